@@ -1,0 +1,1 @@
+"""What cms holds true about a project, and how firmly."""

@@ -1,0 +1,1 @@
+"""The `cms` command: parse a request, call the service, render the answer."""

@@ -1,0 +1,1 @@
+"""Choose, budget and word what is injected."""

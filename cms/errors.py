@@ -1,0 +1,5 @@
+"""The one error that surfaces show to people."""
+
+
+class CmsError(Exception):
+    """A failure whose message names its cause and, where there is one, the remedy."""

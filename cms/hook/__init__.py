@@ -1,0 +1,1 @@
+"""The `cms-hook` entry: one event in, one answer out."""

@@ -1,0 +1,46 @@
+"""Every location that cms reads or writes, resolved at call time.
+
+Paths are plain strings because the hook cannot afford to import pathlib.
+"""
+
+import os
+
+
+def _from_environment(variable: str, default: str) -> str:
+    return os.path.abspath(os.path.expanduser(os.environ.get(variable) or default))
+
+
+def data_folder() -> str:
+    return _from_environment("CMS_HOME", "~/.claude-memory-system")
+
+
+def claude_folder() -> str:
+    return _from_environment("CLAUDE_CONFIG_DIR", "~/.claude")
+
+
+def transcripts() -> str:
+    return os.path.join(claude_folder(), "projects")
+
+
+def database() -> str:
+    return os.path.join(data_folder(), "memory.db")
+
+
+def config() -> str:
+    return os.path.join(data_folder(), "config.toml")
+
+
+def state(*names: str) -> str:
+    """A lock, log or cache. Nothing under this folder is needed to keep the memory."""
+    return os.path.join(data_folder(), "state", *names)
+
+
+def open_private(path: str, flags: int) -> int:
+    """Open or create a file in the data folder, out of other users' reach. Fits `opener=`."""
+    flags |= os.O_CREAT | getattr(os, "O_BINARY", 0)
+    try:
+        return os.open(path, flags, 0o600)
+    except FileNotFoundError:
+        os.makedirs(data_folder(), 0o700, exist_ok=True)
+        os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+        return os.open(path, flags, 0o600)

@@ -1,0 +1,1 @@
+"""Mine instincts and their evidence from the ledger."""

@@ -1,0 +1,1 @@
+"""Read what is new in the transcripts into the ledger."""
