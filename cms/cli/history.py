@@ -1,0 +1,40 @@
+from typing import Annotated
+
+import typer
+
+from cms.cli import screen
+from cms.cli.options import AsJson, Branch, Failed, Limit, Project, Since
+from cms.service import listing
+from cms.text.strings import one_line
+
+
+def history(
+    project: Project = None,
+    limit: Limit = 20,
+    since: Since = None,
+    failed: Failed = False,
+    branch: Branch = None,
+    session: Annotated[str | None, typer.Option(metavar="ID", help="Only this session's.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List shell runs with their true outcomes, newest first."""
+    runs = listing.history(
+        project=project, limit=limit, since=since, failed=failed, branch=branch, session=session
+    )
+    if as_json:
+        screen.print_json(runs)
+        return
+    if not runs:
+        screen.note("No runs.")
+    names = [screen.project_name(run["project"]) for run in runs]
+    name_width = max(map(len, names)) + 2 if len(set(names)) > 1 else 0
+    for run, name in zip(runs, names, strict=True):
+        word, style = screen.outcome(run["outcome"])
+        screen.line(
+            screen.short_id(run["id"]),
+            (f"{screen.local_time(run['time'])}  ", "dim"),
+            (f"{word:<9}", style),
+            (name.ljust(name_width)[:name_width], "dim"),
+            one_line(run["command"], 300),
+            wrap=False,
+        )

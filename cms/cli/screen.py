@@ -1,0 +1,91 @@
+"""Print lines: styled on a terminal, plain in a pipe. Stored text is never read as markup."""
+
+import json
+import shutil
+import sys
+from datetime import datetime
+from functools import cache
+from typing import TYPE_CHECKING
+
+from cms import clock
+from cms.context.items import SHORT_ID
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+Part = str | tuple[str, str]  # text, or text with a rich style
+
+OUTCOME_STYLES = {"passed": "green", "failed": "red", "not_run": "yellow", "unknown": "dim"}
+# Control codes and direction overrides could redraw or reorder what the user sees.
+_UNSAFE = dict.fromkeys(
+    [*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)],
+    "\ufffd",
+)
+
+
+@cache
+def _console() -> "Console":
+    from rich.console import Console
+
+    return Console(highlight=False)
+
+
+def line(*parts: Part, wrap: bool = True) -> None:
+    """Without `wrap`, a terminal cuts the line at its edge."""
+    styled = [(part, "") if isinstance(part, str) else part for part in parts]
+    styled = [(text.translate(_UNSAFE), style) for text, style in styled]
+    if not sys.stdout.isatty():
+        print("".join(text for text, _ in styled).rstrip(" "))
+        return
+    from rich.text import Text
+
+    _console().print(
+        Text.assemble(*styled), soft_wrap=wrap, no_wrap=True, overflow=None if wrap else "ellipsis"
+    )
+
+
+def note(message: str) -> None:
+    """A remark for the person, kept out of what a pipe receives."""
+    print(message.translate(_UNSAFE), file=sys.stderr)
+
+
+def print_json(value: object) -> None:
+    """Always UTF-8, whatever the terminal's code page."""
+    text = json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None)
+    sys.stdout.buffer.write(text.encode(errors="replace") + b"\n")
+
+
+def field(name: str, *parts: Part) -> None:
+    line((f"{name:<13}", "dim"), *parts)
+
+
+def width() -> int:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else 160
+
+
+def short_id(id: str) -> tuple[str, str]:
+    return (f"{id[:SHORT_ID]:<{SHORT_ID}}  ", "cyan")
+
+
+def outcome(value: str) -> tuple[str, str]:
+    return (value.replace("_", " "), OUTCOME_STYLES.get(value, ""))
+
+
+def age(time: str) -> str:
+    return clock.ago(round(datetime.fromisoformat(time).timestamp() * clock.SECOND), clock.now())
+
+
+def local_time(time: str) -> str:
+    return f"{datetime.fromisoformat(time).astimezone():%Y-%m-%d %H:%M}"
+
+
+def project_name(path: str | None) -> str:
+    return (path or "").rpartition("/")[2] or path or "?"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def size(count: int) -> str:
+    return f"{count / 1e6:,.1f} MB" if count >= 100_000 else f"{count / 1e3:.1f} kB"

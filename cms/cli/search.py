@@ -1,0 +1,70 @@
+from typing import Annotated, Literal
+
+import typer
+
+from cms.cli import screen
+from cms.cli.options import AsJson, Branch, Failed, Limit, Project, Since
+from cms.service import searching
+from cms.service.scope import Json
+
+INDENT = " " * 10
+
+
+def search(
+    query: Annotated[
+        list[str], typer.Argument(help="Any text. Put -- before one that starts with -.")
+    ],
+    type: Annotated[
+        Literal["command", "observation", "instinct", "session", "all"],
+        typer.Option("-t", "--type", help="What to look for."),
+    ] = "all",
+    project: Project = None,
+    limit: Limit = 20,
+    since: Since = None,
+    failed: Failed = False,
+    branch: Branch = None,
+    as_json: AsJson = False,
+) -> None:
+    """Search commands, conversations, instincts and sessions."""
+    result = searching.search(
+        " ".join(query),
+        type=type,
+        project=project,
+        limit=limit,
+        since=since,
+        failed=failed,
+        branch=branch,
+    )
+    if as_json:
+        screen.print_json(result.hits)
+        return
+    if not result.hits:
+        screen.note(result.reason)
+        return
+    for typed, meant in result.corrections.items():
+        screen.note(f'Read "{typed}" as "{meant}".')
+    for hit in result.hits:
+        _print_hit(hit, result.matched_words)
+
+
+def _print_hit(hit: Json, matched: set[str]) -> None:
+    from cms.search.snippets import matching_words, snippet
+
+    def highlighted(text: str, style: str) -> list[screen.Part]:
+        segments = snippet(text, matched, screen.width() - len(INDENT) - 2)
+        return [(part, "bold yellow" if match else style) for part, match in segments]
+
+    prefix = "$ " if hit["type"] == "command" else ""
+    screen.line(screen.short_id(hit["id"]), *highlighted(prefix + hit["text"], ""), wrap=False)
+    if matching_words(hit["context"], matched) - matching_words(hit["text"], matched):
+        screen.line(INDENT, *highlighted(hit["context"], "dim"), wrap=False)
+    facts = [screen.project_name(hit["project"]), screen.age(hit["time"])]
+    if hit["type"] == "command":
+        label = screen.outcome(hit["outcome"])
+        facts.append(screen.count(hit["count"], "run"))
+    elif hit["type"] == "instinct":
+        label = (f"{hit['status']} instinct", "magenta")
+        facts.append(screen.count(hit["count"], "session"))
+    else:
+        label = ((hit["kind"] or "session").replace("_", " "), "blue")
+    screen.line(INDENT, label, ("".join(f" · {fact}" for fact in facts), "dim"), wrap=False)

@@ -1,0 +1,103 @@
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Annotated
+
+import typer
+
+from cms.cli import screen
+from cms.cli.options import AsJson, Project
+from cms.service import syncing
+from cms.service.scope import Json
+from cms.service.syncing import Progress
+
+LONG_SYNC_BYTES = 20 << 20
+# Where no bar can be drawn, a line is printed for every so many bytes.
+REPORT_EVERY_BYTES = 100 << 20
+
+
+def sync(
+    force: Annotated[
+        bool,
+        typer.Option("-f", "--force", help="Read everything again and rebuild what is derived."),
+    ] = False,
+    project: Project = None,
+    as_json: AsJson = False,
+) -> None:
+    """Read what is new in the transcripts. The hooks do this by themselves."""
+    with progress_shown(quiet=as_json) as on_progress:
+        report = syncing.sync(
+            force=force, project=project, on_progress=on_progress, on_wait=_waiting
+        )
+    if as_json:
+        screen.print_json(report)
+    else:
+        print_report(report)
+
+
+def _waiting() -> None:
+    if sys.stderr.isatty():
+        screen.note("Waiting for the sync that is running…")
+
+
+def print_report(report: Json) -> None:
+    if report["files"]:
+        size, files = screen.size(report["bytes_read"]), screen.count(report["files"], "transcript")
+        screen.line(f"Read {size} from {files} in {report['seconds']:.1f} s.")
+    else:
+        screen.line(f"Nothing new in {report['folder']}.")
+    if report["skipped_lines"]:
+        screen.line(
+            (f"Skipped {screen.count(report['skipped_lines'], 'unreadable line')}.", "yellow")
+        )
+    for path, why in report["unreadable"].items():
+        screen.line((f"Could not read {path}: {why}.", "yellow"))
+
+
+@contextmanager
+def progress_shown(*, quiet: bool) -> Iterator[Callable[[Progress], None]]:
+    """Progress on stderr, once a sync proves to be a long one."""
+    draw: Callable[[Progress], None] | None = None
+
+    def update(progress: Progress) -> None:
+        nonlocal draw
+        if progress.bytes_due >= LONG_SYNC_BYTES and (sys.stderr.isatty() or not quiet):
+            draw = draw or (_bar(stack) if sys.stderr.isatty() else _lines())
+            draw(progress)
+
+    try:
+        with ExitStack() as stack:
+            yield update
+    except KeyboardInterrupt:
+        screen.note("Interrupted. What was read is kept; `cms sync` goes on from there.")
+        raise
+
+
+def _bar(stack: ExitStack) -> Callable[[Progress], None]:
+    from rich import progress as rich
+    from rich.console import Console
+
+    columns = (
+        "Reading transcripts",
+        rich.BarColumn(),
+        rich.DownloadColumn(),
+        rich.TimeRemainingColumn(),
+    )
+    bar = stack.enter_context(rich.Progress(*columns, console=Console(stderr=True), transient=True))
+    task = bar.add_task("")
+    return lambda progress: bar.update(
+        task, total=progress.bytes_due, completed=progress.bytes_read
+    )
+
+
+def _lines() -> Callable[[Progress], None]:
+    reported = -1
+
+    def report(progress: Progress) -> None:
+        nonlocal reported
+        if reported < (reported := progress.bytes_read // REPORT_EVERY_BYTES):
+            screen.note(
+                f"Reading: {screen.size(progress.bytes_read)} of {screen.size(progress.bytes_due)}"
+            )
+
+    return report

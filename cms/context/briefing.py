@@ -1,0 +1,59 @@
+"""What a session is told as it starts: the proven commands, and where the last one stopped."""
+
+from cms import clock
+from cms.context.items import HINT_COLUMNS, Item, hint_item
+from cms.store.readonly import Connection
+from cms.text.strings import one_line
+
+CANDIDATES = 40
+MAX_COMMANDS = 7
+PER_PURPOSE = {"test": 3, "lint": 2, "build": 2, "run": 1, "deploy": 1}
+# Beside a purpose's best-proven command, another needs this share of its sessions.
+RUNNER_UP_SHARE = 0.1
+SUBJECT_CAP = 110
+FILES_NAMED = 3
+
+
+def briefing_items(
+    db: Connection, project: int, session: str, branch: str, said: set[str], now: int
+) -> list[Item]:
+    items = _commands(db, project, now) + _last_session(db, project, session, branch, now)
+    return [item for item in items if item.key not in said]
+
+
+def _commands(db: Connection, project: int, now: int) -> list[Item]:
+    proven = db.execute(
+        f"""SELECT {HINT_COLUMNS} FROM hints WHERE project = ? AND type = 'instinct'
+            ORDER BY sessions DESC, at DESC LIMIT ?""",
+        (project, CANDIDATES),
+    ).fetchall()
+    chosen = []
+    for purpose, most in PER_PURPOSE.items():
+        hints = [hint for hint in proven if hint[5] == purpose][:most]
+        chosen += [
+            (place, hint)
+            for place, hint in enumerate(hints)
+            if hint[7] >= RUNNER_UP_SHARE * hints[0][7]
+        ]
+    # Every purpose's best comes before any runner-up.
+    kept = sorted(chosen, key=lambda pair: pair[0])[:MAX_COMMANDS]
+    return [hint_item(tuple(pair[1]), now, described=False) for pair in chosen if pair in kept]
+
+
+def _last_session(db: Connection, project: int, current: str, branch: str, now: int) -> list[Item]:
+    recent = db.execute(
+        """SELECT id, branch, ended_at, iif(title != '', title, asked), changed FROM sessions
+           WHERE project = ? AND id != ? ORDER BY ended_at DESC LIMIT 20""",
+        (project, current),
+    ).fetchall()
+    # A session that changed nothing left nothing to pick up.
+    worked = [row for row in recent if row[3] and row[4]]
+    if not worked:
+        return []
+    id, on, ended_at, subject, changed = next((r for r in worked if r[1] == branch), worked[0])
+    files = changed.split("\n")
+    named = ", ".join(files[:FILES_NAMED]) + (" and more" if len(files) > FILES_NAMED else "")
+    place = f" on {on}" if on not in ("", "HEAD") else ""
+    when = clock.ago(ended_at, now)
+    text = f'Last work{place}, {when}: "{one_line(subject, SUBJECT_CAP)}"; changed {named}'
+    return [Item("last-session", "session", id, text)]

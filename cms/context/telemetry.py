@@ -1,0 +1,41 @@
+"""How often the hook speaks and how long it takes. No text of a prompt or an answer is logged."""
+
+from cms.store import journal
+
+
+def record(event: str, milliseconds: float, chars: int, timed_out: bool, project: int) -> None:
+    journal.append("telemetry", event, round(1000 * milliseconds), chars, int(timed_out), project)
+
+
+def summarise(since: int, project: int | None) -> dict[str, float]:
+    """A late delivery is no request of its own; it makes a hit of the one that timed out."""
+    times, hits, late, timeouts, chars = [], 0, 0, 0, 0
+    for _, event, *numbers in journal.read("telemetry", since, 5):
+        if not all(map(str.isdecimal, numbers)):
+            continue
+        microseconds, size, timed_out, of_project = map(int, numbers)
+        if project not in (None, of_project):
+            continue
+        chars += size
+        hits += size > 0
+        if event == "late":
+            late += size > 0
+        else:
+            times.append(microseconds / 1000)
+            timeouts += timed_out
+    times.sort()
+
+    def percentile(share: float) -> float:
+        return round(times[min(int(len(times) * share), len(times) - 1)], 1) if times else 0.0
+
+    return {
+        "requests": len(times),
+        "hits": hits,
+        "hit_rate": round(min(hits / len(times), 1), 3) if times else 0.0,
+        "p50_ms": percentile(0.5),
+        "p90_ms": percentile(0.9),
+        "p99_ms": percentile(0.99),
+        "timeouts": timeouts,
+        "delivered_late": late,
+        "chars": chars,
+    }

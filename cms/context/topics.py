@@ -1,0 +1,31 @@
+"""The words that say what a prompt or a command is about."""
+
+from cms.text.stems import stems
+from cms.text.words import STOPWORDS, words
+
+# Words of any request to a coding agent. A fixed list serves a history of two sessions, whose
+# word counts say nothing, as well as it serves a year's.
+_EVERYDAY = STOPWORDS | frozenset(
+    """able actually add added adding ahead already always another anything back bit call change
+    changed changes check checking checks code come confirm continue correct correctly current
+    currently done down else ensure even every everything exist existing exists file files final
+    find fine first fix fixed fixes fixing following get gets getting give go going good got great
+    hello help hey hi hmm instead issue issues keep know last later latest let lets like look
+    looking looks made make many maybe mean might need needed needs new next nice nothing off ok
+    okay one out output over pass passes passing please problem proceed project put quick quickly
+    ran rather ready really rerun right run running runs say see seems show since something
+    specific still stuff sure take tell thank thanks thing things think time today try trying two
+    up updated use used uses using verify via want way well without work worked working works yeah
+    yep yes yet""".split()
+)
+
+
+def topic_words(text: str) -> list[str]:
+    """Each once, in order of appearance."""
+    found = dict.fromkeys(words(text))
+    return [w for w in found if len(w) > 1 and w not in _EVERYDAY and not w.isdigit()]
+
+
+def topics(text: str, limit: int) -> list[str]:
+    """The stems of the first topic words."""
+    return list(dict.fromkeys(stems(topic_words(text)[:limit]).values()))

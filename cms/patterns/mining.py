@@ -1,0 +1,75 @@
+"""Keep evidence and instincts in step with the ledger, touching only what new rows bear on."""
+
+import sqlite3
+from dataclasses import fields
+from typing import NamedTuple
+
+from cms.beliefs import lifecycle
+from cms.patterns.recipes import Evidence, session_evidence
+
+# Raise it when mining or the hook's lookups change: the next sync then mines the whole ledger.
+VERSION = 1
+# The purposes that make an instinct: its domain, and its opening word.
+RECIPE_KINDS = {
+    "test": ("testing", "Test"),
+    "lint": ("code_style", "Check"),
+    "build": ("best_practice", "Build"),
+    "run": ("best_practice", "Run"),
+    "deploy": ("deployment", "Deploy"),
+}
+_COLUMNS = [field.name for field in fields(Evidence)]
+
+
+class Pattern(NamedTuple):
+    id: str
+    passed: list[Evidence]  # newest first; empty once nothing backs it
+    active: bool
+
+
+def mine(db: sqlite3.Connection, sessions: list[int]) -> list[Pattern]:
+    """Mine these sessions anew, and return every pattern whose evidence changed."""
+    touched: set[str] = set()
+    for session in sessions:
+        old = {tuple(vars(each).values()) for each in _evidence(db, "session", session)}
+        new = {tuple(vars(each).values()) for each in session_evidence(db, session)}
+        db.executemany(
+            "DELETE FROM pattern_evidence WHERE pattern = ? AND session = ?",
+            [row[:2] for row in old - new],
+        )
+        places = ", ".join("?" * len(_COLUMNS))
+        db.executemany(
+            f"INSERT INTO pattern_evidence ({', '.join(_COLUMNS)}) VALUES ({places})", new - old
+        )
+        touched.update(row[0] for row in old ^ new)
+    return [_judge(db, pattern) for pattern in sorted(touched)]
+
+
+def forget_mining(db: sqlite3.Connection) -> None:
+    for table in ("cues", "hints", "instincts", "pattern_evidence"):
+        db.execute(f"DELETE FROM {table}")
+
+
+def _evidence(db: sqlite3.Connection, column: str, value: object) -> list[Evidence]:
+    query = f"SELECT {', '.join(_COLUMNS)} FROM pattern_evidence WHERE {column} = ?"
+    return [Evidence(*row) for row in db.execute(f"{query} ORDER BY at DESC, run", (value,))]
+
+
+def _judge(db: sqlite3.Connection, pattern: str) -> Pattern:
+    evidence = _evidence(db, "pattern", pattern)
+    passed = [each for each in evidence if each.passes]
+    if not passed or passed[0].purpose not in RECIPE_KINDS:
+        db.execute("DELETE FROM instincts WHERE id = ?", (pattern,))
+        return Pattern(pattern, passed, False)
+    latest = passed[0]
+    domain, verb = RECIPE_KINDS[latest.purpose]
+    text = f"{verb} with `{latest.command}`" + (f" in {latest.folder}/" if latest.folder else "")
+    status = lifecycle.status(len(passed))
+    confidence = lifecycle.confidence(len(passed), len(evidence) - len(passed))
+    db.execute(
+        """INSERT INTO instincts (id, project, domain, text, status, confidence, sessions, at)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
+           SET (status, confidence, sessions, at)
+             = (excluded.status, excluded.confidence, excluded.sessions, excluded.at)""",
+        (pattern, latest.project, domain, text, status, confidence, len(passed), latest.at),
+    )
+    return Pattern(pattern, passed, status == "active")

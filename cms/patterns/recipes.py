@@ -1,0 +1,98 @@
+"""Read one session's runs for evidence on which commands work in its project."""
+
+import re
+import sqlite3
+from bisect import bisect_right
+from dataclasses import dataclass
+from itertools import pairwise
+
+from cms.store.checkouts import is_outside, project_path
+from cms.store.ids import stable_id
+from cms.sync.events import runs_cms
+from cms.text.destructive import is_destructive
+from cms.text.invocations import Invocation
+from cms.text.outcomes import judge_steps
+
+MAX_COMMAND = 200
+# What ties a command to one occasion: a scratch file, a hash or id, or a message in quotes.
+_ONE_OFF = re.compile(
+    r"/tmp\b|/var/folders/|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b|[\"'][^\"' ]* [^\"' ]+ [^\"' ]+ [^\"' ]+ "
+)
+
+
+@dataclass
+class Evidence:
+    """A row of `pattern_evidence`."""
+
+    pattern: str
+    session: int
+    project: int
+    folder: str
+    command: str
+    purpose: str
+    passes: int = 0
+    failures: int = 0
+    at: int = 0
+    run: str = ""
+    description: str = ""
+    prompt: int | None = None
+
+
+def session_evidence(db: sqlite3.Connection, session: int) -> list[Evidence]:
+    prompts = db.execute(
+        """SELECT at, observations.n FROM origins JOIN observations ON origin = origins.n
+           WHERE session = ? AND kind IN ('prompt', 'denial') ORDER BY at""",
+        (session,),
+    ).fetchall()
+    runs = db.execute(
+        """SELECT runs.*, projects.id AS project_id FROM runs JOIN projects ON projects.n = project
+           WHERE session = ? AND outcome != 'not_run' ORDER BY at, runs.id""",
+        (session,),
+    )
+    found: dict[str, Evidence] = {}
+    for run in runs:
+        steps = judge_steps(run["command"], run["status"], run["output"])
+        for step, outcome in steps:
+            if outcome not in ("passed", "failed") or not (recipe := _recipe(step, run)):
+                continue
+            pattern = stable_id("recipe", run["project_id"], *recipe)
+            evidence = found.setdefault(
+                pattern, Evidence(pattern, session, run["project"], *recipe, step.purpose)
+            )
+            if outcome == "passed" or not evidence.passes:
+                evidence.at, evidence.run = run["at"], run["id"]
+            if outcome == "failed":
+                evidence.failures += 1
+                continue
+            evidence.passes += 1
+            if len(steps) == 1 and not evidence.description:  # else it describes the whole chain
+                evidence.description = run["description"]
+            before = bisect_right(prompts, run["at"], key=lambda prompt: prompt["at"])
+            if before and evidence.prompt is None:
+                evidence.prompt = prompts[before - 1]["n"]
+    return list(found.values())
+
+
+def _recipe(step: Invocation, run: sqlite3.Row) -> tuple[str, str] | None:
+    """The folder and the command, if someone could use them again."""
+    if not step.portable or step.folder is None or runs_cms(step.text):
+        return None
+    folder = project_path(step.folder or ".", run["cwd"], run["root"])
+    command = step.text
+    if folder == "." and len(run["root"]) > 1:
+        # The same in every clone and worktree.
+        inside = re.escape(run["root"] + "/")
+        command = re.sub(rf"(?<= ){inside}(?=\S)", "", re.sub(f"^{inside}", "./", command))
+    if is_outside(folder) or len(command) > MAX_COMMAND or is_destructive(step.words):
+        return None
+    if _ONE_OFF.search(command) or (step.purpose == "other" and _names_a_number(step.words)):
+        return None
+    return "" if folder == "." else folder, command
+
+
+def _names_a_number(words: tuple[str, ...]) -> bool:
+    """Such as a pull request's. An option's value, such as a port, is no such thing."""
+    return any(
+        not before.startswith("-") and any(part.isdigit() for part in word.split("/"))
+        for before, word in pairwise(words)
+    )

@@ -1,0 +1,123 @@
+"""Answer a search: match, filter, add frecency, and keep the best."""
+
+import heapq
+import sqlite3
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+from cms.search import scoring
+from cms.search.hits import Hit, load_passage, load_session
+from cms.search.matching import Collection, Key
+from cms.search.passages import Kind
+from cms.search.query import Query, parse_query
+from cms.text.words import words
+
+KINDS_OF_TYPE = {
+    "command": {Kind.COMMAND, Kind.OUTPUT},
+    "observation": {Kind.PROMPT, Kind.REPLY, Kind.THINKING},
+    "instinct": {Kind.INSTINCT},
+    "session": set(Kind) - {Kind.INSTINCT},
+    "all": set(Kind) - {Kind.EDIT},
+}
+
+Candidate = TypeVar("Candidate")
+
+
+@dataclass(frozen=True)
+class Filters:
+    type: str = "all"
+    project: int | None = None
+    branch: str | None = None
+    since: int | None = None
+    failed: bool = False
+
+
+class Found(NamedTuple):
+    hits: list[Hit]
+    query: Query
+
+
+def search(db: sqlite3.Connection, text: str, filters: Filters, limit: int, now: int) -> Found:
+    kinds = KINDS_OF_TYPE[filters.type]
+    by_session = filters.type == "session"
+    if filters.failed and not by_session:
+        kinds = kinds & KINDS_OF_TYPE["command"]
+    query = parse_query(db, text)
+    collection = Collection(db, kinds, filters.project, filters.branch)
+    if words(text):
+        matches = collection.match(query, by_session)
+    else:
+        matches = collection.match_literally(text.strip())
+    ranking = _Ranking(db, filters, now)
+    if by_session:
+        hits = ranking.best(
+            matches.sessions, lambda n: ranking.session(n, matches.best_in_session[n]), limit
+        )
+    else:
+        hits = ranking.best(matches.passages, ranking.passage, limit)
+    return Found(hits, query)
+
+
+class _Ranking:
+    def __init__(self, db: sqlite3.Connection, filters: Filters, now: int) -> None:
+        self.db = db
+        self.filters = filters
+        # Ages count from the last activity, so idle months do not flatten a project's recency.
+        latest = db.execute(
+            "SELECT max(ended_at) FROM sessions WHERE :project IS NULL OR project = :project",
+            {"project": filters.project},
+        ).fetchone()[0]
+        self.now = min(now, latest or now)
+        self.usage: dict[tuple[int, int], int] = {}
+
+    def best(
+        self, scores: dict[Candidate, float], load: Callable[[Candidate], Hit | None], limit: int
+    ) -> list[Hit]:
+        """Load candidates, best first, until no boost could lift another into the result."""
+        hits: dict[object, Hit] = {}
+        leaders: list[float] = []
+        for candidate in sorted(scores, key=scores.__getitem__, reverse=True):
+            if limit <= len(leaders) and (
+                not leaders or scores[candidate] * scoring.MAX_BOOST < leaders[0]
+            ):
+                break
+            hit = load(candidate)
+            if hit is None or hit.at < (self.filters.since or 0):
+                continue
+            hit.score = scores[candidate] * scoring.frecency(hit.count, self.now - hit.at)
+            rival = hits.setdefault(hit.group or hit.id, hit)
+            if rival is hit:
+                (heapq.heappush if len(leaders) < limit else heapq.heappushpop)(leaders, hit.score)
+            elif _order(hit) < _order(rival):
+                hits[hit.group] = hit
+        return sorted(hits.values(), key=_order)[:limit]
+
+    def passage(self, key: Key) -> Hit | None:
+        hit = load_passage(self.db, key)
+        if hit is None or (self.filters.failed and hit.outcome != "failed"):
+            return None
+        if hit.type == "instinct" and hit.status != "active" and self.filters.type == "all":
+            return None  # it would only repeat the command that it came from
+        if hit.group:
+            hit.count = self._frequency(hit.group)
+        return hit
+
+    def session(self, n: int, best: Key) -> Hit | None:
+        failures = "SELECT 1 FROM runs WHERE session = ? AND outcome = 'failed'"
+        if self.filters.failed and not self.db.execute(failures, (n,)).fetchone():
+            return None
+        hit, passage = load_session(self.db, n), load_passage(self.db, best)
+        if hit and passage and passage.type != "session":
+            hit.context = f"{passage.text}\n{passage.context}".strip()
+        return hit
+
+    def _frequency(self, group: tuple[int, int]) -> int:
+        if group not in self.usage:
+            count = "SELECT count(*) FROM runs WHERE project IS ? AND key = ?"
+            self.usage[group] = self.db.execute(count, group).fetchone()[0]
+        return self.usage[group]
+
+
+def _order(hit: Hit) -> tuple[float, int, str]:
+    return (-round(hit.score, 9), -hit.at, hit.id)

@@ -1,0 +1,81 @@
+"""Load a matched row as the hit that people and programs see."""
+
+import sqlite3
+from dataclasses import dataclass
+
+from cms.search.matching import Key
+from cms.search.passages import Kind
+
+
+@dataclass
+class Hit:
+    id: str
+    type: str  # command, observation, instinct or session
+    text: str
+    project: str | None  # its folder
+    session: str | None
+    at: int
+    branch: str | None = None
+    kind: str | None = None  # of an observation, or an instinct's domain
+    outcome: str | None = None  # of a run
+    status: str | None = None  # of an instinct
+    count: int = 1  # a command's runs, or the sessions that back an instinct
+    context: str = ""  # what else matched: a description, an output, a session's best passage
+    score: float = 0.0
+    group: tuple[int, int] | None = None  # a run's project and command: one hit stands for all
+
+
+_PLACE = """JOIN origins ON origins.n = origin JOIN sessions ON sessions.n = origins.session
+            LEFT JOIN projects ON projects.n = origins.project"""
+
+
+def load_passage(db: sqlite3.Connection, key: Key) -> Hit | None:
+    kind, ref = key
+    if kind in (Kind.COMMAND, Kind.EDIT):
+        return _call(db, ref)
+    if kind == Kind.TITLE:
+        return load_session(db, ref)
+    return _instinct(db, ref) if kind == Kind.INSTINCT else _observation(db, ref)
+
+
+def _call(db: sqlite3.Connection, n: int) -> Hit:
+    row = db.execute(
+        f"""SELECT calls.id, coalesce(text, target), path, sessions.id, at, origins.branch,
+                   outcome, detail, output, origins.project, key
+            FROM calls LEFT JOIN commands ON key = command {_PLACE} WHERE calls.n = ?""",
+        (n,),
+    ).fetchone()
+    hit = Hit(row[0], "command", *row[1:6])
+    hit.outcome = row["outcome"]
+    hit.context = f"{row['detail']}\n{row['output']}".strip()
+    hit.group = (row["project"], row["key"])
+    return hit
+
+
+def _observation(db: sqlite3.Connection, n: int) -> Hit:
+    row = db.execute(
+        f"""SELECT observations.id, text, path, sessions.id, at, origins.branch, kind
+            FROM observations {_PLACE} WHERE observations.n = ?""",
+        (n,),
+    ).fetchone()
+    return Hit(row[0], "observation", *row[1:])
+
+
+def _instinct(db: sqlite3.Connection, n: int) -> Hit | None:
+    row = db.execute(
+        """SELECT instincts.id, text, path, NULL, at, NULL, domain, NULL, status, sessions
+           FROM instincts JOIN projects ON projects.n = project WHERE instincts.n = ?""",
+        (n,),
+    ).fetchone()
+    return Hit(row[0], "instinct", *row[1:]) if row else None
+
+
+def load_session(db: sqlite3.Connection, n: int) -> Hit | None:
+    row = db.execute(
+        """SELECT sessions.id, iif(title != '', title, iif(asked != '', asked, ending)),
+                  path, sessions.id, ended_at, branch
+           FROM sessions LEFT JOIN projects ON projects.n = project
+           WHERE sessions.n = ? AND ended_at IS NOT NULL""",
+        (n,),
+    ).fetchone()
+    return Hit(row[0], "session", *row[1:]) if row else None

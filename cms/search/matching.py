@@ -1,0 +1,135 @@
+"""Score passages and sessions against a query by BM25, from the index's raw occurrences.
+
+FTS5's own `bm25()` is not used: it cannot weigh a query's words, knows nothing of projects or
+sessions, and scores zero for a word that half of a small history holds.
+"""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from cms.search import scoring
+from cms.search.passages import Kind
+from cms.search.query import Query, Term
+
+Key = tuple[int, int]  # a passage's kind and ref; a run's output counts under its command
+
+
+@dataclass
+class Matches:
+    passages: dict[Key, float]
+    sessions: dict[int, float]
+    best_in_session: dict[int, Key]
+
+
+class Collection:
+    """The passages that one search looks at."""
+
+    def __init__(
+        self, db: sqlite3.Connection, kinds: set[Kind], project: int | None, branch: str | None
+    ) -> None:
+        self.db = db
+        self.kinds = ",".join(map(str, kinds))
+        totals = db.execute(
+            f"""SELECT origin, session, kind, passages, words
+                FROM passage_totals LEFT JOIN origins ON n = origin
+                WHERE kind IN ({self.kinds}) AND passages > 0
+                AND (:project IS NULL OR coalesce(project, -origin) = :project)
+                AND (:branch IS NULL OR branch = :branch)""",
+            {"project": project, "branch": branch},
+        )
+        self.session_of: dict[int, int] = {}
+        self.session_length: dict[int, float] = defaultdict(float)
+        counts: dict[int, int] = defaultdict(int)
+        lengths: dict[int, int] = defaultdict(int)
+        for origin, session, kind, passages, words in totals:
+            self.session_of[origin] = session
+            self.session_length[session] += words * scoring.IN_SESSION.get(kind, 0)
+            counts[kind] += passages
+            lengths[kind] += words
+        self.size = sum(count for kind, count in counts.items() if kind != Kind.OUTPUT)
+        self.average_length = {kind: lengths[kind] / count for kind, count in counts.items()}
+
+    def match(self, query: Query, by_session: bool) -> Matches:
+        passages: dict[Key, float] = defaultdict(float)
+        sessions: dict[int, float] = defaultdict(float)
+        holder: dict[Key, int] = {}
+        penalty = scoring.LENGTH_PENALTY
+        for term in query.terms:
+            in_passage: dict[Key, float] = defaultdict(float)
+            in_session: dict[int, float] = defaultdict(float)
+            for kind, ref, origin, length, count in self._occurrences(term):
+                if origin in self.session_of:
+                    key = (Kind.COMMAND if kind == Kind.OUTPUT else kind, ref)
+                    norm = 1 - penalty + penalty * length / self.average_length[kind]
+                    in_passage[key] += count * scoring.IN_PASSAGE[kind] / norm
+                    if by_session:
+                        holder[key] = session = self.session_of[origin]
+                        in_session[session] += count * scoring.IN_SESSION[kind]
+            weight = term.weight * scoring.rarity(len(in_passage), self.size)
+            for key, frequency in in_passage.items():
+                passages[key] += weight * scoring.saturated(frequency, scoring.SATURATION)
+            self._add_to_sessions(sessions, in_session, term.weight)
+        best: dict[int, Key] = {}
+        for key, session in holder.items():
+            if session not in best or passages[key] > passages[best[session]]:
+                best[session] = key
+        return Matches(passages, _blend(sessions, {s: passages[k] for s, k in best.items()}), best)
+
+    def match_literally(self, text: str) -> Matches:
+        """For a query of signs alone, such as `&&` or `->`, of which the index knows nothing."""
+        found = self.db.execute(
+            f"""SELECT kind, ref, origin, length FROM passages WHERE kind IN ({self.kinds}) AND (
+                kind = {Kind.COMMAND} AND ref IN
+                    (SELECT n FROM runs WHERE instr(command, :text))
+                OR kind IN ({Kind.PROMPT}, {Kind.REPLY}, {Kind.THINKING}) AND ref IN
+                    (SELECT n FROM observations WHERE instr(text, :text))
+                ) AND :text != '' ORDER BY length DESC""",
+            {"text": text},
+        )
+        matches = Matches({}, {}, {})
+        for kind, ref, origin, length in found:
+            if session := self.session_of.get(origin):
+                matches.passages[kind, ref] = matches.sessions[session] = 1 / length**0.5
+                matches.best_in_session[session] = (kind, ref)
+        return matches
+
+    def _add_to_sessions(
+        self, scores: dict[int, float], frequencies: dict[int, float], weight: float
+    ) -> None:
+        if not frequencies:
+            return
+        lengths, penalty = self.session_length, scoring.SESSION_LENGTH_PENALTY
+        average = sum(lengths.values()) / len(lengths)
+        weight *= scoring.rarity(len(frequencies), len(lengths))
+        for session, frequency in frequencies.items():
+            norm = 1 - penalty + penalty * lengths[session] / average
+            scores[session] += weight * scoring.saturated(
+                frequency / norm, scoring.SESSION_SATURATION
+            )
+
+    def _occurrences(self, term: Term) -> Iterator[tuple[int, int, int, int, float]]:
+        if term.phrase:
+            found = "SELECT rowid AS doc, 1 AS count FROM passage_words(?)"
+            value = f'"{term.phrase}"'
+        else:
+            found = """SELECT doc, sum(value) AS count
+                       FROM json_each(?) CROSS JOIN occurrences ON term = key GROUP BY doc"""
+            value = json.dumps(term.forms, ensure_ascii=False)
+        cursor = self.db.cursor()
+        cursor.row_factory = None
+        return cursor.execute(
+            f"""SELECT kind, ref, origin, length, count
+                FROM ({found}) CROSS JOIN passages ON n = doc WHERE kind IN ({self.kinds})""",
+            (value,),
+        )
+
+
+def _blend(whole: dict[int, float], best_passage: dict[int, float]) -> dict[int, float]:
+    if not whole:
+        return {}
+    share = scoring.BEST_PASSAGE_SHARE
+    scale = max(whole.values()) / max(best_passage.values())
+    return {s: (1 - share) * whole[s] + share * scale * best_passage[s] for s in whole}

@@ -1,0 +1,84 @@
+"""What is searchable: the kinds of passage, and how each is made from its row."""
+
+from collections.abc import Callable, Iterator
+from enum import IntEnum
+from sqlite3 import Row
+from typing import NamedTuple
+
+
+class Kind(IntEnum):
+    """Stored by number."""
+
+    COMMAND = 1  # with its description
+    OUTPUT = 2
+    EDIT = 3  # the file and the changed lines
+    PROMPT = 4  # all that the user said
+    REPLY = 5
+    THINKING = 6
+    TITLE = 7
+    INSTINCT = 8
+
+
+OBSERVATION_KINDS = {
+    "prompt": Kind.PROMPT,
+    "answer": Kind.PROMPT,
+    "denial": Kind.PROMPT,
+    "plan": Kind.REPLY,
+    "reply": Kind.REPLY,
+    "recap": Kind.REPLY,
+    "pull_request": Kind.REPLY,
+    "thinking": Kind.THINKING,
+}
+
+Passages = Iterator[tuple[Kind, str]]
+
+
+def _of_call(row: Row) -> Passages:
+    from cms.sync.events import runs_cms
+    from cms.text.output import diagnostics
+
+    if row["command"] is None:
+        yield Kind.EDIT, f"{row['target']}\n{row['detail']}"
+    elif not runs_cms(row["command"]):
+        yield Kind.COMMAND, f"{row['command']}\n{row['detail']}"
+        # What a passing command prints is mostly a file or a listing, not about the command.
+        whole = row["outcome"] == "failed"
+        yield Kind.OUTPUT, row["output"] if whole else "\n".join(diagnostics(row["output"]))
+
+
+def _of_observation(row: Row) -> Passages:
+    if kind := OBSERVATION_KINDS.get(row["kind"]):
+        yield kind, row["text"]
+
+
+class Source(NamedTuple):
+    kinds: tuple[Kind, ...]
+    select: str  # of rows with `n` and `origin`
+    passages: Callable[[Row], Passages]
+
+
+SOURCES = {
+    "calls": Source(
+        (Kind.COMMAND, Kind.OUTPUT, Kind.EDIT),
+        """SELECT n, origin, text AS command, target, detail, output, outcome
+           FROM calls LEFT JOIN commands ON key = command WHERE action IN ('run', 'edit')""",
+        _of_call,
+    ),
+    "observations": Source(
+        (Kind.PROMPT, Kind.REPLY, Kind.THINKING),
+        "SELECT n, origin, kind, text FROM observations",
+        _of_observation,
+    ),
+    "sessions": Source(
+        (Kind.TITLE,),
+        """SELECT n, title, (SELECT n FROM origins WHERE session = sessions.n
+                             ORDER BY agent, first_at LIMIT 1) AS origin
+           FROM sessions WHERE origin IS NOT NULL""",
+        lambda row: iter([(Kind.TITLE, row["title"])]),
+    ),
+    "instincts": Source(
+        (Kind.INSTINCT,),
+        "SELECT n, -project AS origin, text, domain FROM instincts",
+        lambda row: iter([(Kind.INSTINCT, f"{row['text']}\n{row['domain']}")]),
+    ),
+}

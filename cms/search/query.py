@@ -1,0 +1,138 @@
+"""Turn any string into weighted terms. No character of it is ever read as query syntax."""
+
+import math
+import sqlite3
+from collections import Counter
+from itertools import pairwise
+from typing import NamedTuple
+
+from cms.text.stems import stems
+from cms.text.words import STOPWORDS, is_unspaced, words
+
+MAX_QUERY_CHARS = 20_000  # the rest of a longer query is ignored
+MAX_TERMS = 80  # of a long query, the most telling ones
+MAX_PHRASES = 24
+MAX_PHRASE_WORDS = 8
+# In a longer query, a word that the history lacks is news rather than a typo.
+TYPOS_UP_TO_WORDS = 12
+
+OTHER_FORM = 0.8  # "deploying" for "deploy"
+GUESSED = 0.7  # a mended typo, or a word that only begins like the one typed
+STOPWORD = 0.2
+JOINED_PHRASE = 0.6  # `dry-run`, `app.py`
+ADJACENT_PHRASE = 0.2  # two words that merely follow each other
+HEADLINE = 2.0  # the first line of a long query is its subject
+
+
+class Term(NamedTuple):
+    weight: float
+    forms: dict[str, float]  # indexed words that count as it, and for how much
+    phrase: str = ""  # or else words that must stand in this order
+
+
+class Query(NamedTuple):
+    terms: list[Term]
+    corrections: dict[str, str]
+
+    @property
+    def marked(self) -> set[str]:
+        """The words to highlight in a hit."""
+        return {form for term in self.terms if term.weight > STOPWORD for form in term.forms}
+
+
+def parse_query(db: sqlite3.Connection, text: str) -> Query:
+    text = text[:MAX_QUERY_CHARS].strip()
+    chunks = list(filter(None, map(words, text.split())))
+    counts = Counter(word for chunk in chunks for word in chunk)
+    is_long = len(counts) > TYPOS_UP_TO_WORDS
+    headline = set(words(text.partition("\n")[0])) if is_long and "\n" in text else set()
+    telling = [word for word in counts if word not in STOPWORDS] or list(counts)
+    stem_of = stems(telling)
+    typed: dict[str, list[str]] = {}
+    for word in telling:
+        typed.setdefault(stem_of[word], []).append(word)
+
+    ranked, corrections = [], {}
+    for stem, found in _forms(db, typed).items():
+        word = typed[stem][0]
+        forms = {form: 1.0 if form in typed[stem] else OTHER_FORM for form in found}
+        if not found and not is_long:
+            found = _guesses(db, word)
+            forms = dict.fromkeys(found, GUESSED)
+            if found and not is_unspaced(word[0]):
+                corrections[word] = max(found, key=found.__getitem__)
+        if found:
+            weight = 1 + math.log(sum(counts[word] for word in typed[stem]))
+            weight *= HEADLINE if headline.intersection(typed[stem]) else 1
+            ranked.append((math.log(1 + sum(found.values())) / weight, Term(weight, forms)))
+    terms = [term for _, term in sorted(ranked, key=lambda pair: pair[0])[:MAX_TERMS]]
+    return Query(terms + _phrases(chunks, is_long), corrections)
+
+
+def _phrases(chunks: list[list[str]], is_long: bool) -> list[Term]:
+    weights = {}
+    for before, after in pairwise(chunks):
+        pair = {before[-1], after[0]}
+        if not (pair & STOPWORDS if is_long else pair <= STOPWORDS and len(chunks) > 4):
+            weights[f"{before[-1]} {after[0]}"] = ADJACENT_PHRASE
+    for chunk in chunks:
+        if len(chunk) > 1 and not (is_long and STOPWORDS.issuperset(chunk)):
+            weights[" ".join(chunk[-MAX_PHRASE_WORDS:])] = JOINED_PHRASE
+    best = sorted(weights, key=weights.__getitem__, reverse=True)[:MAX_PHRASES]
+    return [Term(weights[phrase], {}, phrase) for phrase in best]
+
+
+def _starting_with(db: sqlite3.Connection, prefix: str) -> dict[str, int]:
+    """Indexed words, each with the number of passages that hold it."""
+    query = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term < ?"
+    return dict(map(tuple, db.execute(query, (prefix, prefix + "\U0010ffff"))))
+
+
+def _exactly(db: sqlite3.Connection, candidates: list[str]) -> dict[str, int]:
+    query = "SELECT term, doc FROM vocabulary WHERE term = ?"
+    return {term: count for word in candidates for term, count in db.execute(query, (word,))}
+
+
+def _forms(db: sqlite3.Connection, typed: dict[str, list[str]]) -> dict[str, dict[str, int]]:
+    """For each stem, the indexed words that have it."""
+    near = {}
+    for stem, spellings in typed.items():
+        near[stem] = _exactly(db, spellings)
+        if len(stem) == 1 and is_unspaced(stem):  # the index holds such characters in pairs
+            query = "SELECT term, doc FROM vocabulary WHERE term >= '\u0e00' AND instr(term, ?)"
+            near[stem] = dict(map(tuple, db.execute(query, (stem,))))
+        elif len(stem) > 2 and stem.isalpha():
+            # The stemmer may have changed the last letter: "retry" and "retries" give "retri".
+            near[stem] |= _starting_with(db, stem[:-1] if stem[-1] in "ie" else stem)
+        elif stem.isalpha():
+            near[stem] |= _exactly(db, [stem + end for end in ("", "e", "s", "es", "ed", "ing")])
+    stem_of = stems([word for found in near.values() for word in found])
+    return {
+        stem: {
+            word: n for word, n in found.items() if stem_of[word] == stem or is_unspaced(stem[0])
+        }
+        for stem, found in near.items()
+    }
+
+
+def _guesses(db: sqlite3.Connection, word: str) -> dict[str, int]:
+    """What a word that is nowhere in the history may have meant."""
+    if len(word) < 4 or is_unspaced(word[0]):
+        return {}
+    if word.isalpha():
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA
+
+        # Few typos are in the first letter, so the whole vocabulary is read only as a last resort.
+        for prefix, edits in ((word[0], 1 + (len(word) >= 8)), ("", 1 * (len(word) >= 5))):
+            known = _starting_with(db, prefix) if edits else {}
+            close = process.extract(
+                word, list(known), scorer=OSA.distance, score_cutoff=edits, limit=None
+            )
+            if close:
+                nearest = [found for found, distance, _ in close if distance == close[0][1]]
+                meant = max(nearest, key=known.__getitem__)
+                stem = stems([meant])[meant]
+                return _forms(db, {stem: [meant]})[stem]
+    longer = _starting_with(db, word)  # the start of a word or of a commit hash
+    return dict(Counter(longer).most_common(8))

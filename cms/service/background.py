@@ -1,0 +1,48 @@
+"""The detached sync that hooks start. It serves the waiting requests and exits."""
+
+import os
+import sys
+import time
+
+from cms import paths
+from cms.store import journal, lock
+
+# The client writes a turn's last lines a moment after its Stop event.
+TRANSCRIPT_LAG_SECONDS = 0.4
+
+
+def main() -> None:
+    inherited = sys.argv[1:]
+    held = int(inherited[0]) if inherited else lock.try_lock()
+    if held is None:
+        return
+    try:
+        _step_aside(held)
+        while lock.take_request():
+            asked = time.monotonic()
+            from cms.service.syncing import run_stages
+
+            run_stages()
+            time.sleep(max(asked + TRANSCRIPT_LAG_SECONDS - time.monotonic(), 0))
+            run_stages()
+    except Exception as error:
+        # Withdrawn, or a lasting fault would start one failing process after another.
+        lock.take_request()
+        journal.record_error("sync", error)
+    finally:
+        lock.release(held)
+
+
+def _step_aside(held: int) -> None:
+    """Keep out of the session's folder, its process group and its processor time."""
+    os.environ.update(CMS_HOME=paths.data_folder(), CLAUDE_CONFIG_DIR=paths.claude_folder())
+    os.chdir(os.path.abspath(os.sep))
+    os.set_inheritable(held, False)
+    if sys.platform != "win32":
+        os.nice(5)
+        if os.getsid(0) != os.getpid():
+            os.setsid()
+
+
+if __name__ == "__main__":
+    main()

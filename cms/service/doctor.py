@@ -1,0 +1,173 @@
+"""Check each link from transcript to injection, and say how to mend the broken ones."""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from cms import clock, paths, settings
+from cms.errors import CmsError
+from cms.service import care, wiring
+from cms.service.scope import Json
+from cms.store import database, journal
+from cms.sync.ingest import changed_files
+
+HOOK_SECONDS = 10
+TIMEOUT_SHARE = 0.1  # more timeouts than this deserve a warning
+
+
+class Finding(NamedTuple):
+    status: Literal["ok", "warning", "failed"]
+    detail: str
+    remedy: str = ""
+
+
+def diagnose(*, project: str | None = None, repair: bool = False) -> Json:
+    """`project` is the folder whose own Claude Code settings are looked at as well."""
+    repaired = care.repair() if repair else []
+    folder = Path(project or ".").expanduser()
+    checks: dict[str, Callable[[], Iterator[Finding]]] = {
+        "settings": _settings,
+        "data folder": _data_folder,
+        "database": _database,
+        "transcripts": _transcripts,
+        "hooks": lambda: _hooks(folder),
+        "recent hooks": _recent_hooks,
+    }
+    findings = [
+        {"name": name} | finding._asdict()
+        for name, check in checks.items()
+        for finding in _guarded(check)
+    ]
+    if any(f["name"] == "database" and f["status"] == "failed" for f in findings):
+        # That check needs the database, and would only repeat its fault.
+        findings = [f for f in findings if f["name"] != "transcripts"]
+    ok = all(finding["status"] != "failed" for finding in findings)
+    return {"ok": ok, "checks": findings, "repaired": repaired}
+
+
+def _guarded(check: Callable[[], Iterator[Finding]]) -> Iterator[Finding]:
+    try:
+        with database.explained():
+            yield from check()
+    except CmsError as error:
+        yield Finding("failed", str(error))
+
+
+def _settings() -> Iterator[Finding]:
+    chosen = settings.load()
+    if not chosen.enabled:
+        remedy = f"Unset CMS_DISABLE, and set `enabled = true` in {paths.config()}."
+        yield Finding("warning", "injection is switched off", remedy)
+    else:
+        yield Finding("ok", f"budget {chosen.budget_ms} ms, {len(chosen.exclude)} exclusions")
+
+
+def _data_folder() -> Iterator[Finding]:
+    probe = paths.state(f"probe-{os.getpid()}")
+    with open(probe, "wb", opener=paths.open_private) as file:
+        file.write(bytes(4096))
+    os.remove(probe)
+    yield Finding("ok", f"{paths.data_folder()} can be written")
+
+
+def _database() -> Iterator[Finding]:
+    problems = care.check_integrity()["problems"]
+    for problem in problems:
+        yield Finding("failed", problem, "Run `cms doctor --repair`.")
+    if not problems:
+        yield Finding("ok", "tables and full-text index are sound")
+
+
+def _transcripts() -> Iterator[Finding]:
+    if not os.path.isdir(paths.transcripts()):
+        remedy = "Use Claude Code once, or set CLAUDE_CONFIG_DIR to its folder."
+        yield Finding("warning", f"{paths.transcripts()} does not exist", remedy)
+        return
+    unreadable: dict[str, str] = {}
+    with database.opened() as db:
+        behind = [cursor.path for cursor, _ in changed_files(db, unreadable)]
+        known = db.execute("SELECT count(*) FROM indexed_files").fetchone()[0]
+        synced_at = database.meta(db, "synced_at")
+    for path, why in unreadable.items():
+        yield Finding("warning", f"{path}: {why}", "Make it readable.")
+    # A running session is always a little ahead of the last sync.
+    if overdue := [p for p in behind if not synced_at or os.path.getmtime(p) < time.time() - 3600]:
+        yield Finding("warning", f"{len(overdue)} transcripts are not synced", "Run `cms sync`.")
+    else:
+        when = clock.ago(synced_at, clock.now()) if synced_at else "never"
+        yield Finding("ok", f"{known} read from {paths.transcripts()}, last synced {when}")
+
+
+def _hooks(folder: Path) -> Iterator[Finding]:
+    shared = folder.absolute() / ".claude" / "settings.json"
+    files = [wiring.settings_path("user", folder), shared, wiring.settings_path("project", folder)]
+    found = [wiring.inspect_hooks(path) for path in dict.fromkeys(files)]
+    for each in found:
+        fatal = each.disabled or any(entry.voids_file for entry in each.flat_entries)
+        for warning in each.warnings:
+            yield Finding("failed" if fatal else "warning", warning)
+    if not any(each.wired for each in found):
+        yield Finding("failed", f"cms is not in {files[0]}", "Run `cms install`.")
+    elif missing := [e for e in found[0].missing if all(e in each.missing for each in found)]:
+        yield Finding("failed", f"no hook for {', '.join(missing)}", "Run `cms install`.")
+    commands = {hook.command: hook for each in found for hook in each.commands}
+    for hook in commands.values():
+        if hook.program is not None and not hook.executable:
+            state = "cannot be run" if hook.exists else "does not exist"
+            yield Finding("failed", f"{hook.program} {state}", "Run `cms install` again.")
+        elif hook.wrapper or hook.program is None:
+            # A repository's settings can name anything, so only the bare program is ever tried.
+            yield Finding("ok", f"your own command `{hook.command}` is wired, and was not tried")
+        else:
+            yield _try_hook(hook.program)
+    if sum("UserPromptSubmit" in hook.events for hook in commands.values()) > 1:
+        yield Finding(
+            "warning", "several commands run cms on each prompt", "Uninstall all but one."
+        )
+
+
+def _try_hook(program: Path) -> Finding:
+    """Run it on an event in a scratch data folder, where it must leave its telemetry."""
+    if program != wiring.hook_program():
+        remedy = "Run `cms install` to use this one."
+        return Finding("warning", f"{program} belongs to another installation of cms", remedy)
+    event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "run the tests"})
+    with tempfile.TemporaryDirectory() as scratch:
+        environment = os.environ | {"CMS_HOME": scratch, "CMS_DISABLE": "", "CMS_BUDGET_MS": ""}
+        started = time.perf_counter()
+        try:
+            done = subprocess.run(
+                [program], input=event.encode(), capture_output=True, env=environment,
+                timeout=HOOK_SECONDS, check=False,
+            )  # fmt: skip
+        except (OSError, subprocess.TimeoutExpired) as error:
+            return Finding("failed", f"{program} does not run: {error}", "Reinstall cms.")
+        milliseconds = round(1000 * (time.perf_counter() - started))
+        if not Path(scratch, "state", "telemetry.log").exists():
+            cause = done.stderr.decode(errors="replace").strip()[-200:] or "it does nothing"
+            return Finding("failed", f"{program} does not work: {cause}", "Reinstall cms.")
+    return Finding("ok", f"wired, and {program} answers in {milliseconds} ms")
+
+
+def _recent_hooks() -> Iterator[Finding]:
+    from cms.service.overview import telemetry
+
+    now = clock.now()
+    errors = journal.read("errors", now - clock.DAY, 2)
+    if errors:
+        at, source, message = errors[-1]
+        last = f"The last, from the {source} {clock.ago(int(at), now)}: {message}"
+        detail = f"{len(errors)} errors in 24 hours. {last}"
+        yield Finding("warning", detail, f"All are in {paths.state('errors.log')}.")
+    recent = telemetry()
+    requests, timeouts = recent["requests"], recent["timeouts"]
+    if timeouts > TIMEOUT_SHARE * requests:
+        remedy = f"Raise `budget_ms` in {paths.config()}; meanwhile context arrives late."
+        yield Finding("warning", f"{timeouts} of {requests} requests missed the budget", remedy)
+    elif not errors:
+        yield Finding("ok", f"{requests} requests and no errors in 24 hours")

@@ -1,0 +1,77 @@
+"""Lists of what the store holds: runs and instincts."""
+
+from cms import clock
+from cms.beliefs.lifecycle import DOMAINS
+from cms.errors import UsageError
+from cms.service.scope import Json, moment, row_limit, select_project
+from cms.store import database
+
+RUN_COLUMNS = """runs.id, call_id, command, outcome, sessions.id AS session, path AS project,
+                 description, cwd, runs.branch, agent, exit_code, at"""
+RUN_TABLES = """runs JOIN sessions ON sessions.n = runs.session
+                LEFT JOIN projects ON projects.n = runs.project"""
+INSTINCT_SELECT = """SELECT instincts.id, domain, text, confidence, status, sessions, at,
+                            path AS project FROM instincts JOIN projects ON projects.n = project"""
+
+
+def timed(row: Json) -> Json:
+    """A row with its `at` as an ISO 8601 `time`."""
+    fields = dict(row)
+    fields["time"] = clock.iso(fields.pop("at"))
+    return fields
+
+
+def history(
+    *,
+    project: str | None = None,
+    limit: int = 20,
+    since: str | None = None,
+    failed: bool = False,
+    branch: str | None = None,
+    session: str | None = None,
+) -> list[Json]:
+    """Shell runs, newest first."""
+    with database.opened() as db:
+        rows = db.execute(
+            f"""SELECT {RUN_COLUMNS} FROM {RUN_TABLES}
+                WHERE (:project IS NULL OR runs.project = :project)
+                AND (:branch IS NULL OR runs.branch = :branch)
+                AND (:session IS NULL OR instr(sessions.id, :session) = 1)
+                AND at >= :since AND (NOT :failed OR outcome = 'failed')
+                ORDER BY at DESC, runs.id LIMIT :limit""",
+            {
+                "project": select_project(db, project),
+                "branch": branch,
+                "session": session,
+                "since": moment(since, clock.now()) or 0,
+                "failed": failed,
+                "limit": row_limit(limit),
+            },
+        )
+        return [timed(row) for row in rows]
+
+
+def instinct_domains(*, project: str | None = None) -> list[Json]:
+    """The domains that have instincts, fullest first."""
+    with database.opened() as db:
+        rows = db.execute(
+            """SELECT domain, count(*) AS count, sum(status = 'active') AS active FROM instincts
+               WHERE :project IS NULL OR project = :project
+               GROUP BY domain ORDER BY active DESC, count DESC, domain""",
+            {"project": select_project(db, project)},
+        )
+        return [dict(row) for row in rows]
+
+
+def instincts(domain: str = "all", *, project: str | None = None, limit: int = 50) -> list[Json]:
+    """Active ones first, then by confidence."""
+    if domain not in (*DOMAINS, "all"):
+        raise UsageError(f"The domain is one of {', '.join(DOMAINS)} or all, not {domain!r}.")
+    with database.opened() as db:
+        rows = db.execute(
+            f"""{INSTINCT_SELECT}
+                WHERE :domain IN ('all', domain) AND (:project IS NULL OR project = :project)
+                ORDER BY status != 'active', confidence DESC, at DESC, instincts.id LIMIT :limit""",
+            {"domain": domain, "project": select_project(db, project), "limit": row_limit(limit)},
+        )
+        return [timed(row) for row in rows]

@@ -1,0 +1,28 @@
+"""What the hook would inject, without leaving a trace of having said it."""
+
+import os
+
+from cms import clock, settings
+from cms.context.recall import Request, recall
+from cms.service.scope import NO_PROJECT, Json, select_project
+from cms.store import database
+from cms.text.strings import valid_unicode
+
+
+def context(prompt: str | None = None, *, project: str | None = None) -> Json:
+    """For a prompt, or with None for the start of a session. `reason` explains a silence."""
+    chosen = settings.load()
+    with database.opened() as db:
+        folder = os.path.abspath(os.path.expanduser(project or "."))
+        number = select_project(db, project or folder)
+        if number != NO_PROJECT and not os.path.isdir(folder):
+            folder = db.execute("SELECT path FROM projects WHERE n = ?", (number,)).fetchone()[0]
+        request = Request(
+            [valid_unicode(folder)], valid_unicode(prompt or ""), prompt is None, "", set()
+        )
+        found = recall(db, request, chosen, clock.now())
+    if not chosen.enabled:
+        return {"text": "", "items": [], "reason": "injection is switched off"}
+    reason = "no proven command bears on it" if found.project else f"{folder} has no history in use"
+    items = [{"id": item.id, "type": item.type, "text": item.line[2:]} for item in found.items]
+    return {"text": found.text, "items": items, "reason": None if items else reason}

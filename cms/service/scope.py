@@ -1,0 +1,58 @@
+"""Turn what a person typed for a project or a time into what the store knows."""
+
+import os
+import re
+import sqlite3
+from datetime import datetime
+from typing import Any
+
+from cms import clock
+from cms.errors import CmsError, UsageError
+from cms.store.identity import find_project
+from cms.text.strings import valid_unicode
+
+Json = dict[str, Any]
+
+NO_PROJECT = 0  # a folder of which nothing is known: it selects no row
+_UNIT = {"m": 60 * clock.SECOND, "h": clock.HOUR, "d": clock.DAY, "w": 7 * clock.DAY}
+_UNIT |= {"mo": 30 * clock.DAY, "y": 365 * clock.DAY}
+
+
+def select_project(db: sqlite3.Connection, given: str | None) -> int | None:
+    """None for the whole store. A bare name that is no folder here may be a project's name."""
+    if given is None:
+        return None
+    given = valid_unicode(given)
+    folder = os.path.abspath(os.path.expanduser(given))
+    if os.path.exists(folder):
+        return find_project(db, folder) or NO_PROJECT
+    if not re.search(r"[/\\]", given):
+        projects = db.execute("SELECT n, path FROM projects ORDER BY path").fetchall()
+        named = [row for row in projects if row["path"].rpartition("/")[2] == given]
+        if len(named) > 1:
+            choices = ", ".join(row["path"] for row in named)
+            raise CmsError(f"Several projects are named {given}: {choices}. Give the whole path.")
+        if named:
+            return int(named[0]["n"])
+    # As typed first: it may be another system's path.
+    return find_project(db, given) or find_project(db, folder) or NO_PROJECT
+
+
+def moment(given: str | None, now: int) -> int | None:
+    """`3d` is three days ago. A date without a zone is local."""
+    if given is None:
+        return None
+    if span := re.fullmatch(r"(\d{1,6}) ?(mo|[mhdwy])[a-z]*", given.strip().lower()):
+        return now - int(span[1]) * _UNIT[span[2]]
+    try:
+        return round(datetime.fromisoformat(given.strip()).timestamp() * clock.SECOND)
+    except (ValueError, OverflowError, OSError):
+        raise UsageError(
+            f"{given!r} is not a time. Give a span such as 12h, 3d, 2w or 6mo, or a date such as "
+            "2026-01-31."
+        ) from None
+
+
+def row_limit(limit: int) -> int:
+    """Limits have no upper bound, but SQLite's integers do."""
+    return min(limit, 1 << 62)

@@ -1,0 +1,48 @@
+"""Search the history."""
+
+from typing import NamedTuple
+
+from cms import clock
+from cms.errors import UsageError
+from cms.search import engine
+from cms.search.hits import Hit
+from cms.service.scope import NO_PROJECT, Json, moment, select_project
+from cms.store import database
+from cms.text.strings import valid_unicode
+
+
+class SearchResult(NamedTuple):
+    hits: list[Json]
+    matched_words: set[str]  # as cms/text/words.py makes them
+    corrections: dict[str, str]
+    reason: str  # why there may be no hits
+
+
+def search(
+    query: str,
+    *,
+    type: str = "all",
+    project: str | None = None,
+    limit: int = 20,
+    since: str | None = None,
+    failed: bool = False,
+    branch: str | None = None,
+) -> SearchResult:
+    if type not in engine.KINDS_OF_TYPE:
+        raise UsageError(f"The type is one of {', '.join(engine.KINDS_OF_TYPE)}, not {type!r}.")
+    now = clock.now()
+    with database.opened() as db:
+        db.execute("BEGIN")  # one state of the store, even while a sync writes
+        chosen = select_project(db, project)
+        filters = engine.Filters(type, chosen, branch, moment(since, now), failed)
+        hits, parsed = engine.search(db, valid_unicode(query), filters, limit, now)
+        reason = f"No history is known for {project}." if chosen == NO_PROJECT else "No results."
+        if not database.meta(db, "synced_at"):
+            reason = "Nothing is synced yet. Run `cms install` or `cms sync`."
+    return SearchResult([_as_json(hit) for hit in hits], parsed.marked, parsed.corrections, reason)
+
+
+def _as_json(hit: Hit) -> Json:
+    fields = vars(hit) | {"score": round(hit.score, 4), "time": clock.iso(hit.at)}
+    del fields["group"], fields["at"]
+    return fields

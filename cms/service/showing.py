@@ -1,0 +1,133 @@
+"""Open anything that has an id, with what happened around it."""
+
+import sqlite3
+
+from cms import clock
+from cms.errors import CmsError
+from cms.service.listing import INSTINCT_SELECT, RUN_COLUMNS, RUN_TABLES, timed
+from cms.service.scope import Json, row_limit
+from cms.store import database
+from cms.store.ids import stable_id
+from cms.text.strings import valid_unicode
+
+MIN_PREFIX = 4
+_TABLES = ("calls", "observations", "instincts", "sessions")
+_TIMELINE = """
+    SELECT calls.id, at, agent, iif(command IS NULL, tool, 'command') AS kind,
+           coalesce(text, iif(target != '', target, detail)) AS text, outcome
+    FROM origins JOIN calls ON origin = origins.n LEFT JOIN commands ON key = command
+    WHERE session = :session
+    UNION ALL
+    SELECT observations.id, at, agent, kind, text, NULL
+    FROM origins JOIN observations ON origin = origins.n WHERE session = :session"""
+
+
+def show(id: str, *, limit: int | None = None) -> Json:
+    """`id` may be cut short. `limit` is the entries of context on each side, or in all."""
+    with database.opened() as db:
+        table, n = _resolve(db, valid_unicode(id).strip().strip("[]"))
+        if table == "sessions":
+            return _session(db, n, 40 if limit is None else limit)
+        if table == "instincts":
+            return _instinct(db, n, 10 if limit is None else limit)
+        found = _call(db, n) if table == "calls" else _observation(db, n)
+        return found | _surroundings(db, table, n, 4 if limit is None else limit)
+
+
+def _resolve(db: sqlite3.Connection, id: str) -> tuple[str, int]:
+    # A call can also be named by the transcript's own id.
+    exact = "id IN (:id, :hashed)"
+    begun = f"id > :id AND id < :id || char(1114111) AND length(:id) >= {MIN_PREFIX}"
+    for condition in (exact, begun):
+        found = [
+            (table, row["n"], row["id"])
+            for table in _TABLES
+            for row in db.execute(
+                f"SELECT n, id FROM {table} WHERE {condition} LIMIT 4",
+                {"id": id, "hashed": stable_id(id)},
+            )
+        ]
+        if len(found) > 1:
+            raise CmsError(f"Several ids begin with {id}: {', '.join(f[2] for f in found)}.")
+        if found:
+            return found[0][:2]
+    raise CmsError(f"Nothing has the id {id!r}. `cms search` and `cms history` give ids.")
+
+
+def _call(db: sqlite3.Connection, n: int) -> Json:
+    run = db.execute(
+        f"SELECT {RUN_COLUMNS}, status, output, command AS text FROM {RUN_TABLES} WHERE runs.n = ?",
+        (n,),
+    ).fetchone()
+    if run is None:
+        columns = "id, call_id, at, tool, target AS text, detail, status, outcome, output"
+        call = db.execute(f"SELECT {columns} FROM calls WHERE n = ?", (n,)).fetchone()
+        return {"type": "call"} | timed(call)
+    key, project = db.execute("SELECT key, project FROM runs WHERE n = ?", (n,)).fetchone()
+    frequency, last_used_at = db.execute(
+        "SELECT frequency, last_used_at FROM command_usage WHERE key = ? AND project IS ?",
+        (key, project),
+    ).fetchone()
+    usage = {"count": frequency, "last_used": clock.iso(last_used_at)}
+    return {"type": "command"} | timed(run) | usage
+
+
+def _observation(db: sqlite3.Connection, n: int) -> Json:
+    row = db.execute("SELECT id, at, kind, text FROM observations WHERE n = ?", (n,)).fetchone()
+    return {"type": "observation"} | timed(row)
+
+
+def _surroundings(db: sqlite3.Connection, table: str, n: int, count: int) -> Json:
+    place = db.execute(
+        f"""SELECT at, agent, origins.session AS n, sessions.id AS session, path AS project,
+                   origins.branch, iif(title != '', title, asked) AS session_title
+            FROM {table} JOIN origins ON origins.n = origin
+            JOIN sessions ON sessions.n = origins.session
+            LEFT JOIN projects ON projects.n = origins.project WHERE {table}.n = ?""",
+        (n,),
+    ).fetchone()
+
+    def side(comparison: str, order: str) -> list[Json]:
+        rows = db.execute(
+            f"""SELECT * FROM ({_TIMELINE}) WHERE agent = :agent AND at {comparison} :at
+                AND kind != 'thinking' ORDER BY at {order} LIMIT :count""",
+            dict(place) | {"session": place["n"], "count": row_limit(count)},
+        )
+        return [timed(row) for row in rows]
+
+    names = ("session", "session_title", "project", "branch", "agent")
+    around = {"before": side("<", "DESC")[::-1], "after": side(">", "ASC")}
+    return {name: place[name] for name in names} | around
+
+
+def _instinct(db: sqlite3.Connection, n: int, count: int) -> Json:
+    found = timed(db.execute(f"{INSTINCT_SELECT} WHERE instincts.n = ?", (n,)).fetchone())
+    evidence = db.execute(
+        """SELECT sessions.id AS session, run, passes, failures, at,
+                  iif(title != '', title, asked) AS session_title
+           FROM pattern_evidence JOIN sessions ON sessions.n = session
+           WHERE pattern = ? ORDER BY at DESC LIMIT ?""",
+        (found["id"], row_limit(count)),
+    )
+    return {"type": "instinct"} | found | {"evidence": [timed(row) for row in evidence]}
+
+
+def _session(db: sqlite3.Connection, n: int, count: int) -> Json:
+    row = db.execute(
+        """SELECT sessions.id, sessions.id AS session, path AS project, branch, client,
+                  iif(title != '', title, asked) AS title, asked, changed, ending,
+                  coalesce(started_at, opened_at) AS started, coalesce(ended_at, opened_at) AS ended
+           FROM sessions LEFT JOIN projects ON projects.n = project WHERE sessions.n = ?""",
+        (n,),
+    ).fetchone()
+    entries = db.execute(f"{_TIMELINE} ORDER BY 2, 3", {"session": n}).fetchall()
+    total = len(entries)
+    if total > count:  # then the user's words tell the story best
+        entries = [e for e in entries if e["kind"] in ("prompt", "plan", "denial")] or entries
+    return (
+        {"type": "session", "text": row["title"]}
+        | dict(row)
+        | {name: clock.iso(row[name]) for name in ("started", "ended")}
+        | {"changed": row["changed"].splitlines()}
+        | {"entries": total, "timeline": [timed(entry) for entry in entries[:count]]}
+    )

@@ -1,0 +1,121 @@
+"""Run a sync's stages: ingest, settle, mine, publish, index. Each can stop and go on later."""
+
+import os
+import re
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import asdict
+
+from cms import clock, paths, settings
+from cms.hook.session import prune_sessions
+from cms.service.scope import Json, select_project
+from cms.store import database, lock
+from cms.store.database import meta, set_meta, transaction
+from cms.sync.ingest import Progress as Progress
+from cms.sync.ingest import ingest, rewind
+
+WAIT_STEP_SECONDS = 0.02
+
+
+def sync(
+    *,
+    force: bool = False,
+    project: str | None = None,
+    on_progress: Callable[[Progress], None] = lambda progress: None,
+    on_wait: Callable[[], None] = lambda: None,
+) -> Json:
+    """Bring the store up to date with the transcripts, after any sync that is running."""
+    with exclusive(on_wait):
+        if project is None:
+            lock.take_request()
+        return run_stages(force, project, on_progress)
+
+
+@contextmanager
+def exclusive(on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """Keep every sync out meanwhile."""
+    with database.explained():
+        if (held := lock.try_lock()) is None:
+            on_wait()
+        while held is None:
+            time.sleep(WAIT_STEP_SECONDS)
+            held = lock.try_lock()
+    try:
+        yield
+    finally:
+        lock.release(held)
+
+
+def run_stages(
+    force: bool = False,
+    project: str | None = None,
+    on_progress: Callable[[Progress], None] = lambda progress: None,
+) -> Json:
+    """The caller holds the lock."""
+    from cms.search.index import update_index
+
+    started, progress = time.monotonic(), Progress()
+    exclude = settings.load().exclude
+    with database.opened() as db:
+        db.execute("PRAGMA cache_size = -32000")
+        if force:
+            with transaction(db):
+                rewind(db)
+                db.execute("DELETE FROM meta WHERE key LIKE '%version'")
+        _follow_versions(db)
+        prefixes = ("",) if project is None else _transcript_folders(db, project)
+        with closing(ingest(db, exclude, progress, prefixes)) as commits:
+            for _ in commits:
+                update_index(db)  # while the workers read on
+                on_progress(progress)
+        _derive(db)
+        update_index(db)
+        set_meta(db, "synced_at", clock.now())
+    prune_sessions(time.time())
+    report = asdict(progress)
+    del report["bytes_due"]
+    return report | {"folder": paths.transcripts(), "seconds": round(time.monotonic() - started, 2)}
+
+
+def _follow_versions(db: sqlite3.Connection) -> None:
+    """Recompute from the ledger what another version of the code derived."""
+    from cms.search import index
+    from cms.sync.ledger import rejudge
+    from cms.text import outcomes
+
+    if meta(db, "outcomes_version") != outcomes.VERSION:
+        with transaction(db):
+            rejudge(db)
+            set_meta(db, "outcomes_version", outcomes.VERSION)
+    if meta(db, "index_version") != index.VERSION:
+        with transaction(db):
+            index.rebuild_index(db)
+            set_meta(db, "index_version", index.VERSION)
+
+
+def _derive(db: sqlite3.Connection) -> None:
+    from cms.context.publishing import publish
+    from cms.patterns import mining
+    from cms.sync.ledger import touch_sessions
+    from cms.sync.projects import assign_projects, drop_empty_projects
+    from cms.sync.sessions import changed_sessions, settle_sessions
+
+    assign_projects(db)
+    with transaction(db):
+        if meta(db, "mining_version") != mining.VERSION:
+            mining.forget_mining(db)
+            touch_sessions(db, [row["n"] for row in db.execute("SELECT n FROM sessions")])
+            set_meta(db, "mining_version", mining.VERSION)
+        settle_sessions(db)
+        publish(db, mining.mine(db, changed_sessions(db, "mining")))
+        drop_empty_projects(db)
+
+
+def _transcript_folders(db: sqlite3.Connection, folder: str) -> tuple[str, ...]:
+    """How the names of a project's transcript folders begin. Others may begin so too."""
+    project = select_project(db, folder)
+    folder = os.path.abspath(os.path.expanduser(folder))
+    roots = db.execute("SELECT DISTINCT root FROM origins WHERE project = ?", (project,))
+    return tuple(re.sub(r"[^A-Za-z0-9]", "-", path) for (path,) in [(folder,), *roots])

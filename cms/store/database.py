@@ -1,0 +1,120 @@
+"""Open the store, keep it private, and put its failures in words."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from cms import paths
+from cms.errors import CmsError
+from cms.store.readonly import SCHEMA_VERSION, refuse_newer, schema_version
+
+BUSY_SECONDS = 30.0
+WAL_LIMIT_BYTES = 4 << 20
+
+
+@contextmanager
+def opened() -> Iterator[sqlite3.Connection]:
+    """The database, created or upgraded as needed."""
+    with explained(), closing(connect()) as db:
+        version = schema_version(db)
+        refuse_newer(version, paths.database())
+        if version < SCHEMA_VERSION:
+            from cms.store.migrations import migrate
+
+            migrate(db)
+        yield db
+
+
+def connect() -> sqlite3.Connection:
+    """The database as it is, whatever its version."""
+    path = paths.database()
+    if not os.path.exists(path):
+        # SQLite gives its other files this one's mode. Closing a database that exists would
+        # drop this process's locks on it, hence the test.
+        os.close(paths.open_private(path, os.O_WRONLY))
+    _make_private(paths.data_folder())
+    if not os.access(paths.data_folder(), os.W_OK) and not os.path.exists(f"{path}-wal"):
+        raise _unwritable()
+    db = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
+    db.row_factory = sqlite3.Row
+    db.execute("PRAGMA foreign_keys = ON")
+    db.execute("PRAGMA temp_store = MEMORY")
+    db.execute(f"PRAGMA journal_size_limit = {WAL_LIMIT_BYTES}")
+    try:
+        db.execute("PRAGMA synchronous = NORMAL")  # a power cut loses offsets with their rows
+    except sqlite3.Error:
+        db.close()
+        raise
+    return db
+
+
+def _make_private(folder: str) -> None:
+    status = os.stat(folder)
+    if hasattr(os, "getuid") and status.st_mode & 0o077 and status.st_uid == os.getuid():
+        os.chmod(folder, status.st_mode & 0o700)
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    """All or nothing. Inside another transaction, it is part of that one."""
+    if db.in_transaction:
+        yield
+        return
+    db.execute("BEGIN IMMEDIATE")
+    try:
+        yield
+        db.commit()
+    except BaseException:
+        db.rollback()
+        raise
+
+
+def meta(db: sqlite3.Connection, key: str) -> int:
+    row = db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
+    return int(row[0]) if row else 0
+
+
+def set_meta(db: sqlite3.Connection, key: str, value: int) -> None:
+    db.execute("REPLACE INTO meta VALUES (?, ?)", (key, value))
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turn a failure of the storage into one message. A bug in a query stays a traceback."""
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        name = getattr(error, "sqlite_errorname", "")
+        path = paths.database()
+        if is_damage(error):
+            raise CmsError(
+                f"{path} is damaged ({error}). `cms doctor --repair` sets it aside and recovers "
+                "from the newest snapshot and the transcripts."
+            ) from error
+        if name.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")):
+            raise _unwritable() from error
+        if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+            raise CmsError(f"Another program keeps {path} locked. Try again later.") from error
+        if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+            raise CmsError(
+                f"Cannot write {path} ({error}). Free some space, or point CMS_HOME at a local "
+                "disk. What was stored before is intact."
+            ) from error
+        raise
+    except OSError as error:
+        if isinstance(error, BrokenPipeError):
+            raise
+        place = error.filename or paths.data_folder()
+        raise CmsError(f"Cannot use {place}: {error.strerror or error}.") from error
+
+
+def is_damage(error: sqlite3.DatabaseError) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+
+
+def _unwritable() -> CmsError:
+    return CmsError(
+        f"Cannot write in {paths.data_folder()}: it is read-only. Make it writable, or point "
+        "CMS_HOME at another folder."
+    )

@@ -1,0 +1,51 @@
+"""Which project a folder belongs to. The hook calls this, so it only looks up."""
+
+import os
+
+from cms.store.checkouts import Checkout, find_checkout, lineage, path_key
+from cms.store.readonly import Connection
+
+
+def aliased(db: Connection, value: str, *kinds: str) -> int | None:
+    found = db.execute("SELECT kind, project FROM project_aliases WHERE value = ?", (value,))
+    projects: dict[str, int] = dict(map(tuple, found))
+    return next((projects[kind] for kind in kinds if kind in projects), None)
+
+
+def project_of_checkout(db: Connection, checkout: Checkout) -> int | None:
+    for root in (checkout.main_root(), checkout.root):
+        if project := aliased(db, path_key(root), "checkout", "tree", "folder"):
+            return project
+    return (
+        # A local clone's remote is another checkout's path, and the other way round.
+        aliased(db, checkout.remote(), "remote", "checkout")
+        or aliased(db, path_key(checkout.main_root()), "remote")
+        or moved_project(db, checkout.first_commit())
+    )
+
+
+def moved_project(db: Connection, commit: str) -> int | None:
+    """The project that began with this commit, if its folder is gone.
+
+    While that folder exists, a shared commit may only mean a shared template.
+    """
+    project = aliased(db, commit, "commit")
+    return project if project and not is_on_disk(db, project) else None
+
+
+def is_on_disk(db: Connection, project: int) -> bool:
+    path = db.execute("SELECT path FROM projects WHERE n = ?", (project,)).fetchone()[0]
+    return os.path.isdir(path)
+
+
+def find_project(db: Connection, folder: str) -> int | None:
+    if checkout := find_checkout(folder):
+        return project_of_checkout(db, checkout)
+    spellings = [folder, os.path.realpath(folder)] if os.path.isdir(folder) else [folder]
+    for key in map(path_key, spellings):
+        if project := aliased(db, key, "folder"):
+            return project
+        for above in lineage(key):
+            if project := aliased(db, above, "checkout", "tree"):
+                return project
+    return None

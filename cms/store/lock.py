@@ -1,0 +1,77 @@
+"""One sync at a time, none lost, no daemon.
+
+Whoever wants a sync leaves a request and then tries the lock. Whoever releases the lock looks for
+a request afterwards, so every request is seen by one of the two. The operating system holds the
+lock for an open file, so a killed process leaves nothing behind.
+"""
+
+import os
+import sys
+
+from cms import paths
+
+
+def try_lock() -> int | None:
+    """The descriptor that holds the lock until it is closed, or None if another process has it."""
+    descriptor = paths.open_private(paths.state("sync.lock"), os.O_RDWR)
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        os.close(descriptor)
+        if isinstance(error, BlockingIOError | PermissionError):
+            return None
+        raise
+    return descriptor
+
+
+def request_sync() -> None:
+    os.close(paths.open_private(paths.state("sync.wanted"), os.O_WRONLY))
+    serve_request()
+
+
+def take_request() -> bool:
+    """Withdraw the waiting request, if any. The caller holds the lock and is about to sync."""
+    try:
+        os.remove(paths.state("sync.wanted"))
+    except FileNotFoundError:
+        return False
+    return True
+
+
+def release(descriptor: int) -> None:
+    os.close(descriptor)
+    serve_request()
+
+
+def serve_request() -> None:
+    """Start a detached sync if one is wanted and none is running."""
+    if not os.path.exists(paths.state("sync.wanted")) or (descriptor := try_lock()) is None:
+        return
+    # -P keeps a project's own `cms` folder from shadowing the package.
+    command = [sys.executable, "-P", "-m", "cms.service.background"]
+    try:
+        if sys.platform == "win32":
+            import subprocess
+
+            # A lock cannot be handed to a child here; the child competes for it.
+            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+            null = subprocess.DEVNULL
+            subprocess.Popen(command, stdin=null, stdout=null, stderr=null, creationflags=flags)
+        else:
+            # The child inherits the lock, so a burst of hooks starts one process between them.
+            os.set_inheritable(descriptor, True)
+            streams = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)]
+            command.append(str(descriptor))
+            try:
+                os.posix_spawn(command[0], command, os.environ, file_actions=streams, setsid=True)
+            except NotImplementedError:  # no setsid flag in this C library: the child calls it
+                os.posix_spawn(command[0], command, os.environ, file_actions=streams)
+    finally:
+        os.close(descriptor)

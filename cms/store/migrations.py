@@ -1,0 +1,64 @@
+"""Bring a database up to the current format, one transaction a step."""
+
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from cms import paths
+from cms.errors import CmsError
+from cms.store import snapshots
+from cms.store.database import BUSY_SECONDS, transaction
+from cms.store.readonly import schema_version
+
+MINIMUM_SQLITE = (3, 38)  # STRICT tables and built-in JSON functions
+
+# Script number N leads to format N. Append only, and raise SCHEMA_VERSION with it.
+SCRIPTS = (Path(__file__).with_name("schema.sql"),)
+
+
+def migrate(db: sqlite3.Connection, scripts: Sequence[Path] = SCRIPTS) -> None:
+    if sqlite3.sqlite_version_info < MINIMUM_SQLITE:
+        raise CmsError(
+            f"This Python has SQLite {sqlite3.sqlite_version}; cms needs 3.38 or later. "
+            "Install cms with another Python."
+        )
+    start = schema_version(db)
+    if 0 < start < len(scripts):
+        snapshots.take(db, f"format-{start}")
+    _use_wal(db)
+    for version, script in enumerate(scripts[start:], start + 1):
+        with transaction(db):
+            if schema_version(db) < version:  # another process may have been quicker
+                for statement in _statements(script.read_text("utf-8")):
+                    db.execute(statement)
+                db.execute(f"PRAGMA user_version = {version}")
+
+
+def _use_wal(db: sqlite3.Connection) -> None:
+    deadline = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            mode = db.execute("PRAGMA journal_mode = WAL").fetchone()[0]
+            break
+        except sqlite3.OperationalError as error:
+            # SQLite does not wait for this particular lock by itself.
+            if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
+    if mode != "wal":
+        raise CmsError(
+            f"{paths.data_folder()} cannot hold a database in WAL mode, as happens on network "
+            "drives. Point CMS_HOME at a local disk."
+        )
+
+
+def _statements(script: str) -> Iterator[str]:
+    """One by one, because `executescript` would commit the open transaction."""
+    pending = ""
+    for line in script.splitlines(keepends=True):
+        pending += line
+        if sqlite3.complete_statement(pending):
+            yield pending
+            pending = ""
+    yield pending

@@ -1,0 +1,270 @@
+-- Times are microseconds since 1970, UTC. `n` is a row number that means nothing outside this
+-- file; `id` is stable and the same on every machine. All text is redacted before it gets here.
+
+CREATE TABLE meta (
+    -- Each stage's cursor, and the version of the code that derived its tables.
+    key TEXT PRIMARY KEY,
+    value INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+-- PROJECTS
+
+CREATE TABLE projects (
+    -- A repository with its clones, worktrees and subfolders, or else a plain folder.
+    n INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    path TEXT NOT NULL  -- the folder by which people know it
+) STRICT;
+
+CREATE TABLE project_aliases (
+    -- 'checkout', 'remote' and 'commit' were seen on disk and are remembered for good.
+    -- 'tree' (a folder with all under it) and 'folder' are inferred from the ledger.
+    value TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    project INTEGER NOT NULL REFERENCES projects ON DELETE CASCADE,
+    PRIMARY KEY (value, kind)
+) STRICT, WITHOUT ROWID;
+
+-- THE LEDGER: what happened. It outlives the transcripts, so nothing here can be rebuilt.
+
+CREATE TABLE sessions (
+    n INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    client TEXT NOT NULL,
+    entrypoint TEXT NOT NULL,        -- how the client was started; scripts show as 'sdk-...'
+    opened_at INTEGER NOT NULL,      -- a fork opens later than the records that it copies
+    revision INTEGER NOT NULL,       -- rises past all others on every change; stages follow it
+    -- The rest is derived from the session's rows.
+    project INTEGER REFERENCES projects,
+    branch TEXT NOT NULL DEFAULT '', -- where it ended
+    started_at INTEGER,              -- NULL while it has no row of its own
+    ended_at INTEGER,
+    title TEXT NOT NULL DEFAULT '',  -- the client's or the user's
+    asked TEXT NOT NULL DEFAULT '',
+    changed TEXT NOT NULL DEFAULT '', -- edited files, one a line, most edited first
+    ending TEXT NOT NULL DEFAULT ''
+) STRICT;
+CREATE INDEX sessions_by_revision ON sessions (revision);
+CREATE INDEX sessions_by_project ON sessions (project, ended_at);
+
+CREATE TABLE origins (
+    -- Where rows come from. Moving rows to another project changes this table alone.
+    n INTEGER PRIMARY KEY,
+    session INTEGER NOT NULL REFERENCES sessions,
+    agent TEXT NOT NULL,             -- a subagent's id; '' for the main conversation
+    cwd TEXT NOT NULL,
+    branch TEXT NOT NULL,
+    first_at INTEGER NOT NULL,       -- these two count copied records too
+    last_at INTEGER NOT NULL,
+    project INTEGER REFERENCES projects,
+    root TEXT,                       -- the checkout that holds cwd; paths are shown relative to it
+    UNIQUE (session, agent, cwd, branch)
+) STRICT;
+
+CREATE TABLE commands (
+    -- A distinct shell command line.
+    key INTEGER PRIMARY KEY,         -- a hash of the text
+    text TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE calls (
+    -- A tool call with its result. One that has a command is a run.
+    n INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    origin INTEGER NOT NULL REFERENCES origins,
+    at INTEGER NOT NULL,             -- rows of one millisecond are numbered in its microseconds
+    call_id TEXT NOT NULL,           -- the transcript's own
+    tool TEXT NOT NULL,
+    action TEXT NOT NULL,            -- run, read, search, edit, delegate or other
+    command INTEGER REFERENCES commands,
+    target TEXT NOT NULL,            -- a path (relative to cwd if under it), URL or name
+    detail TEXT NOT NULL,            -- a run's description, a search's pattern, an edit's excerpt
+    status TEXT NOT NULL,            -- what the client reported: see cms/sync/events.py
+    exit_code INTEGER,
+    task TEXT,                       -- the background task or subagent that it started
+    output TEXT NOT NULL,            -- an excerpt of a run's output, or another call's error
+    outcome TEXT NOT NULL            -- derived from command, status and output
+) STRICT;
+CREATE INDEX calls_by_origin ON calls (origin);
+CREATE INDEX runs_by_command ON calls (command) WHERE command IS NOT NULL;
+CREATE INDEX calls_by_task ON calls (task) WHERE task IS NOT NULL;
+
+CREATE VIEW runs AS
+SELECT calls.n, calls.id, call_id, command AS key, commands.text AS command, detail AS description,
+       at, status, exit_code, output, outcome, origin, session, agent, cwd, root, branch, project
+FROM calls JOIN commands ON commands.key = calls.command JOIN origins ON origins.n = calls.origin
+WHERE calls.command IS NOT NULL;
+
+CREATE VIEW command_usage AS
+SELECT project, key, command, count(*) AS frequency, max(at) AS last_used_at
+FROM runs GROUP BY key, project;
+
+CREATE TABLE observations (
+    -- Something that the user or the agent said, or an event in the conversation.
+    n INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    origin INTEGER NOT NULL REFERENCES origins,
+    at INTEGER NOT NULL,
+    kind TEXT NOT NULL,              -- see cms/sync/events.py
+    text TEXT NOT NULL               -- '' for an event
+) STRICT;
+CREATE INDEX observations_by_origin ON observations (origin);
+
+CREATE TABLE copies (
+    -- Every origin of a call or observation that came from several, as it does after a fork.
+    id TEXT NOT NULL,
+    origin INTEGER NOT NULL REFERENCES origins,
+    PRIMARY KEY (id, origin)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX copies_by_origin ON copies (origin);
+
+CREATE TABLE early_results (
+    -- A result whose call has not been read yet.
+    call_id TEXT NOT NULL,           -- '' for the end of a background task
+    task TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    exit_code INTEGER,
+    output TEXT NOT NULL,
+    PRIMARY KEY (call_id, task, at)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE titles (
+    -- A title names a session or one of its messages, often from another file.
+    anchor INTEGER NOT NULL,
+    rank INTEGER NOT NULL,           -- the highest wins
+    text TEXT NOT NULL,
+    PRIMARY KEY (anchor, rank)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE anchors (
+    -- A hash of each id that a title can name.
+    anchor INTEGER NOT NULL,
+    session INTEGER NOT NULL,
+    second INTEGER NOT NULL,         -- seconds since 1970: a later message's title is newer
+    PRIMARY KEY (anchor, session)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE indexed_files (
+    -- How far each transcript has been read. Committed with the rows that it covers.
+    path TEXT PRIMARY KEY,
+    offset INTEGER NOT NULL,         -- bytes
+    fingerprint INTEGER NOT NULL,    -- of the first and last bytes read, to notice a rewrite
+    stamp TEXT NOT NULL,             -- size and times when it was read to its end, else ''
+    skipped_lines INTEGER NOT NULL,
+    state BLOB NOT NULL              -- JSON: what its reader must know to go on
+) STRICT;
+
+-- BELIEFS: mined from the ledger, and rebuilt from it by `cms sync --force`.
+
+CREATE TABLE pattern_evidence (
+    -- How one command fared in one session. A session is one vote, however often it ran it.
+    n INTEGER PRIMARY KEY,
+    pattern TEXT NOT NULL,           -- an id from project, folder and command; an instinct takes it
+    session INTEGER NOT NULL REFERENCES sessions,
+    project INTEGER NOT NULL,
+    folder TEXT NOT NULL,            -- from the project's root; '' for the root
+    command TEXT NOT NULL,           -- freed of `cd`, redirects and filters
+    purpose TEXT NOT NULL,           -- see cms/text/purposes.py
+    passes INTEGER NOT NULL,
+    failures INTEGER NOT NULL,
+    at INTEGER NOT NULL,             -- its last passing run, else its last run
+    run TEXT NOT NULL,               -- that run's id
+    description TEXT NOT NULL,       -- what the agent said it was for
+    prompt INTEGER,                  -- the observation that led to its first pass
+    UNIQUE (pattern, session)
+) STRICT;
+CREATE INDEX evidence_by_session ON pattern_evidence (session);
+
+CREATE TABLE instincts (
+    n INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    project INTEGER NOT NULL,
+    domain TEXT NOT NULL,
+    text TEXT NOT NULL,
+    status TEXT NOT NULL,            -- see cms/beliefs/lifecycle.py
+    confidence REAL NOT NULL,
+    sessions INTEGER NOT NULL,       -- in how many it held
+    at INTEGER NOT NULL              -- when it last did
+) STRICT;
+
+-- THE HOOK'S LOOKUPS: precomputed, so that its work does not grow with the history.
+
+CREATE TABLE hints (
+    -- A command that the hook may offer.
+    n INTEGER PRIMARY KEY,
+    pattern TEXT NOT NULL UNIQUE,
+    project INTEGER NOT NULL,
+    type TEXT NOT NULL,              -- 'instinct' or 'command'
+    id TEXT NOT NULL,                -- the instinct or the run behind it
+    folder TEXT NOT NULL,
+    command TEXT NOT NULL,
+    purpose TEXT NOT NULL,
+    description TEXT NOT NULL,
+    sessions INTEGER NOT NULL,       -- in how many it passed
+    at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX proven_hints ON hints (project, sessions, at) WHERE type = 'instinct';
+
+CREATE TABLE cues (
+    -- A word stem that brings a hint to mind.
+    project INTEGER NOT NULL,
+    stem TEXT NOT NULL,
+    weight INTEGER NOT NULL,         -- 1 to 100
+    hint INTEGER NOT NULL REFERENCES hints ON DELETE CASCADE,
+    PRIMARY KEY (project, stem, weight, hint)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX cues_by_hint ON cues (hint);
+
+-- THE SEARCH INDEX: rebuilt by `cms sync --force`.
+
+CREATE TABLE passages (
+    -- A searchable text. A change gives it a new number, and words under a number that is
+    -- no longer here match nothing, so the index never has to repeat an old text to delete it.
+    n INTEGER PRIMARY KEY AUTOINCREMENT,
+    ref INTEGER NOT NULL,            -- its row in the table that `kind` implies
+    kind INTEGER NOT NULL,           -- see cms/search/passages.py
+    origin INTEGER NOT NULL,         -- for an instinct, minus its project
+    length INTEGER NOT NULL,         -- in words
+    UNIQUE (ref, kind)
+) STRICT;
+
+CREATE TABLE passage_totals (
+    -- Sums over passages, so that ranking knows the size of any selection without a scan.
+    origin INTEGER NOT NULL,
+    kind INTEGER NOT NULL,
+    passages INTEGER NOT NULL,
+    words INTEGER NOT NULL,
+    PRIMARY KEY (origin, kind)
+) STRICT, WITHOUT ROWID;
+
+CREATE VIRTUAL TABLE passage_words USING fts5 (
+    -- The words come ready-made from cms/text/words.py.
+    words, content = '', columnsize = 0, tokenize = "ascii tokenchars '+#'"
+);
+CREATE VIRTUAL TABLE vocabulary USING fts5vocab (passage_words, row);
+CREATE VIRTUAL TABLE occurrences USING fts5vocab (passage_words, instance);
+
+CREATE TABLE unindexed (
+    -- Rows whose passages are out of date. The triggers below fill it; indexing empties it.
+    source TEXT NOT NULL,
+    ref INTEGER NOT NULL,
+    PRIMARY KEY (source, ref)
+) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER call_added AFTER INSERT ON calls WHEN new.action IN ('run', 'edit')
+BEGIN INSERT INTO unindexed VALUES ('calls', new.n) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER call_changed AFTER UPDATE ON calls WHEN new.action IN ('run', 'edit')
+BEGIN INSERT INTO unindexed VALUES ('calls', new.n) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER observation_added AFTER INSERT ON observations
+BEGIN INSERT INTO unindexed VALUES ('observations', new.n) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER observation_changed AFTER UPDATE ON observations
+BEGIN INSERT INTO unindexed VALUES ('observations', new.n) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER title_changed AFTER UPDATE OF title ON sessions WHEN new.title != old.title
+BEGIN INSERT INTO unindexed VALUES ('sessions', new.n) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER instinct_added AFTER INSERT ON instincts
+BEGIN INSERT INTO unindexed VALUES ('instincts', new.n) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER instinct_changed AFTER UPDATE OF text ON instincts WHEN new.text != old.text
+BEGIN INSERT INTO unindexed VALUES ('instincts', new.n) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER instinct_removed AFTER DELETE ON instincts
+BEGIN INSERT INTO unindexed VALUES ('instincts', old.n) ON CONFLICT DO NOTHING; END;

@@ -1,0 +1,129 @@
+"""Find the transcripts that changed, and commit what is new in them piece by piece."""
+
+import os
+import sqlite3
+from collections import deque
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from cms import paths
+from cms.store.database import meta, set_meta, transaction
+from cms.store.ids import stable_key
+from cms.sync.ledger import Ledger
+from cms.sync.tail import PIECE_BYTES, Cursor, Piece, read_piece, stamp_of
+
+# Below this, starting worker processes costs more than they save.
+PARALLEL_FROM_BYTES = 16 << 20
+
+
+@dataclass
+class Progress:
+    bytes_due: int = 0
+    files: int = 0
+    bytes_read: int = 0
+    skipped_lines: int = 0
+    unreadable: dict[str, str] = field(default_factory=dict)  # path: why
+
+
+def ingest(
+    db: sqlite3.Connection, exclude: list[str], progress: Progress, folder_prefixes: tuple[str, ...]
+) -> Generator[None, None, None]:
+    """Yield after each commit, with `progress` brought up to date."""
+    _follow_exclusions(db, exclude)
+    groups: deque[list[Cursor]] = deque()
+    group_bytes = PIECE_BYTES
+    for cursor, due in changed_files(db, progress.unreadable, folder_prefixes):
+        if group_bytes >= PIECE_BYTES:
+            groups.append([])
+            group_bytes = 0
+        groups[-1].append(cursor)
+        group_bytes += due
+        progress.bytes_due += due
+    ledger = Ledger(db)
+    grown = set()
+    with closing(_read(groups, exclude, progress.bytes_due)) as batches:
+        for pieces in batches:
+            with transaction(db):
+                for piece in pieces:
+                    ledger.write(piece.events)
+                    db.execute("REPLACE INTO indexed_files VALUES (?,?,?,?,?,?)", piece.cursor)
+                ledger.match_early_results()
+            for piece in pieces:
+                if piece.has_more:
+                    groups.appendleft([piece.cursor])
+                if piece.error:
+                    progress.unreadable[piece.cursor.path] = piece.error
+                if piece.bytes_read:
+                    grown.add(piece.cursor.path)
+                progress.bytes_read += piece.bytes_read
+                progress.skipped_lines += piece.skipped_lines
+            progress.files = len(grown)
+            yield
+
+
+def _read(
+    groups: deque[list[Cursor]], exclude: list[str], size: int
+) -> Generator[list[Piece], None, None]:
+    if size >= PARALLEL_FROM_BYTES and (os.cpu_count() or 1) > 1:
+        from cms.sync.workers import read_in_workers
+
+        yield from read_in_workers(groups, exclude)
+    while groups:
+        yield [read_piece(cursor, exclude) for cursor in groups.popleft()]
+
+
+def rewind(db: sqlite3.Connection) -> None:
+    """Have every transcript read again. The ledger's rows stay."""
+    db.execute("DELETE FROM indexed_files")
+
+
+def _follow_exclusions(db: sqlite3.Connection, exclude: list[str]) -> None:
+    """When the list changes, what it once kept out may be wanted."""
+    key = stable_key("\n".join(sorted(exclude))) if exclude else 0
+    if key != (before := meta(db, "exclusions")):
+        with transaction(db):
+            if before:
+                rewind(db)
+            set_meta(db, "exclusions", key)
+
+
+def changed_files(
+    db: sqlite3.Connection, unreadable: dict[str, str], folder_prefixes: tuple[str, ...] = ("",)
+) -> list[tuple[Cursor, int]]:
+    """Each transcript that differs from its stamp, with about how many bytes are new."""
+    stamps = dict(map(tuple, db.execute("SELECT path, stamp FROM indexed_files")))
+    changed = []
+    for path, status in sorted(_transcripts(paths.transcripts(), unreadable, folder_prefixes)):
+        if stamps.get(path) != stamp_of(status):
+            row = db.execute("SELECT * FROM indexed_files WHERE path = ?", (path,)).fetchone()
+            cursor = Cursor(*row) if row else Cursor(path)
+            new = status.st_size - cursor.offset
+            changed.append((cursor, new if new >= 0 else status.st_size))
+    return changed
+
+
+def _transcripts(
+    folder: str, unreadable: dict[str, str], prefixes: tuple[str, ...], depth: int = 0
+) -> Iterator[tuple[str, os.stat_result]]:
+    try:
+        with os.scandir(folder) as listing:
+            entries = [entry for entry in listing if entry.name.startswith(prefixes)]
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        unreadable[folder] = error.strerror or str(error)
+        return
+    for entry in entries:
+        try:
+            entry.name.encode()
+            # A project's folder may be a link; deeper ones could loop.
+            if entry.is_dir(follow_symlinks=depth == 0):
+                if entry.name not in ("tool-results", "memory"):
+                    yield from _transcripts(entry.path, unreadable, ("",), depth + 1)
+            elif entry.name.endswith(".jsonl") and entry.is_file():
+                yield entry.path, entry.stat()
+        except UnicodeEncodeError:
+            unreadable[ascii(entry.path)] = "Its name is not valid Unicode"
+        except OSError as error:
+            unreadable[entry.path] = error.strerror or str(error)

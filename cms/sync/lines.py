@@ -1,0 +1,75 @@
+"""Turn the lines of a JSONL file, sound or not, into records."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, BinaryIO, NamedTuple
+
+import orjson
+
+from cms.text.strings import valid_unicode
+
+Record = dict[str, Any]
+
+MAX_LINE_BYTES = 64 << 20
+# How often to look for a whole record behind a torn one on the same line.
+MAX_RECOVERIES = 8
+_RECORD_START = re.compile(r'\{"(?:parentUuid|type)"')
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_GAP = re.compile(r"[\s\0\ufeff]*")
+_DECODER = json.JSONDecoder(strict=False)
+
+
+class Line(NamedTuple):
+    size: int
+    records: list[Record]
+    readable: bool
+
+
+def read_lines(file: BinaryIO) -> Iterator[Line]:
+    """From the file's position on. An unfinished last line is a write in progress, and is left."""
+    while line := file.readline(MAX_LINE_BYTES):
+        try:
+            record = orjson.loads(line)
+        except orjson.JSONDecodeError:
+            record = None
+        if type(record) is dict:
+            yield Line(len(line), [record], True)
+        elif len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
+            size = len(line)
+            while not line.endswith(b"\n"):
+                if not (line := file.readline(1 << 20)):
+                    return
+                size += len(line)
+            yield Line(size, [], False)
+        else:
+            records, readable = _salvage(line.decode(errors="replace"))
+            if not (readable or line.endswith(b"\n")):
+                return
+            yield Line(len(line), records, readable)
+
+
+def _salvage(text: str) -> tuple[list[Record], bool]:
+    """Records that orjson refuses: glued, behind a BOM or a torn one, or with odd values."""
+    records, faults, position = [], 0, 0
+    while (position := _after_gap(text, position)) < len(text):
+        try:
+            value, position = _DECODER.raw_decode(text, position)
+            if _SURROGATE_ESCAPE.search(text):
+                value = json.loads(valid_unicode(json.dumps(value, ensure_ascii=False)))
+        except (ValueError, RecursionError):
+            value = None
+        if isinstance(value, dict) and (not faults or "sessionId" in value):
+            records.append(value)
+            continue
+        faults += 1
+        start = _RECORD_START.search(text, position + 1)
+        if start is None or faults > MAX_RECOVERIES:
+            break
+        position = start.start()
+    return records, not faults
+
+
+def _after_gap(text: str, position: int) -> int:
+    gap = _GAP.match(text, position)
+    return gap.end() if gap else position

@@ -1,0 +1,40 @@
+"""Tell what a person typed from what the client wrote in their name."""
+
+from cms.text.tags import tagged, without_injections
+
+_MACHINE_PREFIXES = (
+    "<local-command-",
+    "<task-notification",
+    "<agent-notification",
+    "<teammate-message",
+    "<bash-",
+    "<ide_",
+    "<system-reminder",
+    "<user-prompt-submit-hook",
+    "<post-tool-use-hook",
+    "<session-start-hook",
+    '{"task_id"',
+    '{"type":',
+    "[Request interrupted",
+    "This session is being continued",
+    "Caveat: The messages below",
+    "Operation stopped by hook",
+    "Stop hook feedback",
+    "Unknown slash command",
+    "Unknown skill",
+)
+# Their arguments configure the client, and ask nothing of the agent.
+_CLIENT_COMMANDS = frozenset(
+    """add-dir agents clear config context effort exit export hooks login logout mcp model
+    output-style permissions plugin rename resume status theme""".split()
+)
+
+
+def typed_part(text: str) -> str:
+    """The person's words in one block of a user message, or ''."""
+    text = without_injections(text).strip()
+    if text.startswith("<command-"):
+        name, arguments = tagged(text, "command-name"), tagged(text, "command-args")
+        asks = arguments and name.lstrip("/") not in _CLIENT_COMMANDS
+        return f"{name} {arguments}".strip() if asks else ""
+    return "" if text.startswith(_MACHINE_PREFIXES) else text

@@ -1,0 +1,16 @@
+"""Make any string fit to store or to show."""
+
+
+def valid_unicode(text: str) -> str:
+    """Lone surrogates become U+FFFD; they could be neither stored nor printed."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def one_line(text: str, cap: int) -> str:
+    line = " ".join(text[: cap * 8].split())
+    if len(line) <= cap:
+        return line
+    cut = line.rfind(" ", cap // 2, cap)
+    return line[: cut if cut > 0 else cap - 1] + "…"
