@@ -3,28 +3,21 @@
 import re
 
 from cms.text import summaries
+from cms.text.authors import Author, attribute, tool_of
 from cms.text.invocations import Invocation
 from cms.text.summaries import Finding, Rule
-from cms.text.views import ALL, Call, View
+from cms.text.views import ALL, Call
 from cms.text.vocabulary import TASK_RUNNERS
-from cms.text.wrappers import SHELLS, unwrap
+from cms.text.wrappers import SHELLS
 
 PASSED = "passed"
 FAILED = "failed"
 NOT_RUN = "not_run"
 UNKNOWN = "unknown"
 
-_CHECKS = ("test", "build", "lint")
 _GOOD = (summaries.PASSED, summaries.PART)
-_BAD = (summaries.FAILED, summaries.FAULT, summaries.HINT)
 _NO_TESTS = (summaries.EMPTY, summaries.IDLE)
 
-# Tools whose exit status tells the truth. Anything else may be a wrapper that swallows it.
-_DIRECT = frozenset(
-    "pytest unittest ruff black flake8 mypy pyright basedpyright jest vitest playwright mocha tsc "
-    "vue-tsc eslint biome prettier vite next webpack go gotestsum golangci-lint staticcheck cargo "
-    "rspec rubocop mix gcc g++ cc clang clang++ javac ctest dotnet phpunit swift".split()
-)
 # Whatever fails under these, they say so in their last lines.
 _ANNOUNCE_FAILURE = frozenset(("make", "ninja", "mise", "just", "cargo"))
 # What a grep must let through, for a partial pass to mean that nothing else failed.
@@ -41,9 +34,12 @@ _FAILURE_LINES = {
 }
 _ANY_FAILURE_LINE = "error: Error: FAILED failed"
 # These name their failures before their passes, so `tail` must leave this many lines.
-_LINES_NEEDED = {"playwright": 2, "pre-commit": ALL}
+_FAILURES_FIRST = {"playwright": 2, "pre-commit": ALL}
+
+_LAST_LINES = 12  # an error message and the stack or usage under it
 
 _CLIENT_NOTES = r"(?m)^(?:Shell cwd was reset to .*|\((?:No content|.{0,30}no output)\)|Error)$"
+_NO_SUCH_FOLDER = r".{0,60}\bcd:.*"
 _BANNER = r"> \S|\$ \S|\[\S+\] \$ |npm (?i:warn|notice)|yarn run v|Done in \d"
 
 
@@ -51,43 +47,30 @@ def without_client_notes(output: str) -> str:
     return re.sub(_CLIENT_NOTES, "", output).strip()
 
 
-class _Step:
-    """An invocation, with the findings that may be its own."""
-
-    __slots__ = ("direct", "exited", "findings", "name", "purpose", "shared", "view", "work")
-
-    def __init__(self, work: Invocation, view: View, status: str) -> None:
-        self.work = work
-        self.view = view
-        self.purpose = work.purpose
-        self.name, self.direct = _tool(work)
-        self.findings: list[Finding] = []
-        self.shared: dict[Finding, int] = {}  # findings that this many steps could have printed
-        self.exited = view.exited
-        if status == "ok" and work.exit_seen:
-            self.exited = True
-        elif status == "error" and work.decides_exit:
-            self.exited = False
-
-
 class Evidence:
-    """`outcomes` has every invocation's; `failed` also covers a failure that none is blamed for."""
+    """`outcomes` has each invocation's own. The call as a whole needs less: `failed` also covers
+    a failure that no one step is blamed for, and `sound` adds to the steps that passed those that
+    share a passing summary, as in `pytest || uv run pytest`."""
 
     def __init__(
         self, command: str, work: tuple[Invocation, ...], status: str, output: str
     ) -> None:
         self.failed = False
-        if status == "ok" and all(step.exit_seen and not _can_mislead(step) for step in work):
+        if status == "ok" and all(step.exit_seen for step in work) and not _in_doubt(work, output):
             self.outcomes = [(step, PASSED) for step in work]
+            self.sound = set(work)
             return
         self._status, self._output = status, output
+        before, *last = output.rsplit("\n", _LAST_LINES)
+        self._last_lines = len(before) if len(last) == _LAST_LINES else 0  # where they start
         self._call = Call(command, work, output)
-        steps = [_Step(*pair, status) for pair in zip(work, self._call.views, strict=True)]
-        self._assign(steps)
+        steps = [Author(*pair, status) for pair in zip(work, self._call.views, strict=True)]
+        attribute(steps, self._call, output)
         for step in steps:
             if len(step.findings) > len(step.shared) and not self._call.quotes:
                 for index in step.view.after:  # it ran, so they exited zero
                     steps[index].exited = True
+        self._steps = steps
         found = [self._outcome(step) for step in steps]
         for at, step in enumerate(steps):
             stopped = any(found[index] == FAILED for index in step.view.after)
@@ -97,53 +80,16 @@ class Evidence:
             found = [FAILED]
         self.failed |= FAILED in found
         self.outcomes = list(zip(work, found, strict=True))
-
-    def _line(self, finding: Finding) -> str:
-        return self._output[finding.start : finding.end].strip()
-
-    def _assign(self, steps: list[_Step]) -> None:
-        """Gives each finding to the steps that could have printed it."""
-        findings = [
-            finding
-            for finding in summaries.read(self._output)
-            if finding.rule.signal not in (summaries.DETAIL, summaries.NOTE)
-            and self._line(finding) not in self._call.echoed
-        ]
-        authors = {rule: self._authors(rule, steps) for rule in {each.rule for each in findings}}
-        cleared = {step for step in steps if step.direct and step.exited}
-        summed_up = {
-            found[0]
-            for rule, found in authors.items()
-            if rule.signal == summaries.PASSED and len(found) == 1 and found[0].direct
+        self.sound = {
+            step.work
+            for step, outcome in zip(steps, found, strict=True)
+            if outcome == PASSED
+            or (step.view.closing and self._passes(step) and not _ran_no_test(step))
         }
-        for finding in findings:
-            found = authors[finding.rule]
-            if finding.rule.tool == "shell":
-                found = _named(self._line(finding), found)
-            if finding.rule.signal in _BAD:
-                found = [step for step in found if step not in cleared]
-                found = [step for step in found if not step.exited] or found
-                found = [step for step in found if step not in summed_up] or found
-            for step in found:
-                step.findings.append(finding)
-                if len(found) > 1:
-                    step.shared[finding] = len(found)
 
-    def _authors(self, rule: Rule, steps: list[_Step]) -> list[_Step]:
-        able = [step for step in steps if step.purpose in rule.purposes]
-        if rule.signal in _BAD and "test" not in rule.purposes:
-            # A test run compiles too, and must take the error if the build is known to be sound.
-            able = able if any(not step.exited for step in able) else []
-        if not able:
-            if self._call.quotes and rule.tool not in ("shell", "runner"):
-                steps = [step for step in steps if step.purpose in _CHECKS]
-            able = [step for step in steps if not step.direct or "test" not in rule.purposes]
-        likely = [step for step in able if not step.direct or step.name in rule.programs]
-        return likely if likely and rule.purposes else able
-
-    def _outcome(self, step: _Step) -> str:
+    def _outcome(self, step: Author) -> str:
         if step.exited is False:
-            return FAILED
+            return NOT_RUN if re.fullmatch(_NO_SUCH_FOLDER, self._output.strip()) else FAILED
         faults = self._faults(step)
         if faults:
             self.failed = True
@@ -154,12 +100,10 @@ class Evidence:
             return PASSED
         return UNKNOWN
 
-    def _faults(self, step: _Step) -> list[Finding]:
+    def _faults(self, step: Author) -> list[Finding]:
         """The findings by which this step failed."""
         if step.exited:
-            if self._call.quotes or not _may_swallow(step.name, step.direct, step.purpose):
-                return []
-            return [each for each in step.findings if _is(each, summaries.FAILED, "test")]
+            return [] if self._call.quotes else self._belying_zero(step)
         passes = {each.rule: each for each in step.findings if each.rule.signal in _GOOD}.values()
         return [
             each
@@ -169,7 +113,22 @@ class Evidence:
             or (each.rule.signal == summaries.HINT and not passes and self._heeds(step, each))
         ]
 
-    def _heeds(self, step: _Step, hint: Finding) -> bool:
+    def _belying_zero(self, step: Author) -> list[Finding]:
+        """What outweighs a zero exit: a failing test summary from a wrapper, or a runner that
+        gave up before any test passed."""
+        failures = [each for each in step.findings if each.rule.signal == summaries.FAILED]
+        aborted = failures and not failures[-1].rule.purposes and self._is_last(failures[-1])
+        if aborted and step.purpose == "test" and not self._passes(step):
+            return failures
+        if _may_swallow(step.name, step.direct, step.purpose):
+            return [each for each in failures if "test" in each.rule.purposes]
+        return []
+
+    def _is_last(self, finding: Finding) -> bool:
+        rest = self._output[finding.end : finding.end + 500]
+        return not without_client_notes(rest)
+
+    def _heeds(self, step: Author, hint: Finding) -> bool:
         """An error message counts from a build or a linter, and from others as their last word."""
         if self._call.quotes:
             return False
@@ -177,32 +136,37 @@ class Evidence:
             return True
         view = step.view
         whole = (view.closing or view.maybe_closing) and not view.greps
-        return whole and self._output.count("\n", hint.end) <= 12
+        return whole and hint.start >= self._last_lines
 
-    def _summed_up(self, step: _Step) -> bool:
-        passes = [
+    def _passes(self, step: Author) -> list[Finding]:
+        """The summaries that say it passed, and leave no room for a failure out of sight."""
+        return [
             each
             for each in step.findings
-            if each.rule.signal in _GOOD and _speaks_for(each.rule, step.purpose)
+            if each.rule.signal in _GOOD
+            and _speaks_for(each.rule, step.purpose)
+            and (each.rule.signal == summaries.PASSED or self._nothing_hidden(step, each))
         ]
-        return any(
-            len(passes) >= step.shared.get(each, 1)
-            and (each.rule.signal == summaries.PASSED or self._nothing_hidden(step.view, each))
-            for each in passes
-        )
 
-    def _nothing_hidden(self, view: View, part: Finding) -> bool:
+    def _summed_up(self, step: Author) -> bool:
+        """Steps that share their summaries need one each."""
+        passes = self._passes(step)
+        return any(len(passes) >= step.shared.get(each, 1) for each in passes)
+
+    def _nothing_hidden(self, step: Author, part: Finding) -> bool:
         """Whether a failure beside this partial pass would have been shown."""
-        tool = part.rule.tool
-        ends_here = view.maybe_closing and not without_client_notes(self._output[part.end :])
-        return (
-            (view.closing or ends_here)
-            and self._status in ("ok", "error")
-            and view.lines >= _LINES_NEEDED.get(tool, 1)
-            and view.would_show(_FAILURE_LINES.get(tool, _ANY_FAILURE_LINE))
-        )
+        view, tool = step.view, part.rule.tool
+        if self._status not in ("ok", "error"):
+            return False
+        if step.name == "go" and _tests_one_package(step.work):
+            return True
+        if tool in _FAILURES_FIRST:
+            shown = view.lines >= _FAILURES_FIRST[tool]
+        else:
+            shown = view.closing or (view.maybe_closing and self._is_last(part))
+        return shown and view.would_show(_FAILURE_LINES.get(tool, _ANY_FAILURE_LINE))
 
-    def _kept_quiet(self, step: _Step) -> bool:
+    def _kept_quiet(self, step: Author) -> bool:
         """A build or a linter that fails says so."""
         view = step.view
         if step.purpose not in ("build", "lint") or self._status != "ok":
@@ -211,7 +175,8 @@ class Evidence:
             return False
         if "timeout" in step.work.words[0]:  # it kills without a word
             return False
-        if step.name in _ANNOUNCE_FAILURE and view.lines >= 3 and not view.after:
+        started = all(self._steps[index].exited for index in view.after)
+        if step.name in _ANNOUNCE_FAILURE and view.lines >= 3 and started:
             return True
         return all(
             not line or line.strip() in self._call.echoed or re.match(_BANNER, line)
@@ -219,18 +184,17 @@ class Evidence:
         )
 
 
-def _tool(work: Invocation) -> tuple[str, bool]:
-    """The program's name, and whether it is a known tool rather than a script or task."""
-    name, words = unwrap(work.words)
-    if name in ("pnpm", "yarn") and len(words) > 1 and words[1] in _DIRECT:
-        name = words[1]
-    own_runner = words[1:2] == ("test",) if name == "bun" else name == "node" and "--test" in words
-    return name, work.purpose in _CHECKS and (own_runner or name in _DIRECT)
-
-
-def _can_mislead(work: Invocation) -> bool:
-    """Whether the output can overturn a zero exit."""
-    return work.purpose == "test" or _may_swallow(*_tool(work), work.purpose)
+def _in_doubt(work: tuple[Invocation, ...], output: str) -> bool:
+    """Whether the output might overturn a zero exit. Most calls end here, and cheaply."""
+    if not any(
+        each.purpose == "test" or _may_swallow(*tool_of(each), each.purpose) for each in work
+    ):
+        return False
+    signals = {each.rule.signal for each in summaries.read(output)}
+    untested = not signals.isdisjoint(_NO_TESTS) and (
+        len(work) > 1 or summaries.PART not in signals
+    )
+    return untested or summaries.FAILED in signals
 
 
 def _may_swallow(name: str, direct: bool, purpose: str) -> bool:
@@ -238,11 +202,9 @@ def _may_swallow(name: str, direct: bool, purpose: str) -> bool:
     return not direct and (purpose == "test" or runs_others)
 
 
-def _named(line: str, steps: list[_Step]) -> list[_Step]:
-    """The shell's complaint names the program at fault, unless a script within a step made it."""
-    words = {word.strip("'\"") for word in re.split(r"[\s:]+", line)}
-    named = [step for step in steps if not words.isdisjoint((step.name, step.work.words[0]))]
-    return named or [step for step in steps if not step.direct and "cd" not in words]
+def _tests_one_package(work: Invocation) -> bool:
+    packages = [word for word in work.words if word[:1] == "." or word.endswith("...")]
+    return len(packages) == 1 and not packages[0].endswith("...")
 
 
 def _is(finding: Finding, signal: str, purpose: str) -> bool:
@@ -268,12 +230,12 @@ def _speaks_for(rule: Rule, purpose: str) -> bool:
     return purpose in ("build", "lint") and "setup" not in rule.purposes
 
 
-def _ran_no_test(step: _Step) -> bool:
+def _ran_no_test(step: Author) -> bool:
     signals = {each.rule.signal for each in step.findings if "test" in each.rule.purposes}
     return not signals.isdisjoint(_NO_TESTS) and signals.isdisjoint(_GOOD)
 
 
-def _only_idle_end_shown(step: _Step) -> bool:
+def _only_idle_end_shown(step: Author) -> bool:
     """`cargo test | tail` often shows only doc tests, of which there are none; a failure in what
     was cut would have been repeated at the end."""
     view = step.view

@@ -11,7 +11,7 @@ from cms.text.wrappers import unwrap
 
 __all__ = ["FAILED", "NOT_RUN", "PASSED", "UNKNOWN", "VERSION", "judge", "judge_steps"]
 
-VERSION = 1  # raise it with any change to judging, `formats` included; sync then recomputes
+VERSION = 1  # raise it with any change to judging, the formats included; sync then recomputes
 
 _WITHOUT_AN_END = {
     "denied": NOT_RUN,
@@ -19,6 +19,7 @@ _WITHOUT_AN_END = {
     "background": UNKNOWN,
     "pending": UNKNOWN,
 }
+_GIT_QUOTING = frozenset(("log", "show", "diff", "grep", "blame", "cat-file"))
 # A call is about its tests if it has any, else about its checks, else about what it runs.
 _POINTS = (("test",), ("build", "lint"), ("run", "deploy", "setup"))
 
@@ -44,9 +45,8 @@ def judge(command: str, status: str, output: str) -> str:
     if status not in ("ok", "error"):
         return UNKNOWN
     for purposes in _POINTS:
-        found = {outcome for step, outcome in evidence.outcomes if step.purpose in purposes}
-        if found:
-            return PASSED if found == {PASSED} else UNKNOWN
+        if steps := [step for step in work if step.purpose in purposes]:
+            return PASSED if evidence.sound.issuperset(steps) else UNKNOWN
     return PASSED if status == "ok" else UNKNOWN
 
 
@@ -88,10 +88,12 @@ def _plumbing_failed(command: str, output: str, work: tuple[Invocation, ...]) ->
     for step in split(command):
         if step.after != "|" or not step.words or step.words in working:
             continue
+        if not {"(", "{"}.issuperset(step.inside):  # a loop that probes expects some misses
+            continue
         name, missing = unwrap(step.words)[0], re.escape(step.words[0])
         if name == "python" and "Traceback (most recent call last):" in lines:
             return True
-        ends = (lines[0], lines[-1]) if "push" not in step.words else lines
+        ends = (lines[0], lines[-1]) if _GIT_QUOTING.intersection(step.words) else lines
         if name == "git" and any(
             line.startswith(("fatal: ", "error: failed to push")) for line in ends
         ):

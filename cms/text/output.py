@@ -58,9 +58,8 @@ def diagnostics(text: str) -> list[str]:
 
 def excerpt(text: str) -> str:
     """The head, the tail, and the summaries and diagnostics between; `GAP` stands for the rest."""
-    if len(text) <= _WHOLE_CHARS:
+    if len(text) <= _WHOLE_CHARS or len(text := text.rstrip()) <= _WHOLE_CHARS:
         return text
-    text = text.rstrip()
     findings = summaries.read(text)
     troubled = any(finding.rule.signal in summaries.TROUBLE for finding in findings)
     if troubled and len(text) <= _MAX_CHARS:
@@ -85,7 +84,7 @@ def _by_importance(text: str, findings: list[Finding]) -> list[Finding]:
     ranked = []
     for rule, kind in kinds.items():
         weight = 0 if rule.signal in _DECIDING else 2 if rule.signal == summaries.NOTE else 1
-        wordings = set()
+        wordings: set[str] = set()
         # The last goes first, since what follows a fault decides whether it stands.
         for finding in (kind[-1], *kind[:-1][:200]):
             # Places and counts aside, a hundred lint findings are often the same few.
@@ -98,11 +97,11 @@ def _by_importance(text: str, findings: list[Finding]) -> list[Finding]:
     return [entry[-1] for entry in sorted(ranked)]
 
 
-def _capped(line: str, size: int = _LINE_CHARS) -> str:
+def _capped(line: str) -> str:
     """A long line keeps its end too, where linters name the rule and runners the result."""
-    if len(line) <= size:
+    if len(line) <= _LINE_CHARS:
         return line
-    return line[: size * 3 // 4] + GAP + line[1 - size // 4 :]
+    return line[: _LINE_CHARS * 3 // 4] + GAP + line[1 - _LINE_CHARS // 4 :]
 
 
 class _Selection:
@@ -114,13 +113,16 @@ class _Selection:
         self.lines: dict[int, int] = {}  # where each starts and ends
 
     def add(self, start: int, end: int) -> bool:
-        lines = self.text[start:end].split("\n")
+        """Adds the lines `text[start:end]`, all or none. False when they do not fit."""
         new = {}
-        for line in lines:
+        cost = len(GAP) + 1
+        for line in self.text[start:end].split("\n"):
             if start not in self.lines:
                 new[start] = start + len(line)
+                cost += min(len(line), _LINE_CHARS) + 1
             start += len(line) + 1
-        cost = sum(min(end - start, _LINE_CHARS) + 3 for start, end in new.items())
+        if not new:
+            return True
         if cost > self.room:
             return False
         self.room -= cost
@@ -128,12 +130,12 @@ class _Selection:
         return True
 
     def add_ends(self) -> None:
-        """Whole lines from the head and the tail, and at least one of each."""
-        text = self.text
-        head = text.rfind("\n", 0, _HEAD_CHARS)
-        self.add(0, head if head > 0 else self._line_end(0))
-        tail = text.find("\n", max(len(text) - _TAIL_CHARS, 0))
-        self.add((tail if tail >= 0 else text.rfind("\n")) + 1, len(text))
+        """The whole lines that fit at each end, and a long one if they come to too little."""
+        text, size = self.text, len(self.text)
+        self.add(0, max(text.rfind("\n", 0, _HEAD_CHARS), self._line_end(_HEAD_CHARS // 4)))
+        fitting = self._line_end(size - _TAIL_CHARS)
+        least = text.rfind("\n", 0, size - _TAIL_CHARS // 4)
+        self.add(min(fitting, least) + 1, size)
 
     def add_next_line(self, finding: Finding) -> bool:
         """The line after a kept one often holds the message or the place. False when full."""

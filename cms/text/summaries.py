@@ -1,8 +1,8 @@
-"""Finds the lines in which tools say how they ended, by the table in `formats`."""
+"""Finds the lines in which tools say how they ended, by the tables of formats."""
 
 import re
 
-from cms.text.formats import MACROS, TABLE
+from cms.text import formats, suite_formats
 
 # What a line signals.
 FAILED = "failed"  # the run failed
@@ -28,7 +28,8 @@ _PREFIXES = (
     # turbo, pnpm -r, docker compose
     r"[\w@.][\w@./-]{0,60}+(?::[a-z][\w:-]{0,40}+(?<=:)| [a-z][\w:-]{0,40}+(?<=:)| ++\|) ",
 )
-_START = re.compile(r"(?:<N>|<FILE>|\(\?<!\\b0\)|\\[.*\[(?]|[^\\\[(.<$])(?![?*+{])")
+_START = re.compile(r"(?:<[A-Z]+>|\\[.*\[(?]|[^\\\[(.<$])(?![?*+{])")  # a macro or one character
+_OPEN_STARTS = ("<N>", "<SOME>", "[", "<FILE>", "(")
 _LINE_NUMBER = r"\d{1,9}+[:-]"  # grep -n
 
 
@@ -74,7 +75,7 @@ def read(text: str) -> list[Finding]:
 def rules() -> list[Rule]:
     found = []
     section = ""
-    for row in filter(None, TABLE.split("\n")):
+    for row in filter(None, (suite_formats.TABLE + formats.TABLE).split("\n")):
         if row.startswith("["):
             section = row[1:-1]
         else:
@@ -89,12 +90,9 @@ _scanners: list[tuple[re.Pattern[str], dict[int, Rule]]] = []
 def _compile() -> tuple[re.Pattern[str], dict[int, Rule]]:
     """One pattern for the whole table, where an empty group at the end of each row names it."""
     table = rules()
-    rows = [
-        re.sub(r"^<SOME>", r"<N>(?<!\\b0)", rule.pattern) + f"(?P<_{number}>)"
-        for number, rule in enumerate(table)
-    ]
-    body = _factored(rows)
-    for macro, meaning in MACROS.items():
+    rows = [f"{rule.pattern}(?P<_{number}>)" for number, rule in enumerate(table)]
+    body = _factored(sorted(rows, key=_generality))
+    for macro, meaning in formats.MACROS.items():
         body = body.replace(macro, meaning)
     prefix = f"(?:{'|'.join(_PREFIXES)}){_INDENT}"
     lead = rf"\n{_INDENT}(?:|{_LINE_NUMBER}{_INDENT}(?:|{prefix})|{prefix}(?:|{prefix}))"
@@ -104,16 +102,23 @@ def _compile() -> tuple[re.Pattern[str], dict[int, Rule]]:
 
 def _factored(rows: list[str]) -> str:
     """An alternation in which rows share what they start with, so that a line meets only a few."""
+    branches: list[tuple[str, list[str]]] = []
     families: dict[str, list[str]] = {}
     for row in rows:
-        start = _START.match(row)
-        lead = start[0] if start else ""
-        families.setdefault(lead, []).append(row[len(lead) :])
-    branches = []
-    for lead in sorted(families, key=lambda lead: (lead == "<FILE>", not lead)):
-        rests = families[lead]
-        if lead and len(rests) > 1:
-            branches.append(f"{lead}(?:{_factored(rests)})")
+        if start := _START.match(row):
+            if start[0] not in families:
+                branches.append((start[0], families.setdefault(start[0], [])))
+            families[start[0]].append(row[start.end() :])
         else:
-            branches.extend(lead + rest for rest in rests)
-    return "|".join(branches)
+            # This could start like any other, so later rows must not move ahead of it.
+            branches.append(("", [row]))
+            families = {}
+    return "|".join(
+        lead + (f"(?:{_factored(rests)})" if len(rests) > 1 else rests[0])
+        for lead, rests in branches
+    )
+
+
+def _generality(row: str) -> int:
+    """Rows that name their first character go first, and those that take any word last."""
+    return next((rank for rank, start in enumerate(_OPEN_STARTS) if row.startswith(start)), -1)
