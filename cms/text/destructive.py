@@ -1,0 +1,106 @@
+"""Commands that destroy something or bypass a check, and so are never suggested.
+
+This errs towards yes. It reads only the command line, never what a script or task does.
+"""
+
+import re
+from itertools import pairwise
+
+from cms.text.shell import split
+from cms.text.wrappers import inline_script, operands, unwrap
+
+_MAX_SCRIPTS = 3
+
+_PROGRAMS = frozenset(
+    "rm rmdir unlink shred srm rimraf trash truncate dd wipefs fdisk mkfs kill pkill killall "
+    "kill-port taskkill dropdb dropuser shutdown reboot halt poweroff".split()
+)
+_READERS = frozenset("echo printf grep egrep rg ag cat ls head tail sed awk jq man which".split())
+_OPTIONS = frozenset(
+    "--no-verify --no-gpg-sign --force --force-with-lease --force-reset --accept-data-loss "
+    "--delete --admin --break-system-packages --insecure --no-check-certificate -destroy "
+    "--dangerously-skip-permissions".split()
+)
+# As a subcommand, or as a word in the name of a task or script.
+_VERBS = frozenset(
+    "rm rmi del delete destroy drop reset prune purge wipe nuke flush flushall flushdb truncate "
+    "kill uninstall unpublish rollback downgrade teardown".split()
+)
+_NAMES_TESTS = frozenset(("test", "tests", "spec", "pytest", "jest", "vitest", "rspec", "mocha"))
+_DATABASE_CLIENTS = frozenset(
+    "psql mysql mariadb sqlite3 duckdb mongosh mongo redis-cli clickhouse-client sqlcmd".split()
+)
+_ERASING_QUERY = r"(?i)\b(?:drop|truncate\b|delete(?:\s+from|many)|flush(?:all|db))"
+
+# Short options that make a subcommand destructive; "" where it always is.
+_GIT = {
+    "push": "fd", "branch": "DdfM", "tag": "df", "checkout": "f", "switch": "f", "commit": "n",
+    "clean": "", "rm": "", "prune": "", "filter-branch": "", "filter-repo": "",
+}  # fmt: skip
+
+
+def is_destructive(words: tuple[str, ...]) -> bool:
+    return _is_destructive(words, 0)
+
+
+def _is_destructive(words: tuple[str, ...], depth: int) -> bool:
+    if depth > _MAX_SCRIPTS:
+        return True
+    name, words = unwrap(words)
+    if name.partition(".")[0] in _PROGRAMS:
+        return True
+    if not words or name in _READERS:
+        return False
+    if script := inline_script(name, words) or (name == "eval" and " ".join(words[1:])):
+        return any(_is_destructive(step.words, depth + 1) for step in split(script))
+    if any(word.partition("=")[0] in _OPTIONS for word in words):
+        return True
+    if name == "find":
+        return "-delete" in words or not _PROGRAMS.isdisjoint(_after_exec(words))
+    if name in _DATABASE_CLIENTS:
+        return any(re.search(_ERASING_QUERY, word) for word in words)
+    arguments = operands(name, words)
+    if name == "git":
+        return _git(words, arguments)
+    if name == "docker-compose" and "down" in arguments:
+        return "-v" in words or "--volumes" in words or "--rmi" in words
+    if name in ("rsync", "fuser"):
+        return any(word.startswith(("--delete", "-k")) for word in words)
+    return _names_destruction([name, *arguments[:3]])
+
+
+def _after_exec(words: tuple[str, ...]) -> list[str]:
+    pairs = pairwise(words)
+    return [word.rpartition("/")[2] for option, word in pairs if option.startswith("-exec")]
+
+
+def _git(words: tuple[str, ...], arguments: list[str]) -> bool:
+    first, second, *_ = *arguments, "", ""
+    if any(word.startswith("core.hooksPath=") for word in words):
+        return True
+    if first == "reset":
+        return "--hard" in words
+    if first == "restore":
+        return "--staged" not in words or "--worktree" in words
+    if first == "checkout" and ("--" in words or "." in words):
+        return True
+    if first == "push" and any(word.startswith(("+", ":", "--mirror")) for word in words):
+        return True
+    if first in ("stash", "worktree", "reflog", "remote"):
+        return second in ("drop", "clear", "remove", "rm", "expire", "delete")
+    if first not in _GIT:
+        return False
+    short = "".join(word for word in words if word[:1] == "-" and word[1:].isalpha())
+    return not _GIT[first] or any(letter in short for letter in _GIT[first])
+
+
+def _names_destruction(names: list[str]) -> bool:
+    for name in names:
+        if " " in name:
+            continue  # a message or a title
+        words = re.split(r"[-_:.]", name.rpartition("/")[2].lower())
+        if name in _NAMES_TESTS or (len(words) > 1 and words[0] == "test" and ":" not in name):
+            return False  # what follows names tests, such as test_delete.py
+        if not _VERBS.isdisjoint(words) or name.endswith(":fresh"):
+            return True
+    return False
