@@ -1,28 +1,151 @@
-"""Remove secret values and binary blobs from text before it is stored."""
+"""Remove secret values and binary blobs from text before it is stored.
+
+Every stored character passes through here, so no general pattern runs over a whole text. A few
+scans, each led by one literal byte, find the places worth a look, and a finder examines only
+those. A finder reads a bounded stretch unless it finds a secret, and the scan resumes after that
+secret, which keeps the work linear.
+"""
+
+from __future__ import annotations
 
 import re
+from functools import cache
 
-MARK = "[REDACTED]"
+from cms.text import secret_names, secret_shapes
+from cms.text.secret_values import MARK, Span, compiled
 
-_RULES = (
-    ("private key", r"(?s)(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----).+?(?=-----END|\Z)"),
-    ("://", r"(://[^\s:/@]{0,64}:)[^\s/@]{1,256}(?=@)"),
-    ("curl", r"(\s-u\s*[^\s:]{1,64}:)[^\s'\"]+"),
-    ("token", r"(?i)(token=)[^\s'\"$]+"),
-    ("secret", r"(?i)(secret=)[^\s'\"$]+"),
-    ("password", r"(?i)(password(?:=| is (?=\S{0,64}\d)))[^\s'\"$]+"),
-)
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    Finder = Callable[[str, int], Span | None]
+    Search = Callable[[bytes, int], re.Match[bytes] | None]
+
+__all__ = ["BLOB", "MARK", "drop_blobs", "redact"]
+
+BLOB = "[blob]"
+
+# For each leading byte: what may follow it in the lowered text, and who looks closer. `re` skips
+# to a literal first byte far faster than it tries an alternation, so a word is entered at one of
+# its rarer letters, and words share a scan where they can.
+_TRIGGERS: dict[bytes, dict[bytes, Finder]] = {
+    b"k": {
+        rb"ey|en(?<=token)": secret_names.named_value,
+        rb"ie(?<=cookie)": secret_shapes.cookie,
+        rb"s(?<=hooks)[./]": secret_shapes.webhook,
+    },
+    b"p": {rb"ass(?!e[ds]|ing)|w|at(?<=_pat)\b": secret_names.named_value},
+    b"c": {rb"ret(?<=secret)|redential": secret_names.named_value},
+    b"u": {rb"th(?<=auth)(?:orization)?(?![a-z/.])": secret_names.named_value},
+    b"b": {
+        rb"earer ": secret_shapes.bearer_token,
+        rb"y \\?['\x22]": secret_shapes.sql_identity,
+    },
+    b"-": {
+        rb"(?<=\s-)(?:[abpuw]|[fiklsv]{1,4}u |-(?:proxy-)?user\b|-body\b)": secret_shapes.command_option,
+        rb"(?<=\s-)(?:-password-stdin|-with-token|s(?<=sudo -s))": secret_shapes.piped_secret,
+        rb"----(?:begin|end) ": secret_shapes.private_key,
+    },
+    b"@": {rb"[\w\[$]": secret_shapes.url_password},
+    b"&": {rb"(?:x-amz-|x-goog-)?sig(?:nature)?=": secret_shapes.url_signature},
+}
+
+_SHORTEST_SECRET = len("pw=a1b2")
+_MOST_PASSES = 4
+_ALPHANUMERIC = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+
+
+def _mask(members: bytes) -> bytes:
+    """A translation that turns runs of `members` into runs of x, which `find` can look for."""
+    return bytes(ord("x") if byte in members else ord(" ") for byte in range(256))
+
+
+_TOKEN_MASK = _mask(_ALPHANUMERIC + b"_-")
+_TOKEN_RUN = b"x" * 20
+_BLOB_MASK = _mask(_ALPHANUMERIC + b"_-+/")
+_BLOB_LENGTH = 200
+_BLOB_STRIDE = 8
 
 
 def redact(text: str) -> str:
-    """Replace each secret value with MARK, and keep the words around it."""
-    lowered = text.lower()
-    for trigger, pattern in _RULES:
-        if trigger in lowered:
-            text = re.sub(pattern, r"\1" + MARK, text)
+    """Replace each secret value with MARK, and keep the words around it.
+
+    Call it before cutting a text to length: a cut can part a value from what gives it away.
+    """
+    if len(text) < _SHORTEST_SECRET:
+        return text
+    # Taking out one value can bring another within reach of its name.
+    for _ in range(_MOST_PASSES):
+        spans = _secrets(text)
+        if not spans:
+            break
+        text = _replace(text, spans)
     return text
 
 
 def drop_blobs(text: str) -> str:
-    """Replace long runs of base64 or hex with "[blob]"."""
-    return text if len(text) < 200 else re.sub(r"[A-Za-z0-9+/]{200,}=*", "[blob]", text)
+    """Replace base64 data: URIs, and 200 or more characters of unbroken base64 or hex."""
+    if ";" in text and ";base64," in text:
+        text = compiled(r"data:[\w/+.;=-]{0,100};base64,[\w+/-]{16,}=*").sub(BLOB, text)
+    if len(text) < _BLOB_LENGTH:
+        return text
+    # A blob shows in a sample of the text too, and nearly every text is cleared by its sample.
+    for stride in (_BLOB_STRIDE, 1):
+        runs = text[::stride].encode("ascii", "replace").translate(_BLOB_MASK)
+        if b"x" * (_BLOB_LENGTH // stride) not in runs:
+            return text
+    return compiled(rf"(?a)(?<![\w+/-])[\w+/-]{{{_BLOB_LENGTH},}}={{0,2}}").sub(_blob_or_text, text)
+
+
+def _blob_or_text(match: re.Match[str]) -> str:
+    """Paths and ruled lines share the alphabet of base64, but are full of separators."""
+    run = match[0]
+    separators = sum(map(run.count, "_-+/"))
+    return BLOB if separators < len(run) / (12 if len(run) < 1000 else 2) else run
+
+
+@cache
+def _scans() -> list[tuple[int, Search, list[Finder]]]:
+    scans: list[tuple[int, Search, list[Finder]]] = []
+    for lead, finders in _TRIGGERS.items():
+        # The empty group that closes each branch tells which of them matched.
+        branches = b"|".join(b"(?:%s)()" % rest for rest in finders)
+        pattern = re.compile(b"%s(?:%s)" % (lead, branches))
+        scans.append((lead[0], pattern.search, list(finders.values())))
+    return scans
+
+
+def _secrets(text: str) -> list[Span]:
+    # One byte for each character, so that a position means the same in both.
+    lowered = text.encode("ascii", "replace").lower()
+    spans = []
+    for lead, search, finders in _scans():
+        if lead in lowered:
+            hit = search(lowered, 0)
+            while hit:
+                at, resume = hit.span()
+                if span := finders[(hit.lastindex or 1) - 1](text, at):
+                    spans.append(span)
+                    resume = max(resume, span[1])
+                hit = search(lowered, resume)
+
+    runs = lowered.translate(_TOKEN_MASK)
+    at = runs.find(_TOKEN_RUN)
+    while at >= 0:
+        if span := secret_shapes.vendor_token(text, at):
+            spans.append(span)
+            at = span[1]
+        at = runs.find(b" ", at)
+        if at >= 0:
+            at = runs.find(_TOKEN_RUN, at)
+    return spans
+
+
+def _replace(text: str, spans: list[Span]) -> str:
+    pieces: list[str] = []
+    done = 0
+    for start, end in sorted(spans):
+        if start > done or not pieces:
+            pieces += text[done:start], MARK
+        done = max(done, end)
+    return "".join(pieces) + text[done:]
