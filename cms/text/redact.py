@@ -42,7 +42,7 @@ _TRIGGERS: dict[bytes, dict[bytes, Finder]] = {
         rb"y \\?['\x22]": secret_shapes.sql_identity,
     },
     b"-": {
-        rb"(?<=\s-)(?:[abpuw]|[fiklsv]{1,4}u |-(?:proxy-)?user\b|-body\b)": secret_shapes.command_option,
+        rb"(?<=\s-)(?:[abpuw]|[fiklsv]{1,4}u |-user|-proxy-u|-body)": secret_shapes.command_option,
         rb"(?<=\s-)(?:-password-stdin|-with-token|s(?<=sudo -s))": secret_shapes.piped_secret,
         rb"----(?:begin|end) ": secret_shapes.private_key,
     },

@@ -103,7 +103,7 @@ def _promise(name: str) -> int:
     words = [word.lower() for word in compiled(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+").findall(name)]
     while words and words[-1] in _SUFFIXES:
         words.pop()
-    if not words or words[0] in _NOT_HOLDERS:
+    if not words or words[0] in _NOT_HOLDERS or name.lower() == "1password":
         return _NOTHING
     last = words[-1]
     qualifier = words[-2] if len(words) > 1 else ""

@@ -183,6 +183,7 @@ my password is expired.
 the token is base64 encoded
 pass the --password option
 a password reset link
+1Password's `helper` tool
 input("Password: ")
 print("token=" + token)
 grep -rn "password=" src
