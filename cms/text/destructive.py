@@ -7,7 +7,8 @@ import re
 from itertools import pairwise
 
 from cms.text.shell import split
-from cms.text.wrappers import inline_script, operands, unwrap
+from cms.text.vocabulary import INTERPRETERS, PROGRAMS
+from cms.text.wrappers import SHELLS, inline_script, operands, unwrap
 
 _MAX_SCRIPTS = 3
 
@@ -15,9 +16,8 @@ _PROGRAMS = frozenset(
     "rm rmdir unlink shred srm rimraf trash truncate dd wipefs fdisk mkfs kill pkill killall "
     "kill-port taskkill dropdb dropuser shutdown reboot halt poweroff".split()
 )
-_READERS = frozenset("echo printf grep egrep rg ag cat ls head tail sed awk jq man which".split())
 _OPTIONS = frozenset(
-    "--no-verify --no-gpg-sign --force --force-with-lease --force-reset --accept-data-loss "
+    "--no-verify --no-gpg-sign --force-with-lease --force-reset --accept-data-loss "
     "--delete --admin --break-system-packages --insecure --no-check-certificate -destroy "
     "--dangerously-skip-permissions".split()
 )
@@ -26,6 +26,7 @@ _VERBS = frozenset(
     "rm rmi del delete destroy drop reset prune purge wipe nuke flush flushall flushdb truncate "
     "kill uninstall unpublish rollback downgrade teardown".split()
 )
+_ONLY_REDONE_BY_FORCE = frozenset(("build", "compile", "test", "lint", "tsc", "vite"))
 _NAMES_TESTS = frozenset(("test", "tests", "spec", "pytest", "jest", "vitest", "rspec", "mocha"))
 _DATABASE_CLIENTS = frozenset(
     "psql mysql mariadb sqlite3 duckdb mongosh mongo redis-cli clickhouse-client sqlcmd".split()
@@ -49,14 +50,22 @@ def _is_destructive(words: tuple[str, ...], depth: int) -> bool:
     name, words = unwrap(words)
     if name.partition(".")[0] in _PROGRAMS:
         return True
-    if not words or name in _READERS:
+    if not words:
         return False
     if script := inline_script(name, words) or (name == "eval" and " ".join(words[1:])):
         return any(_is_destructive(step.words, depth + 1) for step in split(script))
-    if any(word.partition("=")[0] in _OPTIONS for word in words):
-        return True
     if name == "find":
         return "-delete" in words or not _PROGRAMS.isdisjoint(_after_exec(words))
+    if name in ("curl", "wget", "http"):
+        return not {"DELETE", "-XDELETE", "-k", *_OPTIONS}.isdisjoint(words)
+    if name in ("rsync", "fuser", "dpkg"):
+        return any(word.startswith(("--delete", "--purge", "--remove", "-k")) for word in words)
+    if PROGRAMS.get(name) == "look":
+        return False
+    if any(word.partition("=")[0] in _OPTIONS for word in words):
+        return True
+    if "--force" in words and _ONLY_REDONE_BY_FORCE.isdisjoint((name, *words)):
+        return True
     if name in _DATABASE_CLIENTS:
         return any(re.search(_ERASING_QUERY, word) for word in words)
     arguments = operands(name, words)
@@ -64,9 +73,10 @@ def _is_destructive(words: tuple[str, ...], depth: int) -> bool:
         return _git(words, arguments)
     if name == "docker-compose" and "down" in arguments:
         return "-v" in words or "--volumes" in words or "--rmi" in words
-    if name in ("rsync", "fuser"):
-        return any(word.startswith(("--delete", "-k")) for word in words)
-    return _names_destruction([name, *arguments[:3]])
+    if name in PROGRAMS:  # a test runner, compiler or linter, whose operands are files
+        return _names_destruction([name])
+    file = arguments[:1] if name in INTERPRETERS or name in SHELLS else []
+    return _names_destruction([name, *file, *(word for word in arguments[:3] if "/" not in word)])
 
 
 def _after_exec(words: tuple[str, ...]) -> list[str]:

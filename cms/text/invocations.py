@@ -8,6 +8,7 @@ from cms.text.shell_state import ShellState, prepares
 from cms.text.wrappers import inline_script, unwrap
 
 _CACHED_LENGTH = 20_000
+_MAX_SCRIPTS = 3
 _CANNOT_FAIL = frozenset(("echo", "printf", "true", ":", "sleep", "pwd", "date"))
 _PASSES_INPUT_ON = frozenset(("tail", "tee", "cat"))
 
@@ -90,9 +91,10 @@ class _Walk:
                     self._chain(chain, state.copy(), False, portable, checked)
                 else:
                     # Under `set -e`, a failure early in a chain skips its rest and goes on.
-                    counts = last or (stops and len(chain) == 1)
+                    braces = isinstance(item, Block) and item.kind == "{"
+                    counts = last or (stops and len(chain) == 1 and not braces)
                     failing = self._chain(chain, state, seen and counts, portable, checked)
-                    if last or stops or _leaves(item):
+                    if last or stops or any(_leaves(pipeline[-1]) for pipeline in chain):
                         suspects += failing
                 chain = [[]]
         return suspects
@@ -172,12 +174,14 @@ class _Walk:
 
     def _shows_exit(self, step: Step) -> bool:
         """`bash -c 'pytest | tail'` exits zero whatever the tests do."""
-        if " " not in "".join(step.words):
+        if "'" not in step.text and '"' not in step.text:
             return True
         script = inline_script(*unwrap(step.words))
         if not script:
             return True
-        return self.depth < 3 and all(inner.exit_seen for inner in _find(script, self.depth + 1))
+        return self.depth < _MAX_SCRIPTS and all(
+            inner.exit_seen for inner in _find(script, self.depth + 1)
+        )
 
     def _is_safe(self, step: Step, fed: bool) -> bool:
         """Whether to take it that this step of plumbing did not fail."""

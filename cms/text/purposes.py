@@ -17,7 +17,7 @@ from cms.text.wrappers import SHELLS, inline_script, operands, program, unwrap
 
 __all__ = ["is_destructive", "program", "purpose"]
 
-_MAX_SCRIPTS = 3  # `bash -c` within `ssh` within ...
+_MAX_NESTING = 4  # `node` within `pnpm` within `bash -c` within ...
 
 _ALWAYS_LOOK = {name for name, kind in PROGRAMS.items() if kind == "look"} - set(
     "xargs env exec command time timeout".split()
@@ -29,21 +29,29 @@ _ENTRY_POINTS = frozenset(("main", "app", "index", "__main__"))
 _RUN_A_TASK = frozenset(("run", "run-script", "run-many", "affected", "task", "r", "do", "foreach"))
 _GIT_WORK = frozenset("merge rebase cherry-pick revert bisect am filter-branch filter-repo".split())
 _GH_API_WRITES = frozenset(("POST", "PUT", "PATCH", "DELETE", "-f", "-F", "--field", "--input"))
+_HAVE_VERBS = frozenset("vite playwright cypress pre-commit prek vercel webpack".split())
+_RUN_SCRIPTS = frozenset("hatch pdm pixi rye pipenv devbox uv poetry".split())
+_RUN_INSTALLED_TOOLS = frozenset(("pnpm", "yarn", "bun"))
+_MANY_TARGETS = frozenset("make ninja gradle mvn sbt xcodebuild ant rake".split())
 _NO_SUBCOMMANDS: dict[str, str] = {}
 
 
 def purpose(words: tuple[str, ...]) -> str:
-    """ "look" is everyday reading and plumbing; "other" is work of no known kind."""
+    """Everyday reading and plumbing is "look"; work of no known kind is "other"."""
     if not words or words[0] in _ALWAYS_LOOK:
         return "look"
     return _git(words) if words[0] == "git" else _purpose(words, 0)
 
 
 def _purpose(words: tuple[str, ...], depth: int) -> str:
-    name, words = unwrap(words)
+    if depth > _MAX_NESTING:
+        return "other"
+    name, words = unwrap(wrapped := words)
     known = PROGRAMS.get(name, "")
     if name == "git":
         return _git(words)
+    if len(words) < len(wrapped) and (found := _named_script(wrapped[0], name, words)):
+        return found
     if not words or (known == "look" and not _is_local(words[0])) or _only_asks(name, words):
         return "look"
     if script := inline_script(name, words):
@@ -59,12 +67,12 @@ def _purpose(words: tuple[str, ...], depth: int) -> str:
         return found
     if known and known != "look":
         # A linter's operand is a folder, even when it is called `test` or `server`.
-        return VERBS.get(arguments[0], known) if arguments and _has_verbs(name) else known
+        return VERBS.get(arguments[0], known) if arguments and name in _HAVE_VERBS else known
     if "/" in words[0] or name.endswith(_SCRIPT_SUFFIXES):
-        found = _file(words[0], arguments)
+        found = _file(words[0], words[1:])
         if found != "other":
             return found
-    return _verb(name, arguments)
+    return _verb(name, words, arguments)
 
 
 def _is_local(path: str) -> bool:
@@ -78,8 +86,13 @@ def _only_asks(name: str, words: tuple[str, ...]) -> bool:
     return words[-1] == "-h" or not _ASKING.isdisjoint(words)
 
 
-def _has_verbs(name: str) -> bool:
-    return name in ("vite", "playwright", "cypress", "pre-commit", "prek", "vercel", "webpack")
+def _named_script(wrapper: str, name: str, words: tuple[str, ...]) -> str:
+    """Python's project tools run scripts by name as well as programs: `hatch run test:cov`."""
+    if wrapper not in _RUN_SCRIPTS or name in TASK_RUNNERS or _is_tool(name) or "." in name:
+        return ""
+    if wrapper in ("uv", "poetry") and name not in VERBS:
+        return ""
+    return "look" if _only_asks(name, words) else _name(name)
 
 
 def _git(words: tuple[str, ...]) -> str:
@@ -95,8 +108,6 @@ def _git(words: tuple[str, ...]) -> str:
 
 def _script(script: str, remote: bool, depth: int) -> str:
     """Shell text has the purpose of its last step of a known kind."""
-    if depth > _MAX_SCRIPTS:
-        return "other"
     work = [kind for step in split(script) if (kind := _purpose(step.words, depth)) != "look"]
     if not work:
         return "look"
@@ -116,8 +127,8 @@ def _interpreted(name: str, words: tuple[str, ...], arguments: list[str], depth:
         return "look"
     file = arguments[0].rpartition("/")[2]
     if file in TASK_RUNNERS or file in SUBCOMMANDS or PROGRAMS.get(file, "look") != "look":
-        return _purpose(words[start:], depth)  # `python manage.py test`, `php artisan serve`
-    return _file(arguments[0], arguments[1:])
+        return _purpose(words[start:], depth + 1)  # `python manage.py test`, `php artisan serve`
+    return _file(arguments[0], words[start + 1 :])
 
 
 def _by_option(name: str, words: tuple[str, ...]) -> str:
@@ -131,8 +142,10 @@ def _by_option(name: str, words: tuple[str, ...]) -> str:
     if name == "gh" and words[1:2] == ("api",):
         query = "graphql" in words and not any("mutation" in word for word in words)
         return "look" if query or _GH_API_WRITES.isdisjoint(words) else "other"
-    if name in ("mix", "bun") and ("-e" in words[1:4] or "--eval" in words[1:4]):
-        return "" if words[1] not in ("run", "-e", "--eval") else "look"
+    if name in ("mix", "bun") and words[1:2] in (("run",), ("-e",), ("--eval",)):
+        return "look" if "-e" in words[1:4] or "--eval" in words[1:4] else ""
+    if name == "cargo" and "--no-run" in words:
+        return "build"
     if name == "java" and "-jar" in words:
         return "run"
     return ""
@@ -143,15 +156,16 @@ def _subcommand(name: str, arguments: list[str]) -> str:
     return table.get("_".join(arguments[:2])) or table.get("".join(arguments[:1]), "")
 
 
-def _verb(name: str, arguments: list[str]) -> str:
+def _verb(name: str, words: tuple[str, ...], arguments: list[str]) -> str:
     """Many tools put a noun before the verb: `gh pr view`, `uv pip install`."""
     for word in arguments[: 3 if name in ("aws", "gcloud", "az") else 2]:
         found = VERBS.get(word) or ("look" if word.startswith(("list-", "describe-")) else "")
-        # Further back, `test` or `dev` is more often a value than a verb.
-        if found and (
-            word is arguments[0] or found in ("look", "setup", "deploy") or word == "build"
-        ):
+        if found in ("look", "setup", "deploy", "build"):
             return found
+        # Further back, `test` or `dev` is more often a value than a verb.
+        if found and (word == words[1] or (name in SUBCOMMANDS and word == arguments[0])):
+            # `start NAME` starts a service or a ticket, not the app.
+            return "other" if word == "start" and words[2:3] and words[2][:1] != "-" else found
     return "other"
 
 
@@ -159,6 +173,8 @@ def _task(name: str, words: tuple[str, ...], arguments: list[str], depth: int) -
     tasks = [word for word in arguments if "=" not in word and not word.isdigit()]
     if name == "yarn" and tasks[:1] in (["workspace"], ["workspaces"]):
         tasks = tasks[2:]
+    if tasks and name in _MANY_TARGETS:
+        return _targets(name, tasks, words)
     if found := _subcommand(name, tasks):
         return found
     named = bool(tasks) and tasks[0] in _RUN_A_TASK
@@ -168,19 +184,20 @@ def _task(name: str, words: tuple[str, ...], arguments: list[str], depth: int) -
         return "look" if name in ("npm", "pnpm", "just", "mise") else "other"
     first = tasks[0]
     if first.endswith(_SCRIPT_SUFFIXES):
-        return _file(first, tasks[1:])
-    if name in ("pnpm", "yarn", "bun") and first in words and _is_tool(first):
-        return _purpose(words[words.index(first, 1) :], depth)  # they also run installed programs
+        return _file(first, tuple(tasks[1:]))
+    if name in _RUN_INSTALLED_TOOLS and first in words[1:] and _is_tool(first):
+        return _purpose(words[words.index(first, 1) :], depth + 1)
     if not named and VERBS.get(first) == "look":
         return "look"
-    if name in ("make", "ninja", "gradle", "mvn", "sbt", "xcodebuild", "ant"):
+    if name == "mix" and named:  # `mix do compile + test`
         return _targets(name, tasks, words)
-    found = _name(first) or (_verb(name, tasks) if not named else "")
-    return found or "other"
+    if name in ("tox", "nox"):
+        return _name(first) or "test"  # an environment such as py312
+    return _name(first) or ("other" if named else _verb(name, words, tasks))
 
 
 def _is_tool(name: str) -> bool:
-    if name in VERBS or name in TASK_RUNNERS:
+    if name in VERBS or name in TASK_RUNNERS or (name in NAME_WORDS and name not in PROGRAMS):
         return name in ("turbo", "nx", "lerna")
     known = PROGRAMS.get(name, "look") != "look" or name in INTERPRETERS or name in SUBCOMMANDS
     return known or name in ("next", "nuxt", "astro", "tauri", "expo", "wrangler", "typeorm")
@@ -191,7 +208,10 @@ def _targets(name: str, targets: list[str], words: tuple[str, ...]) -> str:
     table = SUBCOMMANDS.get(name, _NO_SUBCOMMANDS)
     fallback = "build" if name in ("make", "ninja") else "other"  # other targets are files
     kinds = {
-        table.get(target) or ("" if "/" in target else _name(target)) or fallback
+        table.get(target)
+        or ("look" if VERBS.get(target) == "look" else "")
+        or ("" if "/" in target else _name(target))
+        or fallback
         for target in targets
     }
     if "test" in kinds and any(word.startswith("-DskipTests") for word in words):
@@ -200,7 +220,7 @@ def _targets(name: str, targets: list[str], words: tuple[str, ...]) -> str:
     return next((kind for kind in ranked if kind in kinds), "other")
 
 
-def _file(path: str, arguments: list[str]) -> str:
+def _file(path: str, arguments: tuple[str, ...]) -> str:
     """A script or built program, by its name, its first argument or its folder."""
     folder, _, file = path.rpartition("/")
     stem = file.rpartition(".")[0] or file

@@ -1,8 +1,8 @@
 """Split a bash command line into its simple commands, without running or expanding anything.
 
 What stands inside `$(...)`, backticks, `<(...)` or a heredoc is not a step of the call; a
-substitution stays in its word as written. Time is linear in the length. A command longer than
-MAX_LENGTH, or nested deeper than MAX_DEPTH, has no steps. Broken syntax is read as far as it goes.
+substitution stays in its word as written. Time is linear in the length. A command beyond
+MAX_LENGTH, MAX_STEPS or MAX_DEPTH has no steps. Broken syntax is read as far as it goes.
 """
 
 import re
@@ -10,6 +10,7 @@ import re
 from cms.text.quoting import SIMPLE_WORD, end_of_brackets, end_of_heredoc, end_of_quote, unquote
 
 MAX_LENGTH = 200_000
+MAX_STEPS = 2_000
 MAX_DEPTH = 40
 
 # `plain` takes a whole run of words that need no unquoting, which is most of any command.
@@ -85,7 +86,7 @@ def parse(command: str) -> tuple[Block, list[Step]]:
         try:
             parser.read(0)
             return parser.root, parser.steps
-        except _TooDeep:
+        except _TooLarge:
             pass
     return Block("broken"), []
 
@@ -95,7 +96,7 @@ def is_assignment(word: str) -> bool:
     return bool(equals) and name.removesuffix("+").partition("[")[0].isidentifier()
 
 
-class _TooDeep(Exception):
+class _TooLarge(Exception):
     pass
 
 
@@ -104,7 +105,7 @@ class _Parser:
 
     def __init__(self, source: str, depth: int) -> None:
         if depth > MAX_DEPTH:
-            raise _TooDeep
+            raise _TooLarge
         self.source = source
         self.depth = depth
         self.root = Block("")
@@ -232,7 +233,7 @@ class _Parser:
             self.heredocs.append((target, operator[-1] == "-"))
         self.redirects += ((operator, target),)
         if len(self.redirects) > MAX_DEPTH:
-            raise _TooDeep
+            raise _TooLarge
 
     def _operator(self, operator: str) -> None:
         if self.header == "for":
@@ -278,7 +279,7 @@ class _Parser:
 
     def _open(self, kind: str) -> None:
         if self.depth + len(self.blocks) > MAX_DEPTH:
-            raise _TooDeep
+            raise _TooLarge
         if self.function and kind in "({":
             kind = "function"
         block = Block(kind, self.negated, self.function)
@@ -316,6 +317,8 @@ class _Parser:
                 self.negated,
             )
             self.steps.append(step)
+            if len(self.steps) > MAX_STEPS:
+                raise _TooLarge
             self.blocks[-1].items.append(step)
             self.written, self.words = [], []
         elif self.redirects and self.last is not None:

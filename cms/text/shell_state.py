@@ -55,15 +55,13 @@ class ShellState:
             self._move(words, certain)
         elif words[0] == "set":
             self._set_options(words, certain)
+            if words[1:] in (("-a",), ("+a",)):  # as in `set -a; source .env; set +a`
+                self._remember(step, certain)
         elif words[0] in _SETS_VARIABLES:
             self.names.update(map(_variable_name, words[1:]))
         elif words[0] in _SETS_ENVIRONMENT or words[:2] in _ACTIVATES:
             exports_local = words[0] == "export" and not self.names.isdisjoint(words)
-            room = len(self.environment) < _MAX_PRELUDE and len(step.text) < _MAX_PATH
-            if certain and room and not exports_local and self.can_repeat(step):
-                self.environment += ((step, self.folder),)
-            else:
-                self.complete = False
+            self._remember(step, certain and not exports_local)
 
     def can_repeat(self, step: Step) -> bool:
         """Whether the step's text is one line, and needs no name that the call defined."""
@@ -80,6 +78,13 @@ class ShellState:
             complete = complete and bool(text)
             prelude += f"{text or step.text} && "
         return prelude, complete
+
+    def _remember(self, step: Step, certain: bool) -> None:
+        room = len(self.environment) < _MAX_PRELUDE and len(step.text) < _MAX_PATH
+        if certain and room and self.can_repeat(step):
+            self.environment += ((step, self.folder),)
+        else:
+            self.complete = False
 
     def _move(self, words: tuple[str, ...], certain: bool) -> None:
         targets = [word for word in words[1:] if word not in ("-P", "-L", "--")]

@@ -84,7 +84,7 @@ SUBCOMMANDS: dict[str, dict[str, str]] = {
     "yarn": _JS_PACKAGES | {"": "setup"},
     "deno": _table(lint="check", setup="add cache", look="eval"),
     "go": _table(
-        build="install", lint="vet", run="run", setup="get mod work", look="env doc tool"
+        build="install", lint="vet", run="run", setup="get mod work", look="env doc"
     ),
     "cargo": _table(
         test="t nextest tarpaulin llvm-cov",
@@ -105,10 +105,10 @@ SUBCOMMANDS: dict[str, dict[str, str]] = {
         other="run",
     ),
     "mise": _table(setup="use trust i", look="tasks env current doctor where"),
-    "make": _table(test="check", build="install release") | {"": "build"},
+    "make": _table(test="check", build="install release", other="bench benchmark") | {"": "build"},
     "ninja": _table(build="install") | {"": "build"},
     "gradle": _table(test="check", build="jar war bootJar", look="tasks dependencies"),
-    "mvn": _table(test="verify", build="package install", look="dependency:tree"),
+    "mvn": _table(test="verify", build="package install test-compile", look="dependency:tree"),
     "rake": {"": "test"},
     "tox": {"": "test"},
     "nox": {"": "test"},
@@ -132,13 +132,12 @@ SUBCOMMANDS: dict[str, dict[str, str]] = {
     "vite": _table(run="preview"),
     "nix": _table(test="flake_check", setup="flake_update flake_lock", look="eval search"),
     "direnv": _table(setup="allow"),
-    "docker": _table(deploy="push", setup="pull", look="images port stats top", other="start"),
+    "docker": _table(run="run", deploy="push", setup="pull", look="images port stats top"),
     "docker-compose": _table(run="up restart", deploy="push", setup="pull", look="config images"),
     "kubectl": _table(deploy="apply rollout set", look="top explain rollout_status config"),
     "helm": _table(deploy="install upgrade", build="package template"),
     "terraform": _table(deploy="apply", lint="validate", setup="init", look="output"),
     "pulumi": _table(deploy="up"),
-    "systemctl": _table(other="start", look="is-active"),
     "gh": _table(deploy="release_create release_upload", look="search pr_checks run_watch"),
 }  # fmt: skip
 
@@ -167,7 +166,7 @@ NAME_WORDS = _table(
         setup install bootstrap init configure migrate migration migrations makemigrations seed
         generate gen codegen autogen deps prepare
     """,
-    other="clean reset drop stop down kill teardown cleanup uninstall rollback bench benchmark",
+    other="clean reset drop stop down kill teardown cleanup uninstall rollback",
 )
 
 # Words that decide only where none of the above does: `dev:test` tests, `check-build` builds.
