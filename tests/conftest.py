@@ -1,9 +1,12 @@
 import os
+import shutil
 import tarfile
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+pytest.register_assert_rewrite("tests.support")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -40,3 +43,10 @@ def corpus(shared, tmp_path_factory):
     with tarfile.open(shared / "corpus" / "transcripts.tar.xz") as archive:
         archive.extractall(folder, filter="data")
     return folder / "corpus"
+
+
+@pytest.fixture
+def sample_history(home):
+    """The transcripts of fixtures/sessions/, where the client would keep them."""
+    sessions = Path(__file__).resolve().parents[1] / "fixtures" / "sessions"
+    return shutil.copytree(sessions, home / ".claude" / "projects")

@@ -10,6 +10,7 @@ from cms.sync.events import Call, Events, Observation, Origin, Result, answered
 from cms.text.outcomes import judge
 
 _CALL_COLUMNS = ", ".join(Call._fields)
+_CALL_CONTENT = ", ".join(f"{name} = ?" for name in Call._fields[4:])
 _NO_ORIGIN = Origin("", "", "", "")
 
 
@@ -175,7 +176,7 @@ class Ledger:
             return
         key = None if call.command is None else stable_key(call.command)
         self.db.execute(
-            f"UPDATE calls SET {', '.join(f'{name} = ?' for name in Call._fields[4:])} WHERE id = ?",
+            f"UPDATE calls SET {_CALL_CONTENT} WHERE id = ?",
             (call.tool, call.action, key, *call[7:], call.id),
         )
         if stored.command not in (None, call.command):

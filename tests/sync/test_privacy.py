@@ -1,0 +1,116 @@
+import os
+import stat
+from pathlib import Path
+
+import pytest
+
+from cms import paths
+from cms.errors import CmsError
+from cms.service.care import take_snapshot
+from cms.service.listing import history
+from cms.service.showing import show
+from cms.service.syncing import sync
+from cms.sync.events import SPEECH_CAP
+from tests.support import Transcript, ask, configure, git, proven, repository, stored_bytes, texts
+
+SECRET = "Fake" + "9pw"
+SHAPES = [
+    f"curl -u ci:{SECRET} https://example.com",
+    f"redis-cli -u redis://:{SECRET}@db",
+    f"DB_TOKEN={SECRET} make",
+    f"my password is {SECRET}",
+]
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_no_secret_reaches_any_file(shape):
+    session = Transcript().prompt(shape).reply(shape).run(shape, shape, description=shape)
+    session.edit("/srv/shop/.env", new=shape).call("Grep", pattern=shape).result(shape, True)
+    session.result(shape, id="never-called").raw(
+        {"type": "summary", "summary": shape, "leafUuid": "x"}
+    )
+    session.record("queue-operation", operation="enqueue", content=shape).save()
+    sync()
+    take_snapshot()
+    ask(shape, environment={"CMS_BUDGET_MS": "0"})  # kept for late delivery
+    assert b"[REDACTED]" in stored_bytes()
+    assert SECRET.lower().encode() not in stored_bytes().lower()
+
+
+def test_no_secret_hides_in_a_long_output():
+    Transcript().run("env", "\n".join(SHAPES * 4), exit=1).save()
+    sync()
+    output = show(history()[0]["id"])["output"]
+    assert "DB_TOKEN=[REDACTED]" in output
+    assert SECRET not in output
+
+
+def test_ports_and_commit_hashes_survive():
+    command = "ssh -p 2200 box git show 3f786850e387550fdab836ed7e6dc881de23001b"
+    Transcript().run(command).save()
+    sync()
+    assert history()[0]["command"] == command
+
+
+def test_a_key_that_straddles_the_cap_is_redacted():
+    key = "-----BEGIN RSA PRIVATE" + " KEY-----\n" + ("MIIEvQ9z" * 8 + "\n") * 40 + "-----END"
+    Transcript().prompt("word " * (SPEECH_CAP // 5 - 30) + key).save()
+    sync()
+    assert "MIIEvQ9z" not in texts("word")[0]
+    assert b"miievq9z" not in stored_bytes().lower()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+def test_the_data_folder_is_private_even_if_it_was_not():
+    Path(paths.data_folder()).mkdir(mode=0o755)
+    proven("make test")
+    sync()
+    take_snapshot()
+    assert ask("run make test")
+    folder = Path(paths.data_folder())
+    assert [p for p in [folder, *folder.rglob("*")] if stat.S_IMODE(p.stat().st_mode) & 0o077] == []
+
+
+@pytest.mark.parametrize("pattern", ["/srv/secret", "/srv/secret/", "/srv/s*ret", "secret"])
+def test_an_excluded_project_leaves_no_trace(pattern):
+    configure(f"[sync]\nexclude = ['{pattern}']")
+    hidden = Transcript("s1", "/srv/secret/api")
+    hidden.raw({"type": "summary", "summary": "zebra title", "leafUuid": "x"})
+    hidden.raw({"type": "queue-operation", "operation": "enqueue", "content": "zebra queued"})
+    hidden.prompt("zebra").run("zebra", "zebra").prompt("zebra elsewhere", cwd="/tmp").save()
+    titles = Transcript("s2", "/srv/secret")
+    titles.raw({"type": "summary", "summary": "zebra alone", "leafUuid": "y"}).save()
+    Transcript("s3", "/srv/secret-not").prompt("giraffe").save()
+    sync()
+    assert b"zebra" not in stored_bytes()
+    assert texts("giraffe") == ["giraffe"]
+
+
+def test_excluding_a_repository_covers_its_worktrees_and_silences_the_hook(home):
+    shop = repository(home / "shop")
+    git(shop, "worktree", "add", home / "elsewhere")
+    proven("make test", cwd=shop)
+    sync()
+    assert ask("run make test", cwd=shop)
+    configure("[sync]\nexclude = ['~/shop']")
+    Transcript("s9", home / "elsewhere").prompt("zebra").save()
+    sync()
+    assert texts("zebra") == []
+    assert ask("run make test", cwd=shop, session_id="next") == ""
+
+
+def test_lifting_an_exclusion_reads_the_project():
+    configure("[sync]\nexclude = ['/srv/shop']")
+    Transcript().prompt("zebra").save()
+    sync()
+    configure("")
+    sync()
+    assert texts("zebra") == ["zebra"]
+
+
+def test_nothing_is_read_while_the_exclusions_cannot_be():
+    configure("[sync]\nexlude = ['/srv/shop']")
+    Transcript().prompt("zebra").save()
+    with pytest.raises(CmsError, match="exlude"):
+        sync()
+    assert b"zebra" not in stored_bytes()
