@@ -54,7 +54,7 @@ def cases(db: sqlite3.Connection) -> list[Case]:
 
 def spoken(db: sqlite3.Connection) -> list[sqlite3.Row]:
     return db.execute(
-        """SELECT sessions.id, kind, text FROM observations
+        """SELECT sessions.id, kind, unpacked(text) FROM observations
            JOIN origins ON origins.n = origin JOIN sessions ON sessions.n = session
            WHERE agent = '' AND kind IN ('prompt', 'plan', 'reply') ORDER BY at"""
     ).fetchall()

@@ -15,6 +15,7 @@ from pathlib import Path
 from cms import paths
 from cms.service.searching import search
 from cms.store import lock
+from cms.store.packing import unpacked
 
 ROOT = Path(__file__).resolve().parents[1]
 SCRIPTS = Path(sysconfig.get_path("scripts"))
@@ -98,6 +99,7 @@ def proven(command, description="", cwd=SHOP, output="", sessions=2):
 
 def rows(query, *values):
     with closing(sqlite3.connect(paths.database())) as db:
+        db.create_function("unpacked", 1, unpacked)
         return db.execute(query, values).fetchall()
 
 

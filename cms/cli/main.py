@@ -1,5 +1,6 @@
 """The `cms` program. A command's module is loaded only when that command runs."""
 
+import gc
 import io
 import os
 import sys
@@ -68,6 +69,12 @@ def build_app(only: str = "") -> typer.Typer:
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["hook"]:
+        # A hand-written `cms hook` in the client's settings must not exit 2, which blocks prompts.
+        from cms.hook.main import main as hook
+
+        hook()
+    gc.set_threshold(100_000)  # a short life, with many objects and few cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a narrow code page must never raise

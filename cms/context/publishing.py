@@ -67,7 +67,7 @@ def _word_weights(db: sqlite3.Connection, pattern: Pattern) -> dict[str, float]:
     add(PURPOSE_WORDS.get(latest.purpose, "").split(), IN_PURPOSE)
     for evidence in recent:
         add(topic_words(evidence.description), IN_DESCRIPTION / len(recent))
-        query = "SELECT substr(text, 1, ?) FROM observations WHERE n = ?"
+        query = "SELECT substr(unpacked(text), 1, ?) FROM observations WHERE n = ?"
         for (prompt,) in db.execute(query, (PROMPT_CHARS, evidence.prompt)):
             asked = topic_words(prompt)
             add(asked, IN_PROMPT / math.sqrt(len(asked) or 1) / len(recent))

@@ -8,16 +8,19 @@ from itertools import pairwise
 
 from cms.store.checkouts import is_outside, project_path
 from cms.store.ids import stable_id
+from cms.store.packing import unpacked
 from cms.sync.events import runs_cms
 from cms.text.destructive import is_destructive
-from cms.text.invocations import Invocation
+from cms.text.invocations import Invocation, invocations
 from cms.text.outcomes import judge_steps
+from cms.text.shell import split
 
 MAX_COMMAND = 200
 # What ties a command to one occasion: a scratch file, a hash or id, or a message in quotes.
 _ONE_OFF = re.compile(
     r"/tmp\b|/var/folders/|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b|[\"'][^\"' ]* [^\"' ]+ [^\"' ]+ [^\"' ]+ "
 )
+_QUERY = re.compile(r"(?:curl|http|kubectl|helm|docker|aws|gcloud|az|terraform|journalctl) ")
 
 
 @dataclass
@@ -51,7 +54,7 @@ def session_evidence(db: sqlite3.Connection, session: int) -> list[Evidence]:
     )
     found: dict[str, Evidence] = {}
     for run in runs:
-        steps = judge_steps(run["command"], run["status"], run["output"])
+        steps = _steps(run)
         for step, outcome in steps:
             if outcome not in ("passed", "failed") or not (recipe := _recipe(step, run)):
                 continue
@@ -71,6 +74,20 @@ def session_evidence(db: sqlite3.Connection, session: int) -> list[Evidence]:
             if before and evidence.prompt is None:
                 evidence.prompt = prompts[before - 1]["n"]
     return list(found.values())
+
+
+def _steps(run: sqlite3.Row) -> list[tuple[Invocation, str]]:
+    """The steps that do the run's work, each with its own outcome."""
+    command = run["command"]
+    if work := invocations(command):
+        worth_judging = any(step.portable for step in work)
+        return judge_steps(command, run["status"], unpacked(run["output"])) if worth_judging else []
+    # Asking a service is no work, but its address and options are worth as much as a recipe.
+    query = _QUERY.match(command) and "\n" not in command and "$" not in command
+    if query and len(steps := split(command)) == 1 and not steps[0].redirects:
+        step = Invocation(steps[0].text, steps[0].words, "other", "", True, True)
+        return [(step, run["outcome"])]
+    return []
 
 
 def _recipe(step: Invocation, run: sqlite3.Row) -> tuple[str, str] | None:

@@ -8,8 +8,8 @@ from typing import NamedTuple, TypeVar
 
 from cms.search import scoring
 from cms.search.hits import Hit, load_passage, load_session
+from cms.search.kinds import Kind
 from cms.search.matching import Collection, Key
-from cms.search.passages import Kind
 from cms.search.query import Query, parse_query
 from cms.text.words import words
 

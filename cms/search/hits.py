@@ -3,8 +3,8 @@
 import sqlite3
 from dataclasses import dataclass
 
+from cms.search.kinds import Kind
 from cms.search.matching import Key
-from cms.search.passages import Kind
 
 
 @dataclass
@@ -41,7 +41,7 @@ def load_passage(db: sqlite3.Connection, key: Key) -> Hit | None:
 def _call(db: sqlite3.Connection, n: int) -> Hit:
     row = db.execute(
         f"""SELECT calls.id, coalesce(text, target), path, sessions.id, at, origins.branch,
-                   outcome, detail, output, origins.project, key
+                   outcome, detail, unpacked(output) AS output, origins.project, key
             FROM calls LEFT JOIN commands ON key = command {_PLACE} WHERE calls.n = ?""",
         (n,),
     ).fetchone()
@@ -54,7 +54,7 @@ def _call(db: sqlite3.Connection, n: int) -> Hit:
 
 def _observation(db: sqlite3.Connection, n: int) -> Hit:
     row = db.execute(
-        f"""SELECT observations.id, text, path, sessions.id, at, origins.branch, kind
+        f"""SELECT observations.id, unpacked(text), path, sessions.id, at, origins.branch, kind
             FROM observations {_PLACE} WHERE observations.n = ?""",
         (n,),
     ).fetchone()

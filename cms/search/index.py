@@ -4,16 +4,23 @@ import sqlite3
 from collections import Counter
 
 from cms.search.passages import SOURCES, Source
-from cms.store.database import transaction
+from cms.store.database import meta, set_meta, transaction
 from cms.text.words import spaced_words
 
 # Raise it when the words or the passages of a text change: the next sync then rebuilds the index.
 VERSION = 1
-ROWS_PER_STEP = 2000
+ROWS_PER_STEP = 4000
 
 
 def update_index(db: sqlite3.Connection) -> None:
-    """Index what the schema's triggers have queued, in short transactions."""
+    """Index new rows, and those that the schema's triggers have queued, in short transactions."""
+    for name in ("calls", "observations"):
+        last, indexed = _last_number(db, name), meta(db, f"indexed_{name}")
+        if last > indexed:
+            with transaction(db):
+                new = f"SELECT ?, n FROM ({SOURCES[name].select}) WHERE n > ?"
+                db.execute(f"REPLACE INTO unindexed {new}", (name, indexed))
+                set_meta(db, f"indexed_{name}", last)
     for name, source in SOURCES.items():
         queued = "SELECT ref FROM unindexed WHERE source = ? ORDER BY ref LIMIT ?"
         while refs := [row["ref"] for row in db.execute(queued, (name, ROWS_PER_STEP))]:
@@ -33,6 +40,11 @@ def rebuild_index(db: sqlite3.Connection) -> None:
         update_index(db)
 
 
+def _last_number(db: sqlite3.Connection, table: str) -> int:
+    row = db.execute("SELECT seq FROM sqlite_sequence WHERE name = ?", (table,)).fetchone()
+    return int(row["seq"]) if row else 0
+
+
 def _index(db: sqlite3.Connection, source: Source, refs: str) -> None:
     passages: Counter[tuple[int, int]] = Counter()
     words: Counter[tuple[int, int]] = Counter()
@@ -44,8 +56,7 @@ def _index(db: sqlite3.Connection, source: Source, refs: str) -> None:
     for origin, kind, length in outdated.fetchall():
         passages[origin, kind] -= 1
         words[origin, kind] -= length
-    last = db.execute("SELECT seq FROM sqlite_sequence WHERE name = 'passages'").fetchone()
-    number = last["seq"] if last else 0
+    number = _last_number(db, "passages")
     rows, texts = [], []
     wanted = f"SELECT * FROM ({source.select}) WHERE n IN (SELECT value FROM json_each(?))"
     for row in db.execute(wanted, (refs,)):
@@ -82,9 +93,10 @@ def index_faults(db: sqlite3.Connection) -> list[str]:
     for name, source in SOURCES.items():
         unlisted = db.execute(
             f"""SELECT * FROM ({source.select})
-                WHERE n NOT IN (SELECT ref FROM unindexed WHERE source = ?) AND n NOT IN
+                WHERE n <= coalesce((SELECT value FROM meta WHERE key = 'indexed_' || :name), n)
+                AND n NOT IN (SELECT ref FROM unindexed WHERE source = :name) AND n NOT IN
                 (SELECT ref FROM passages WHERE kind IN ({",".join(map(str, source.kinds))}))""",
-            (name,),
+            {"name": name},
         )
         missing = sum(any(spaced_words(t) for _, t in source.passages(row)) for row in unlisted)
         if missing:

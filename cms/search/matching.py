@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from cms.search import scoring
-from cms.search.passages import Kind
+from cms.search.kinds import Kind
 from cms.search.query import Query, Term
 
 Key = tuple[int, int]  # a passage's kind and ref; a run's output counts under its command
@@ -85,7 +85,7 @@ class Collection:
                 kind = {Kind.COMMAND} AND ref IN
                     (SELECT n FROM runs WHERE instr(command, :text))
                 OR kind IN ({Kind.PROMPT}, {Kind.REPLY}, {Kind.THINKING}) AND ref IN
-                    (SELECT n FROM observations WHERE instr(text, :text))
+                    (SELECT n FROM observations WHERE instr(unpacked(text), :text))
                 ) AND :text != '' ORDER BY length DESC""",
             {"text": text},
         )

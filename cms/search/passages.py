@@ -1,23 +1,12 @@
-"""What is searchable: the kinds of passage, and how each is made from its row."""
+"""How the rows of each table become searchable passages."""
 
 from collections.abc import Callable, Iterator
-from enum import IntEnum
 from sqlite3 import Row
 from typing import NamedTuple
 
-
-class Kind(IntEnum):
-    """Stored by number."""
-
-    COMMAND = 1  # with its description
-    OUTPUT = 2
-    EDIT = 3  # the file and the changed lines
-    PROMPT = 4  # all that the user said
-    REPLY = 5
-    THINKING = 6
-    TITLE = 7
-    INSTINCT = 8
-
+from cms.search.kinds import Kind
+from cms.sync.events import runs_cms
+from cms.text.output import diagnostics
 
 OBSERVATION_KINDS = {
     "prompt": Kind.PROMPT,
@@ -34,9 +23,6 @@ Passages = Iterator[tuple[Kind, str]]
 
 
 def _of_call(row: Row) -> Passages:
-    from cms.sync.events import runs_cms
-    from cms.text.output import diagnostics
-
     if row["command"] is None:
         yield Kind.EDIT, f"{row['target']}\n{row['detail']}"
     elif not runs_cms(row["command"]):
@@ -60,13 +46,13 @@ class Source(NamedTuple):
 SOURCES = {
     "calls": Source(
         (Kind.COMMAND, Kind.OUTPUT, Kind.EDIT),
-        """SELECT n, origin, text AS command, target, detail, output, outcome
+        """SELECT n, origin, text AS command, target, detail, unpacked(output) AS output, outcome
            FROM calls LEFT JOIN commands ON key = command WHERE action IN ('run', 'edit')""",
         _of_call,
     ),
     "observations": Source(
         (Kind.PROMPT, Kind.REPLY, Kind.THINKING),
-        "SELECT n, origin, kind, text FROM observations",
+        "SELECT n, origin, kind, unpacked(text) AS text FROM observations",
         _of_observation,
     ),
     "sessions": Source(

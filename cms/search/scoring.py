@@ -3,7 +3,7 @@
 import math
 
 from cms.clock import DAY
-from cms.search.passages import Kind
+from cms.search.kinds import Kind
 
 # BM25: how fast repeats of a word stop counting, and how much length counts against a text.
 SATURATION = 1.2

@@ -18,7 +18,7 @@ _TIMELINE = """
     FROM origins JOIN calls ON origin = origins.n LEFT JOIN commands ON key = command
     WHERE session = :session
     UNION ALL
-    SELECT observations.id, at, agent, kind, text, NULL
+    SELECT observations.id, at, agent, kind, unpacked(text), NULL
     FROM origins JOIN observations ON origin = origins.n WHERE session = :session"""
 
 
@@ -56,11 +56,13 @@ def _resolve(db: sqlite3.Connection, id: str) -> tuple[str, int]:
 
 def _call(db: sqlite3.Connection, n: int) -> Json:
     run = db.execute(
-        f"SELECT {RUN_COLUMNS}, status, output, command AS text FROM {RUN_TABLES} WHERE runs.n = ?",
+        f"""SELECT {RUN_COLUMNS}, status, unpacked(output) AS output, command AS text
+            FROM {RUN_TABLES} WHERE runs.n = ?""",
         (n,),
     ).fetchone()
     if run is None:
-        columns = "id, call_id, at, tool, target AS text, detail, status, outcome, output"
+        columns = """id, call_id, at, tool, target AS text, detail, status, outcome,
+                     unpacked(output) AS output"""
         call = db.execute(f"SELECT {columns} FROM calls WHERE n = ?", (n,)).fetchone()
         return {"type": "call"} | timed(call)
     key, project = db.execute("SELECT key, project FROM runs WHERE n = ?", (n,)).fetchone()
@@ -73,7 +75,9 @@ def _call(db: sqlite3.Connection, n: int) -> Json:
 
 
 def _observation(db: sqlite3.Connection, n: int) -> Json:
-    row = db.execute("SELECT id, at, kind, text FROM observations WHERE n = ?", (n,)).fetchone()
+    row = db.execute(
+        "SELECT id, at, kind, unpacked(text) AS text FROM observations WHERE n = ?", (n,)
+    ).fetchone()
     return {"type": "observation"} | timed(row)
 
 

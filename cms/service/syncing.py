@@ -17,6 +17,7 @@ from cms.sync.ingest import Progress as Progress
 from cms.sync.ingest import ingest, rewind
 
 WAIT_STEP_SECONDS = 0.02
+DERIVE_BYTES = 48 << 20
 
 
 def sync(
@@ -54,8 +55,6 @@ def run_stages(
     on_progress: Callable[[Progress], None] = lambda progress: None,
 ) -> Json:
     """The caller holds the lock."""
-    from cms.search.index import update_index
-
     started, progress = time.monotonic(), Progress()
     exclude = settings.load().exclude
     with database.opened() as db:
@@ -67,11 +66,15 @@ def run_stages(
         _follow_versions(db)
         prefixes = ("",) if project is None else _transcript_folders(db, project)
         with closing(ingest(db, exclude, progress, prefixes)) as commits:
+            derived_up_to = 0
             for _ in commits:
-                update_index(db)  # while the workers read on
                 on_progress(progress)
+                # Done while the workers read on, and more often near the end, to leave little.
+                left = progress.bytes_due - progress.bytes_read
+                if progress.bytes_read - derived_up_to >= min(max(left, 8 << 20), DERIVE_BYTES):
+                    derived_up_to = progress.bytes_read
+                    _derive(db)
         _derive(db)
-        update_index(db)
         set_meta(db, "synced_at", clock.now())
     prune_sessions(time.time())
     report = asdict(progress)
@@ -98,6 +101,7 @@ def _follow_versions(db: sqlite3.Connection) -> None:
 def _derive(db: sqlite3.Connection) -> None:
     from cms.context.publishing import publish
     from cms.patterns import mining
+    from cms.search.index import update_index
     from cms.sync.ledger import touch_sessions
     from cms.sync.projects import assign_projects, drop_empty_projects
     from cms.sync.sessions import changed_sessions, settle_sessions
@@ -111,6 +115,7 @@ def _derive(db: sqlite3.Connection) -> None:
         settle_sessions(db)
         publish(db, mining.mine(db, changed_sessions(db, "mining")))
         drop_empty_projects(db)
+    update_index(db)
 
 
 def _transcript_folders(db: sqlite3.Connection, folder: str) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 
 from cms import paths
 from cms.errors import CmsError
+from cms.store.packing import unpacked
 from cms.store.readonly import SCHEMA_VERSION, refuse_newer, schema_version
 
 BUSY_SECONDS = 30.0
@@ -38,6 +39,7 @@ def connect() -> sqlite3.Connection:
         raise _unwritable()
     db = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
     db.row_factory = sqlite3.Row
+    db.create_function("unpacked", 1, unpacked, deterministic=True)
     db.execute("PRAGMA foreign_keys = ON")
     db.execute("PRAGMA temp_store = MEMORY")
     db.execute(f"PRAGMA journal_size_limit = {WAL_LIMIT_BYTES}")

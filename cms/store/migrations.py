@@ -26,6 +26,7 @@ def migrate(db: sqlite3.Connection, scripts: Sequence[Path] = SCRIPTS) -> None:
     start = schema_version(db)
     if 0 < start < len(scripts):
         snapshots.take(db, f"format-{start}")
+    db.execute("PRAGMA page_size = 8192")  # it takes effect in a new file only
     _use_wal(db)
     for version, script in enumerate(scripts[start:], start + 1):
         with transaction(db):

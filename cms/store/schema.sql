@@ -1,11 +1,13 @@
 -- Times are microseconds since 1970, UTC. `n` is a row number that means nothing outside this
 -- file; `id` is stable and the same on every machine. All text is redacted before it gets here.
+-- A column of type ANY holds a short text as it is and a long one as zlib: see packing.py.
 
 CREATE TABLE meta (
     -- Each stage's cursor, and the version of the code that derived its tables.
     key TEXT PRIMARY KEY,
     value INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
+INSERT INTO meta VALUES ('indexed_calls', 0), ('indexed_observations', 0);
 
 -- PROJECTS
 
@@ -69,7 +71,7 @@ CREATE TABLE commands (
 
 CREATE TABLE calls (
     -- A tool call with its result. One that has a command is a run.
-    n INTEGER PRIMARY KEY,
+    n INTEGER PRIMARY KEY AUTOINCREMENT,
     id TEXT NOT NULL UNIQUE,
     origin INTEGER NOT NULL REFERENCES origins,
     at INTEGER NOT NULL,             -- rows of one millisecond are numbered in its microseconds
@@ -82,7 +84,7 @@ CREATE TABLE calls (
     status TEXT NOT NULL,            -- what the client reported: see cms/sync/events.py
     exit_code INTEGER,
     task TEXT,                       -- the background task or subagent that it started
-    output TEXT NOT NULL,            -- an excerpt of a run's output, or another call's error
+    output ANY NOT NULL,             -- an excerpt of a run's output, or another call's error
     outcome TEXT NOT NULL            -- derived from command, status and output
 ) STRICT;
 CREATE INDEX calls_by_origin ON calls (origin);
@@ -101,12 +103,12 @@ FROM runs GROUP BY key, project;
 
 CREATE TABLE observations (
     -- Something that the user or the agent said, or an event in the conversation.
-    n INTEGER PRIMARY KEY,
+    n INTEGER PRIMARY KEY AUTOINCREMENT,
     id TEXT NOT NULL UNIQUE,
     origin INTEGER NOT NULL REFERENCES origins,
     at INTEGER NOT NULL,
     kind TEXT NOT NULL,              -- see cms/sync/events.py
-    text TEXT NOT NULL               -- '' for an event
+    text ANY NOT NULL                -- '' for an event
 ) STRICT;
 CREATE INDEX observations_by_origin ON observations (origin);
 
@@ -223,7 +225,7 @@ CREATE TABLE passages (
     -- no longer here match nothing, so the index never has to repeat an old text to delete it.
     n INTEGER PRIMARY KEY AUTOINCREMENT,
     ref INTEGER NOT NULL,            -- its row in the table that `kind` implies
-    kind INTEGER NOT NULL,           -- see cms/search/passages.py
+    kind INTEGER NOT NULL,           -- see cms/search/kinds.py
     origin INTEGER NOT NULL,         -- for an instinct, minus its project
     length INTEGER NOT NULL,         -- in words
     UNIQUE (ref, kind)
@@ -242,22 +244,21 @@ CREATE VIRTUAL TABLE passage_words USING fts5 (
     -- The words come ready-made from cms/text/words.py.
     words, content = '', columnsize = 0, tokenize = "ascii tokenchars '+#'"
 );
+INSERT INTO passage_words (passage_words, rank) VALUES ('automerge', 8);
+INSERT INTO passage_words (passage_words, rank) VALUES ('hashsize', 16777216);
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab (passage_words, row);
 CREATE VIRTUAL TABLE occurrences USING fts5vocab (passage_words, instance);
 
 CREATE TABLE unindexed (
     -- Rows whose passages are out of date. The triggers below fill it; indexing empties it.
+    -- New ledger rows are found by their number instead, as a trigger slows every insert.
     source TEXT NOT NULL,
     ref INTEGER NOT NULL,
     PRIMARY KEY (source, ref)
 ) STRICT, WITHOUT ROWID;
 
-CREATE TRIGGER call_added AFTER INSERT ON calls WHEN new.action IN ('run', 'edit')
-BEGIN INSERT INTO unindexed VALUES ('calls', new.n) ON CONFLICT DO NOTHING; END;
 CREATE TRIGGER call_changed AFTER UPDATE ON calls WHEN new.action IN ('run', 'edit')
 BEGIN INSERT INTO unindexed VALUES ('calls', new.n) ON CONFLICT DO NOTHING; END;
-CREATE TRIGGER observation_added AFTER INSERT ON observations
-BEGIN INSERT INTO unindexed VALUES ('observations', new.n) ON CONFLICT DO NOTHING; END;
 CREATE TRIGGER observation_changed AFTER UPDATE ON observations
 BEGIN INSERT INTO unindexed VALUES ('observations', new.n) ON CONFLICT DO NOTHING; END;
 CREATE TRIGGER title_changed AFTER UPDATE OF title ON sessions WHEN new.title != old.title

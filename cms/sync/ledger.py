@@ -6,10 +6,12 @@ from collections.abc import Iterable, Sequence
 import orjson
 
 from cms.store.ids import anchor_of, stable_id, stable_key
+from cms.store.packing import packed, unpacked
 from cms.sync.events import Call, Events, Observation, Origin, Result, answered
 from cms.text.outcomes import judge
 
 _CALL_COLUMNS = ", ".join(Call._fields)
+_STORED_CALL = _CALL_COLUMNS.replace("command", "text").replace("output", "unpacked(output)")
 _CALL_CONTENT = ", ".join(f"{name} = ?" for name in Call._fields[4:])
 _NO_ORIGIN = Origin("", "", "", "")
 
@@ -26,11 +28,19 @@ def rejudge(db: sqlite3.Connection) -> None:
     """Recompute every outcome from what the ledger keeps."""
     changes, sessions = [], set()
     for run in db.execute("SELECT n, session, command, status, output, outcome FROM runs"):
-        if (outcome := judge(run["command"], run["status"], run["output"])) != run["outcome"]:
+        if (outcome := judge(run["command"], run["status"], unpacked(run["output"]))) != run[
+            "outcome"
+        ]:
             changes.append((outcome, run["n"]))
             sessions.add(run["session"])
     db.executemany("UPDATE calls SET outcome = ? WHERE n = ?", changes)
     touch_sessions(db, sessions)
+
+
+def _content(call: Call) -> tuple[object, ...]:
+    """The columns from `tool` on."""
+    key = None if call.command is None else stable_key(call.command)
+    return (call.tool, call.action, key, *call[7:12], packed(call.output), call.outcome)
 
 
 class Ledger:
@@ -112,22 +122,20 @@ class Ledger:
             """INSERT INTO observations (id, origin, at, kind, text) VALUES (?, ?, ?, ?, ?)
                ON CONFLICT DO UPDATE SET kind = excluded.kind, text = excluded.text
                WHERE (kind, text) != (excluded.kind, excluded.text)""",
-            [(row.id, origins[row.origin], *row[2:]) for row in rows],
+            [(row.id, origins[row.origin], row.at, row.kind, packed(row.text)) for row in rows],
         )
         self._touch_holders("observations", known)
 
     def _calls(self, calls: list[Call], origins: dict[Origin, int]) -> None:
         known = self._known("calls", calls, origins)
-        keys = {
-            call.command: stable_key(call.command) for call in calls if call.command is not None
-        }
+        commands = {call.command for call in calls if call.command is not None}
         self.db.executemany(
-            "INSERT OR IGNORE INTO commands (text, key) VALUES (?, ?)", keys.items()
+            "INSERT OR IGNORE INTO commands VALUES (?, ?)", [(stable_key(c), c) for c in commands]
         )
         self.db.executemany(
             f"INSERT INTO calls ({_CALL_COLUMNS}) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
             [
-                (call.id, origins[call.origin], *call[2:6], keys.get(call[6]), *call[7:])  # type: ignore[arg-type]
+                (call.id, origins[call.origin], call.at, call.call_id, *_content(call))
                 for call in calls
                 if call.id not in known
             ],
@@ -165,7 +173,7 @@ class Ledger:
 
     def _stored(self, condition: str, *values: object) -> Call | None:
         row = self.db.execute(
-            f"""SELECT {_CALL_COLUMNS.replace("command", "text")}
+            f"""SELECT {_STORED_CALL}
                 FROM calls LEFT JOIN commands ON key = command WHERE {condition}""",
             values,
         ).fetchone()
@@ -174,10 +182,8 @@ class Ledger:
     def _update(self, stored: Call, call: Call) -> None:
         if stored[4:] == call[4:]:
             return
-        key = None if call.command is None else stable_key(call.command)
         self.db.execute(
-            f"UPDATE calls SET {_CALL_CONTENT} WHERE id = ?",
-            (call.tool, call.action, key, *call[7:], call.id),
+            f"UPDATE calls SET {_CALL_CONTENT} WHERE id = ?", (*_content(call), call.id)
         )
         if stored.command not in (None, call.command):
             self.db.execute(

@@ -78,10 +78,10 @@ def _summarise(db: sqlite3.Connection, session: int) -> None:
     changed = [path for path, _ in edits.most_common() if not is_outside(path)]
 
     def text(row: sqlite3.Row) -> str:
-        found = db.execute("SELECT text FROM observations WHERE n = ?", (row["target"],))
-        return str(found.fetchone()["text"])
+        found = db.execute("SELECT unpacked(text) FROM observations WHERE n = ?", (row["target"],))
+        return str(found.fetchone()[0])
 
-    prompts = [text(row) for row in main if row["kind"] in ("prompt", "plan")][:3]
+    prompts = list(map(text, [row for row in main if row["kind"] in ("prompt", "plan")][:3]))
     telling = [prompt for prompt in prompts if len(prompt.split()) >= TELLING_WORDS] or prompts
     asked = telling[0].removeprefix("Implement the following plan:") if telling else ""
     replies = [row for row in main if row["kind"] in ("reply", "recap")]

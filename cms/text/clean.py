@@ -17,5 +17,5 @@ def clean(text: str, cap: int) -> str:
             text = text[: max(text.rfind(" "), text.rfind("\n"), cap)] + " …"
     if "\r" in text:  # in pasted text it ends a line, where in output it redraws one
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    text = redact(drop_blobs(plain(text)))
+    text = drop_blobs(redact(plain(text)))
     return text if len(text) <= cap else text[: cap - 1] + "…"

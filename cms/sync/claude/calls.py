@@ -1,5 +1,7 @@
 """What is kept of a tool call's input."""
 
+from functools import lru_cache
+
 from cms.store.checkouts import spelling
 from cms.store.ids import stable_id
 from cms.sync.claude.fields import blocks, string
@@ -37,8 +39,10 @@ def read_call(block: Record, arguments: Record, origin: Origin, at: int) -> Call
         command = clean(string(arguments, "command"), COMMAND_CAP)
         detail = clean(string(arguments, "description"), DETAIL_CAP)
     else:
-        target = _relative(_first(arguments, _PATH_FIELDS), origin.cwd)
-        target = clean(target or _first(arguments, _NAME_FIELDS), DETAIL_CAP)
+        if path := _first(arguments, _PATH_FIELDS):
+            target = _kept_path(path, origin.cwd)
+        else:
+            target = clean(_first(arguments, _NAME_FIELDS), DETAIL_CAP)
         detail = _edit_excerpt(arguments) if action == "edit" else _detail(arguments)
     return Call(stable_id(call_id), origin, at, call_id, tool, action, command, target, detail)
 
@@ -50,11 +54,10 @@ def _first(arguments: Record, names: tuple[str, ...]) -> str:
     return ""
 
 
-def _relative(path: str, cwd: str) -> str:
-    if not path:
-        return ""
+@lru_cache(maxsize=1024)  # a history returns to the same files again and again
+def _kept_path(path: str, cwd: str) -> str:
     path, cwd = spelling(path), spelling(cwd)
-    return "." if path == cwd else path.removeprefix(f"{cwd}/") if cwd else path
+    return clean("." if path == cwd else path.removeprefix(f"{cwd}/") if cwd else path, DETAIL_CAP)
 
 
 def _detail(arguments: Record) -> str:

@@ -157,7 +157,7 @@ class Reader:
     def _message(self, record: Record) -> None:
         message, uuid = mapping(record, "message"), string(record, "uuid")
         from_user = record.get("type") == "user"
-        texts = []
+        texts, kind = [], None
         for index, block in enumerate(blocks(message.get("content"))):
             kind = block.get("type")
             if kind == "tool_result":
@@ -167,7 +167,7 @@ class Reader:
             elif kind == "text" and from_user:
                 texts.append(string(block, "text"))
             elif kind in ("text", "thinking") and self._is_agent_speaking(record, message):
-                said = without_injections(string(block, kind))
+                said = without_injections(string(block, str(kind)))
                 id = uuid and stable_id(uuid, str(index))
                 if kind == "text":
                     self._observe("reply", said, id)
@@ -175,7 +175,12 @@ class Reader:
                     self._observe("thinking", said, id, THINKING_CAP)
         if texts:
             self._user_texts(texts, record, uuid and stable_id(uuid))
-        if uuid and self.origin.agent in ("", INLINE_AGENT):
+        # A title names a conversation's last message, and none ends on a thought or a call.
+        if (
+            uuid
+            and kind not in ("thinking", "tool_use")
+            and self.origin.agent in ("", INLINE_AGENT)
+        ):
             self.events.anchors.append(
                 (anchor_of(uuid), self._open_session(), self.state.at // clock.SECOND)
             )

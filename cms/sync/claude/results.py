@@ -126,4 +126,4 @@ def kept_output(text: str) -> str:
     text = without_injections(text)
     if "Shell cwd was reset" in text[-400:]:
         text = text[:-400] + _CLIENT_NOTE.sub("", text[-400:])
-    return excerpt(redact(drop_blobs(plain(text)))) if text else ""
+    return excerpt(drop_blobs(redact(plain(text)))) if text else ""
