@@ -8,11 +8,9 @@ from itertools import pairwise
 
 from cms.store.checkouts import is_outside, project_path
 from cms.store.ids import stable_id
-from cms.store.packing import unpacked
 from cms.sync.events import runs_cms
 from cms.text.destructive import is_destructive
 from cms.text.invocations import Invocation, invocations
-from cms.text.outcomes import judge_steps
 from cms.text.shell import split
 
 MAX_COMMAND = 200
@@ -48,7 +46,9 @@ def session_evidence(db: sqlite3.Connection, session: int) -> list[Evidence]:
         (session,),
     ).fetchall()
     runs = db.execute(
-        """SELECT runs.*, projects.id AS project_id FROM runs JOIN projects ON projects.n = project
+        """SELECT runs.id, at, command, description, outcome, step_outcomes, cwd, root, project,
+                  projects.id AS project_id
+           FROM runs JOIN projects ON projects.n = project
            WHERE session = ? AND outcome != 'not_run' ORDER BY at, runs.id""",
         (session,),
     )
@@ -79,9 +79,8 @@ def session_evidence(db: sqlite3.Connection, session: int) -> list[Evidence]:
 def _steps(run: sqlite3.Row) -> list[tuple[Invocation, str]]:
     """The steps that do the run's work, each with its own outcome."""
     command = run["command"]
-    if work := invocations(command):
-        worth_judging = any(step.portable for step in work)
-        return judge_steps(command, run["status"], unpacked(run["output"])) if worth_judging else []
+    if outcomes := run["step_outcomes"].split():
+        return list(zip(invocations(command), outcomes, strict=True))
     # Asking a service is no work, but its address and options are worth as much as a recipe.
     query = _QUERY.match(command) and "\n" not in command and "$" not in command
     if query and len(steps := split(command)) == 1 and not steps[0].redirects:

@@ -4,7 +4,7 @@ import sqlite3
 from collections import Counter
 
 from cms.search.passages import SOURCES, Source
-from cms.store.database import meta, set_meta, transaction
+from cms.store.database import insert_rows, meta, set_meta, transaction
 from cms.text.words import spaced_words
 
 # Raise it when the words or the passages of a text change: the next sync then rebuilds the index.
@@ -68,7 +68,7 @@ def _index(db: sqlite3.Connection, source: Source, refs: str) -> None:
                 texts.append((number, spaced))
                 passages[row["origin"], kind.value] += 1
                 words[row["origin"], kind.value] += length
-    db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?)", rows)
+    insert_rows(db, "INSERT OR FAIL INTO passages VALUES {}", rows)
     db.executemany(
         """INSERT INTO passage_totals VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
            SET passages = passages + excluded.passages, words = words + excluded.words""",

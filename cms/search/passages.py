@@ -1,12 +1,12 @@
 """How the rows of each table become searchable passages."""
 
+import re
 from collections.abc import Callable, Iterator
 from sqlite3 import Row
 from typing import NamedTuple
 
 from cms.search.kinds import Kind
 from cms.sync.events import runs_cms
-from cms.text.output import diagnostics
 
 OBSERVATION_KINDS = {
     "prompt": Kind.PROMPT,
@@ -19,6 +19,8 @@ OBSERVATION_KINDS = {
     "thinking": Kind.THINKING,
 }
 
+_COMPLAINT = re.compile("error|fail|fatal|exception|panic|warning|denied|refused")
+
 Passages = Iterator[tuple[Kind, str]]
 
 
@@ -28,8 +30,15 @@ def _of_call(row: Row) -> Passages:
     elif not runs_cms(row["command"]):
         yield Kind.COMMAND, f"{row['command']}\n{row['detail']}"
         # What a passing command prints is mostly a file or a listing, not about the command.
-        whole = row["outcome"] == "failed"
-        yield Kind.OUTPUT, row["output"] if whole else "\n".join(diagnostics(row["output"]))
+        whole = row["outcome"] != "passed"
+        yield Kind.OUTPUT, row["output"] if whole else _complaints(row["output"])
+
+
+def _complaints(output: str) -> str:
+    """The lines of a log that someone may come looking for."""
+    if not _COMPLAINT.search(output.lower()):
+        return ""
+    return "\n".join(line for line in output.split("\n") if _COMPLAINT.search(line.lower()))
 
 
 def _of_observation(row: Row) -> Passages:

@@ -58,7 +58,8 @@ def run_stages(
     started, progress = time.monotonic(), Progress()
     exclude = settings.load().exclude
     with database.opened() as db:
-        db.execute("PRAGMA cache_size = -32000")
+        db.execute("PRAGMA cache_size = -32000")  # kB
+        db.execute("PRAGMA wal_autocheckpoint = 4000")  # pages; each checkpoint waits for the disk
         if force:
             with transaction(db):
                 rewind(db)

@@ -2,8 +2,9 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from itertools import chain
 
 from cms import paths
 from cms.errors import CmsError
@@ -70,6 +71,16 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
     except BaseException:
         db.rollback()
         raise
+
+
+def insert_rows(db: sqlite3.Connection, statement: str, rows: Sequence[Sequence[object]]) -> None:
+    """Fill the statement's `{}` with many rows at a time, which beats `executemany` twofold."""
+    done = 0
+    for count in (64, 8, 1):  # few sizes, so that each statement is prepared once
+        while len(rows) - done >= count:
+            places = ",".join([f"({','.join('?' * len(rows[0]))})"] * count)
+            db.execute(statement.format(places), [*chain.from_iterable(rows[done : done + count])])
+            done += count
 
 
 def meta(db: sqlite3.Connection, key: str) -> int:

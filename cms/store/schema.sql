@@ -85,7 +85,8 @@ CREATE TABLE calls (
     exit_code INTEGER,
     task TEXT,                       -- the background task or subagent that it started
     output ANY NOT NULL,             -- an excerpt of a run's output, or another call's error
-    outcome TEXT NOT NULL            -- derived from command, status and output
+    outcome TEXT NOT NULL,           -- these two are derived from command, status and output
+    step_outcomes TEXT NOT NULL      -- of each invocation in the command, joined by spaces
 ) STRICT;
 CREATE INDEX calls_by_origin ON calls (origin);
 CREATE INDEX runs_by_command ON calls (command) WHERE command IS NOT NULL;
@@ -93,7 +94,8 @@ CREATE INDEX calls_by_task ON calls (task) WHERE task IS NOT NULL;
 
 CREATE VIEW runs AS
 SELECT calls.n, calls.id, call_id, command AS key, commands.text AS command, detail AS description,
-       at, status, exit_code, output, outcome, origin, session, agent, cwd, root, branch, project
+       at, status, exit_code, output, outcome, step_outcomes,
+       origin, session, agent, cwd, root, branch, project
 FROM calls JOIN commands ON commands.key = calls.command JOIN origins ON origins.n = calls.origin
 WHERE calls.command IS NOT NULL;
 

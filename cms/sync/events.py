@@ -1,9 +1,9 @@
 """What a reader makes of a transcript, whichever agent wrote it. All text is already clean."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from cms.text.outcomes import judge
+from cms.text.outcomes import PASSED, judge, judge_steps
 from cms.text.shell import split
 from cms.text.wrappers import program
 
@@ -54,6 +54,7 @@ class Call(NamedTuple):
     task: str | None = None
     output: str = ""
     outcome: str = "unknown"
+    step_outcomes: str = ""
 
 
 class Result(NamedTuple):
@@ -93,6 +94,16 @@ class Events:
     titles: list[Title] = field(default_factory=list)
     anchors: list[tuple[int, str, int]] = field(default_factory=list)  # key, session, second
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Plain tuples travel between processes three times faster than named ones."""
+        rows = {"observations": self.observations, "calls": self.calls.values()}
+        return vars(self) | {name: list(map(tuple, named)) for name, named in rows.items()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.observations = list(map(Observation._make, state["observations"]))
+        self.calls = {call.call_id: call for call in map(Call._make, state["calls"])}
+
     def add_result(self, result: Result) -> None:
         if call := self.calls.get(result.call_id):
             self.calls[call.call_id] = answered(call, result)
@@ -104,13 +115,19 @@ def answered(call: Call, result: Result) -> Call:
     """The call with its result, be they one line or one sync apart."""
     if result.status == "background" and call.status not in ("pending", "background"):
         return call  # read again, after the task's end
+    if call.command is None and result.status == "ok":
+        return Call._make((*call[:9], "ok", None, result.task or None, "", PASSED, ""))
     output = result.output if result.call_id else result.output or call.output
-    if call.command is None:
-        output = "" if result.status == "ok" else output
-    elif runs_cms(call.command):
+    if call.command and runs_cms(call.command):
         output = ""  # cms never learns from its own output
-    outcome = judge(call.command or "", result.status, output)
-    return Call(*call[:9], result.status, result.exit_code, result.task or None, output, outcome)
+    ending = (result.status, result.exit_code, result.task or None, output)
+    return Call(*call[:9], *ending, *judged(call.command, result.status, output))
+
+
+def judged(command: str | None, status: str, output: str) -> tuple[str, str]:
+    """A call's outcome, and those of its invocations, joined by spaces."""
+    steps = judge_steps(command, status, output) if command else []
+    return judge(command or "", status, output), " ".join(outcome for _, outcome in steps)
 
 
 def runs_cms(command: str) -> bool:

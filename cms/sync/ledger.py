@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 
 import orjson
 
+from cms.store.database import insert_rows
 from cms.store.ids import anchor_of, stable_id, stable_key
 from cms.store.packing import packed, unpacked
-from cms.sync.events import Call, Events, Observation, Origin, Result, answered
-from cms.text.outcomes import judge
+from cms.sync.events import Call, Events, Observation, Origin, Result, answered, judged
 
 _CALL_COLUMNS = ", ".join(Call._fields)
 _STORED_CALL = _CALL_COLUMNS.replace("command", "text").replace("output", "unpacked(output)")
@@ -27,20 +27,19 @@ def touch_sessions(db: sqlite3.Connection, sessions: Iterable[int]) -> None:
 def rejudge(db: sqlite3.Connection) -> None:
     """Recompute every outcome from what the ledger keeps."""
     changes, sessions = [], set()
-    for run in db.execute("SELECT n, session, command, status, output, outcome FROM runs"):
-        if (outcome := judge(run["command"], run["status"], unpacked(run["output"]))) != run[
-            "outcome"
-        ]:
-            changes.append((outcome, run["n"]))
+    for run in db.execute("SELECT * FROM runs"):
+        outcomes = judged(run["command"], run["status"], unpacked(run["output"]))
+        if outcomes != (run["outcome"], run["step_outcomes"]):
+            changes.append((*outcomes, run["n"]))
             sessions.add(run["session"])
-    db.executemany("UPDATE calls SET outcome = ? WHERE n = ?", changes)
+    db.executemany("UPDATE calls SET outcome = ?, step_outcomes = ? WHERE n = ?", changes)
     touch_sessions(db, sessions)
 
 
 def _content(call: Call) -> tuple[object, ...]:
     """The columns from `tool` on."""
     key = None if call.command is None else stable_key(call.command)
-    return (call.tool, call.action, key, *call[7:12], packed(call.output), call.outcome)
+    return (call.tool, call.action, key, *call[7:12], packed(call.output), *call[13:])
 
 
 class Ledger:
@@ -59,8 +58,9 @@ class Ledger:
             sorted(events.results, key=lambda result: bool(result.output)),
         )
         self.db.executemany("REPLACE INTO titles VALUES (?, ?, ?)", events.titles)
-        self.db.executemany(
-            "INSERT OR IGNORE INTO anchors VALUES (?, ?, ?)",
+        insert_rows(
+            self.db,
+            "INSERT OR IGNORE INTO anchors VALUES {}",
             [(key, sessions[id], second) for key, id, second in events.anchors],
         )
         touch_sessions(self.db, sessions.values())
@@ -118,8 +118,9 @@ class Ledger:
 
     def _observations(self, rows: list[Observation], origins: dict[Origin, int]) -> None:
         known = self._known("observations", rows, origins)
-        self.db.executemany(
-            """INSERT INTO observations (id, origin, at, kind, text) VALUES (?, ?, ?, ?, ?)
+        insert_rows(
+            self.db,
+            """INSERT INTO observations (id, origin, at, kind, text) VALUES {}
                ON CONFLICT DO UPDATE SET kind = excluded.kind, text = excluded.text
                WHERE (kind, text) != (excluded.kind, excluded.text)""",
             [(row.id, origins[row.origin], row.at, row.kind, packed(row.text)) for row in rows],
@@ -129,11 +130,14 @@ class Ledger:
     def _calls(self, calls: list[Call], origins: dict[Origin, int]) -> None:
         known = self._known("calls", calls, origins)
         commands = {call.command for call in calls if call.command is not None}
-        self.db.executemany(
-            "INSERT OR IGNORE INTO commands VALUES (?, ?)", [(stable_key(c), c) for c in commands]
+        insert_rows(
+            self.db,
+            "INSERT OR IGNORE INTO commands VALUES {}",
+            [(stable_key(c), c) for c in commands],
         )
-        self.db.executemany(
-            f"INSERT INTO calls ({_CALL_COLUMNS}) VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+        insert_rows(
+            self.db,
+            f"INSERT OR FAIL INTO calls ({_CALL_COLUMNS}) VALUES {{}}",
             [
                 (call.id, origins[call.origin], call.at, call.call_id, *_content(call))
                 for call in calls

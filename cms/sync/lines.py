@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 import orjson
 
@@ -20,10 +20,7 @@ _GAP = re.compile(r"[\s\0\ufeff]*")
 _DECODER = json.JSONDecoder(strict=False)
 
 
-class Line(NamedTuple):
-    size: int
-    records: list[Record]
-    readable: bool
+Line = tuple[int, list[Record], bool]  # its size, its records, and whether all of it was read
 
 
 def read_lines(file: BinaryIO) -> Iterator[Line]:
@@ -34,19 +31,19 @@ def read_lines(file: BinaryIO) -> Iterator[Line]:
         except orjson.JSONDecodeError:
             record = None
         if type(record) is dict:
-            yield Line(len(line), [record], True)
+            yield len(line), [record], True
         elif len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
             size = len(line)
             while not line.endswith(b"\n"):
                 if not (line := file.readline(1 << 20)):
                     return
                 size += len(line)
-            yield Line(size, [], False)
+            yield size, [], False
         else:
             records, readable = _salvage(line.decode(errors="replace"))
             if not (readable or line.endswith(b"\n")):
                 return
-            yield Line(len(line), records, readable)
+            yield len(line), records, readable
 
 
 def _salvage(text: str) -> tuple[list[Record], bool]:

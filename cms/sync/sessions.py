@@ -5,6 +5,7 @@ from collections import Counter
 
 from cms.store.checkouts import is_outside, project_path
 from cms.store.database import meta, set_meta
+from cms.store.packing import unpacked
 from cms.sync.ledger import touch_sessions
 from cms.text.strings import one_line
 
@@ -59,46 +60,54 @@ def _give_copies_one_owner(db: sqlite3.Connection, sessions: list[int]) -> None:
 
 
 def _summarise(db: sqlite3.Connection, session: int) -> None:
-    rows = db.execute(
-        """SELECT at, agent, cwd, root, branch, project, action AS kind, target, outcome
-           FROM origins JOIN calls ON origin = origins.n WHERE session = :session
-           UNION ALL
-           SELECT at, agent, cwd, root, branch, project, kind, observations.n, ''
-           FROM origins JOIN observations ON origin = origins.n WHERE session = :session
-           ORDER BY 1, 2""",
-        {"session": session},
+    def first(query: str, order: str, count: int = 1) -> list[sqlite3.Row]:
+        """Of the main conversation's rows, or of its subagents' if those are all there is."""
+        ordered = f"{query} ORDER BY agent != '', {order} LIMIT {count}"
+        return db.execute(ordered, (session,)).fetchall()
+
+    spans = db.execute(
+        """SELECT agent, branch, project, min(at) AS start, max(at) AS end FROM (
+               SELECT origin, at FROM origins JOIN calls ON origin = origins.n WHERE session = :n
+               UNION ALL
+               SELECT origin, at FROM origins JOIN observations ON origin = origins.n
+               WHERE session = :n
+           ) JOIN origins ON n = origin GROUP BY origin""",
+        {"n": session},
     ).fetchall()
-    main = [row for row in rows if not row["agent"]] or rows
-    edits = Counter(
-        project_path(row["target"], row["cwd"], row["root"])
-        for row in rows
-        if row["kind"] == "edit" and row["outcome"] == "passed" and row["target"]
-    )
-    # Plans and scratch files outside the project are not what the session changed.
-    changed = [path for path, _ in edits.most_common() if not is_outside(path)]
-
-    def text(row: sqlite3.Row) -> str:
-        found = db.execute("SELECT unpacked(text) FROM observations WHERE n = ?", (row["target"],))
-        return str(found.fetchone()[0])
-
-    prompts = list(map(text, [row for row in main if row["kind"] in ("prompt", "plan")][:3]))
+    main = [span for span in spans if not span["agent"]] or spans
+    said = """SELECT text FROM origins JOIN observations ON origin = origins.n
+              WHERE session = ? AND kind IN"""
+    prompts = [unpacked(row["text"]) for row in first(f"{said} ('prompt', 'plan')", "at", 3)]
     telling = [prompt for prompt in prompts if len(prompt.split()) >= TELLING_WORDS] or prompts
     asked = telling[0].removeprefix("Implement the following plan:") if telling else ""
-    replies = [row for row in main if row["kind"] in ("reply", "recap")]
+    replies = first(f"{said} ('reply', 'recap')", "at DESC")
     db.execute(
         """UPDATE sessions SET (project, branch, started_at, ended_at, asked, changed, ending)
            = (?, ?, ?, ?, ?, ?, ?) WHERE n = ?""",
         (
-            main[0]["project"] if rows else None,
-            main[-1]["branch"] if rows else "",
-            rows[0]["at"] if rows else None,
-            rows[-1]["at"] if rows else None,
+            min(main, key=lambda span: span["start"])["project"] if main else None,
+            max(main, key=lambda span: span["end"])["branch"] if main else "",
+            min((span["start"] for span in spans), default=None),
+            max((span["end"] for span in spans), default=None),
             _prose(asked, ASKED_CAP),
-            "\n".join(changed[:MAX_CHANGED_FILES]),
-            _prose(text(replies[-1]), ENDING_CAP) if replies else "",
+            "\n".join(_changed_files(db, session)),
+            _prose(unpacked(replies[0]["text"]), ENDING_CAP) if replies else "",
             session,
         ),
     )
+
+
+def _changed_files(db: sqlite3.Connection, session: int) -> list[str]:
+    edits: Counter[str] = Counter()
+    for target, cwd, root, count in db.execute(
+        """SELECT target, cwd, root, count(*) FROM origins JOIN calls ON origin = origins.n
+           WHERE session = ? AND action = 'edit' AND outcome = 'passed' AND target != ''
+           GROUP BY origin, target ORDER BY min(at), target""",
+        (session,),
+    ):
+        edits[project_path(target, cwd, root)] += count
+    # Plans and scratch files outside the project are not what the session changed.
+    return [path for path, _ in edits.most_common() if not is_outside(path)][:MAX_CHANGED_FILES]
 
 
 def _prose(markdown: str, cap: int) -> str:

@@ -1,6 +1,7 @@
 """The true outcome of a shell call, and of each of its steps. docs/outcomes.md gives the rules."""
 
 import re
+from functools import lru_cache
 
 from cms.text import summaries
 from cms.text.evidence import FAILED, NOT_RUN, PASSED, UNKNOWN, Evidence, without_client_notes
@@ -22,6 +23,8 @@ _WITHOUT_AN_END = {
 _GIT_QUOTING = frozenset(("log", "show", "diff", "grep", "blame", "cat-file"))
 # A call is about its tests if it has any, else about its checks, else about what it runs.
 _POINTS = (("test",), ("build", "lint"), ("run", "deploy", "setup"))
+# A call and its steps are judged one after the other.
+_evidence = lru_cache(maxsize=1)(Evidence)
 
 
 def judge(command: str, status: str, output: str) -> str:
@@ -39,7 +42,7 @@ def judge(command: str, status: str, output: str) -> str:
         return FAILED
     if not work:
         return PASSED if status == "ok" else UNKNOWN
-    evidence = Evidence(command, work, status, output)
+    evidence = _evidence(command, work, status, output)
     if evidence.failed:
         return FAILED
     if status not in ("ok", "error"):
@@ -55,7 +58,7 @@ def judge_steps(command: str, status: str, output: str) -> list[tuple[Invocation
     work = invocations(command)
     if status in _WITHOUT_AN_END or not work:
         return [(step, _WITHOUT_AN_END[status]) for step in work]
-    return Evidence(command, work, status, output).outcomes
+    return _evidence(command, work, status, output).outcomes
 
 
 def _may_be_no_match(command: str, output: str) -> bool:

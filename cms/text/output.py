@@ -29,7 +29,7 @@ _DECIDING = frozenset((summaries.FAILED, summaries.PASSED, summaries.FAULT))
 
 def plain(text: str) -> str:
     """`text` as a terminal would leave it, without escape codes or control characters."""
-    if not _has_controls(text):
+    if text.isprintable() or not _has_controls(text):
         return text
     if "\x1b" in text:
         text = re.sub(_ESCAPES, "", re.sub(_LINE_RESTART, "\r", text))

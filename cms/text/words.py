@@ -36,7 +36,8 @@ class _Expansions(dict[bytes, str]):
     def __missing__(self, token: bytes) -> str:
         if len(self) > _CACHE_SIZE:
             self.clear()
-        expansion = " ".join(_expand(token.decode()))
+        is_plain = token.isalnum() and token.islower()
+        expansion = token[:MAX_WORD].decode() if is_plain else " ".join(_expand(token.decode()))
         if len(token) <= 2 * MAX_WORD:
             self[token] = expansion
         return expansion

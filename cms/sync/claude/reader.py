@@ -26,7 +26,7 @@ from cms.sync.events import (
     Title,
 )
 from cms.sync.lines import Record
-from cms.text.clean import clean
+from cms.text.clean import OUTPUT_WINDOW, clean, clean_output, output_window
 from cms.text.prompts import typed_part
 from cms.text.strings import one_line
 from cms.text.tags import tagged, without_injections
@@ -59,7 +59,8 @@ class State:
     rows_in_tick: int = 0
     private: bool = False  # it began in an excluded folder
     warming_up: str = ""  # the subagent that was only asked to warm up
-    open_calls: dict[str, list[str]] = field(default_factory=dict)  # id: tool, polled task
+    # By id: the tool, the background task that it polls, and how much of its output matters.
+    open_calls: dict[str, tuple[str, str, int]] = field(default_factory=dict)
     queue: list[str] = field(default_factory=list)  # typed while the agent was working
 
 
@@ -223,7 +224,12 @@ class Reader:
         call = read_call(block, arguments, self.origin, self._next_row())
         self.events.calls.setdefault(call.call_id, call)
         open_calls = self.state.open_calls
-        open_calls[call.call_id] = [call.tool, call.target if call.tool in _POLL_TOOLS else ""]
+        polled = call.target if call.tool in _POLL_TOOLS else ""
+        open_calls[call.call_id] = (
+            call.tool,
+            polled,
+            output_window(call.command) if call.command else OUTPUT_WINDOW,
+        )
         if len(open_calls) > MAX_OPEN_CALLS:
             del open_calls[next(iter(open_calls))]
         if plan := call.tool == "ExitPlanMode" and string(arguments, "plan"):
@@ -233,7 +239,7 @@ class Reader:
         if not (call_id := string(block, "tool_use_id")):
             return
         # Until its call is seen, a result is read as the kind that keeps the most.
-        tool, polled = self.state.open_calls.pop(call_id, ("Bash", ""))
+        tool, polled, window = self.state.open_calls.pop(call_id, ("Bash", "", OUTPUT_WINDOW))
         action, details = ACTIONS.get(tool), mapping(record, "toolUseResult")
         if block.get("is_error"):
             text = without_injections(text_of(block.get("content"))).strip()
@@ -253,17 +259,17 @@ class Reader:
                     self._observe("answer", answer, stable_id(call_id, str(index)))
             elif polled:
                 self._report("", results.read_poll(text_of(block.get("content")), polled))
-        self._report(call_id, verdict)
+        self._report(call_id, verdict, window if verdict.status == "ok" else OUTPUT_WINDOW)
 
     def _notification(self, text: str) -> None:
         if text.startswith("<task-notification>"):
             self._report("", results.read_notification(text))
 
-    def _report(self, call_id: str, verdict: Verdict | None) -> None:
+    def _report(self, call_id: str, verdict: Verdict | None, window: int = OUTPUT_WINDOW) -> None:
         if verdict:
             # Older clients number their tasks anew in each session.
             task = verdict.task and f"{verdict.task}@{self.origin.session[:8]}"
-            output = results.kept_output(verdict.text) if verdict.text else ""
+            output = clean_output(verdict.text, window) if verdict.text else ""
             at = self.state.at
             self.events.add_result(
                 Result(call_id, task, at, verdict.status, verdict.exit_code, output)

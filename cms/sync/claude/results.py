@@ -5,12 +5,7 @@ from typing import NamedTuple
 
 from cms.sync.claude.fields import mapping, string
 from cms.sync.lines import Record
-from cms.text.output import excerpt, plain
-from cms.text.redact import drop_blobs, redact
-from cms.text.tags import tagged, without_injections
-
-# Of a longer output, only this many characters at each end are looked at.
-OUTPUT_WINDOW = 100_000
+from cms.text.tags import tagged
 
 _EXIT = re.compile(r"(?:Error: )?Exit code:? (-?\d{1,10})\b\n?")
 _DENIED = re.compile(
@@ -28,7 +23,6 @@ _BACKGROUND = re.compile(
 )
 _TASK_EXIT = re.compile(r"exit code (-?\d{1,10})\)?$")
 _ANSWER = re.compile(r'"([^"]{1,2000})"="([^"]{1,2000})"')
-_CLIENT_NOTE = re.compile(r"\n?Shell cwd was reset to [^\n]*\s*$")
 _NO_OUTPUT = ("(Bash completed with no output)", "(No content)", "(no content)")
 # One line of plain words, none of which a program would use to complain.
 _SENTENCE = re.compile(r"[\w'.,!?-]+(?: [\w'.,!?-]+){2,60}")
@@ -53,6 +47,8 @@ def read_success(text: str, details: Record) -> Verdict:
         # The message holds a preview; the record often holds more.
         whole = "\n".join(filter(None, (string(details, "stdout"), string(details, "stderr"))))
         text = whole or tagged(text, "persisted-output").partition("):\n")[2]
+    if (note := text.rfind("Shell cwd was reset to ", -400)) >= 0 and "\n" not in text[note:-1]:
+        text = text[:note].rstrip()
     return Verdict("ok", "" if text in _NO_OUTPUT else text)
 
 
@@ -116,14 +112,3 @@ def read_answers(text: str, details: Record) -> list[str]:
     """Each of the agent's questions, with the user's answer on a line below it."""
     pairs = list(mapping(details, "answers").items()) or _ANSWER.findall(text)
     return [f"{question}\n→ {answer}" for question, answer in pairs]
-
-
-def kept_output(text: str) -> str:
-    if len(text) > 2 * OUTPUT_WINDOW:
-        head, tail = text[:OUTPUT_WINDOW], text[-OUTPUT_WINDOW:]
-        # Whole lines only: half a secret would not be recognised.
-        text = head.rpartition("\n")[0] + "\n…\n" + tail.partition("\n")[2]
-    text = without_injections(text)
-    if "Shell cwd was reset" in text[-400:]:
-        text = text[:-400] + _CLIENT_NOTE.sub("", text[-400:])
-    return excerpt(drop_blobs(redact(plain(text)))) if text else ""
