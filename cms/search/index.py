@@ -5,7 +5,7 @@ from collections import Counter
 
 from cms.search.passages import SOURCES, Source
 from cms.store.database import insert_rows, meta, set_meta, transaction
-from cms.text.words import spaced_words
+from cms.text.words import count_words, spaced_words, words
 
 # Raise it when the words or the passages of a text change: the next sync then rebuilds the index.
 VERSION = 1
@@ -47,7 +47,7 @@ def _last_number(db: sqlite3.Connection, table: str) -> int:
 
 def _index(db: sqlite3.Connection, source: Source, refs: str) -> None:
     passages: Counter[tuple[int, int]] = Counter()
-    words: Counter[tuple[int, int]] = Counter()
+    lengths: Counter[tuple[int, int]] = Counter()
     outdated = db.execute(
         f"""DELETE FROM passages WHERE ref IN (SELECT value FROM json_each(?))
             AND kind IN ({",".join(map(str, source.kinds))}) RETURNING origin, kind, length""",
@@ -55,25 +55,26 @@ def _index(db: sqlite3.Connection, source: Source, refs: str) -> None:
     )
     for origin, kind, length in outdated.fetchall():
         passages[origin, kind] -= 1
-        words[origin, kind] -= length
+        lengths[origin, kind] -= length
     number = _last_number(db, "passages")
     rows, texts = [], []
     wanted = f"SELECT * FROM ({source.select}) WHERE n IN (SELECT value FROM json_each(?))"
     for row in db.execute(wanted, (refs,)):
         for kind, text in source.passages(row):
-            if spaced := spaced_words(text):
+            spaced = spaced_words(text)
+            if length := count_words(spaced):
                 number += 1
-                length = spaced.count(" ") + 1
                 rows.append((number, row["n"], kind.value, row["origin"], length))
                 texts.append((number, spaced))
                 passages[row["origin"], kind.value] += 1
-                words[row["origin"], kind.value] += length
+                lengths[row["origin"], kind.value] += length
     insert_rows(db, "INSERT OR FAIL INTO passages VALUES {}", rows)
     db.executemany(
         """INSERT INTO passage_totals VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
            SET passages = passages + excluded.passages, words = words + excluded.words""",
-        [(*key, count, words[key]) for key, count in passages.items()],
+        [(*key, count, lengths[key]) for key, count in passages.items()],
     )
+    # One row a statement: FTS5 would flush its buffer before each statement of several.
     db.executemany("INSERT INTO passage_words (rowid, words) VALUES (?, ?)", texts)
 
 
@@ -98,7 +99,7 @@ def index_faults(db: sqlite3.Connection) -> list[str]:
                 (SELECT ref FROM passages WHERE kind IN ({",".join(map(str, source.kinds))}))""",
             {"name": name},
         )
-        missing = sum(any(spaced_words(t) for _, t in source.passages(row)) for row in unlisted)
+        missing = sum(any(words(t) for _, t in source.passages(row)) for row in unlisted)
         if missing:
             faults.append(f"the full-text index lacks {missing} {name}")
     return faults

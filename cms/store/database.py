@@ -73,14 +73,16 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
         raise
 
 
-def insert_rows(db: sqlite3.Connection, statement: str, rows: Sequence[Sequence[object]]) -> None:
-    """Fill the statement's `{}` with many rows at a time, which beats `executemany` twofold."""
-    done = 0
+def insert_rows(db: sqlite3.Connection, statement: str, rows: Sequence[Sequence[object]]) -> int:
+    """Fill the statement's `{}` with many rows at a time, for speed. Returns how many went in."""
+    done = inserted = 0
     for count in (64, 8, 1):  # few sizes, so that each statement is prepared once
         while len(rows) - done >= count:
             places = ",".join([f"({','.join('?' * len(rows[0]))})"] * count)
-            db.execute(statement.format(places), [*chain.from_iterable(rows[done : done + count])])
+            values = [*chain.from_iterable(rows[done : done + count])]
+            inserted += db.execute(statement.format(places), values).rowcount
             done += count
+    return inserted
 
 
 def meta(db: sqlite3.Connection, key: str) -> int:

@@ -3,7 +3,7 @@
 import zlib
 
 # Shorter texts gain too little to be worth their time, and stay readable in any SQLite shell.
-PACKED_FROM_CHARS = 500
+PACKED_FROM_CHARS = 700
 
 
 def packed(text: str) -> str | bytes:

@@ -11,10 +11,11 @@ from cms import paths
 from cms.store.database import meta, set_meta, transaction
 from cms.store.ids import stable_key
 from cms.sync.ledger import Ledger
-from cms.sync.tail import PIECE_BYTES, Cursor, Piece, read_piece, stamp_of
+from cms.sync.tail import Cursor, Piece, read_piece, stamp_of
 
 # Below this, starting worker processes costs more than they save.
 PARALLEL_FROM_BYTES = 16 << 20
+GROUP_BYTES = (2 << 20, 16 << 20)  # the least and the most
 
 
 @dataclass
@@ -31,15 +32,9 @@ def ingest(
 ) -> Generator[None, None, None]:
     """Yield after each commit, with `progress` brought up to date."""
     _follow_exclusions(db, exclude)
-    groups: deque[list[Cursor]] = deque()
-    group_bytes = PIECE_BYTES
-    for cursor, due in changed_files(db, progress.unreadable, folder_prefixes):
-        if group_bytes >= PIECE_BYTES:
-            groups.append([])
-            group_bytes = 0
-        groups[-1].append(cursor)
-        group_bytes += due
-        progress.bytes_due += due
+    changed = changed_files(db, progress.unreadable, folder_prefixes)
+    progress.bytes_due = sum(due for _, due in changed)
+    groups = _grouped(changed, progress.bytes_due)
     ledger = Ledger(db)
     grown = set()
     with closing(_read(groups, exclude, progress.bytes_due)) as batches:
@@ -60,6 +55,20 @@ def ingest(
                 progress.skipped_lines += piece.skipped_lines
             progress.files = len(grown)
             yield
+
+
+def _grouped(changed: list[tuple[Cursor, int]], total: int) -> deque[list[Cursor]]:
+    """A group is one commit. Large ones write less; small ones at each end keep every core busy."""
+    groups: deque[list[Cursor]] = deque()
+    done = room = 0
+    for cursor, due in changed:
+        if room <= 0:
+            groups.append([])
+            room = min(max(min(done, (total - done) // 6), GROUP_BYTES[0]), GROUP_BYTES[1])
+        groups[-1].append(cursor)
+        room -= due
+        done += due
+    return groups
 
 
 def _read(

@@ -3,8 +3,6 @@
 import sqlite3
 from collections.abc import Iterable, Sequence
 
-import orjson
-
 from cms.store.database import insert_rows
 from cms.store.ids import anchor_of, stable_id, stable_key
 from cms.store.packing import packed, unpacked
@@ -98,52 +96,42 @@ class Ledger:
             for origin, moments in times.items()
         }
 
-    def _known(
-        self, table: str, rows: Sequence[Observation | Call], origins: dict[Origin, int]
+    def _add(
+        self, table: str, columns: Sequence[str], values: Sequence[tuple[object, ...]]
     ) -> set[str]:
-        """The ids that are stored already. Those stored under another origin are copies."""
-        ids = orjson.dumps([row.id for row in rows]).decode()
-        query = f"SELECT id, origin FROM {table} WHERE id IN (SELECT value FROM json_each(?))"
-        stored = dict(map(tuple, self.db.execute(query, (ids,))))
-        self.db.executemany(
-            "INSERT OR IGNORE INTO copies VALUES (?, ?)",
-            [
-                (row.id, origin)
-                for row in rows
-                if row.id in stored and stored[row.id] != origins[row.origin]
-                for origin in (stored[row.id], origins[row.origin])
-            ],
-        )
-        return set(stored)
+        """Insert the new rows, note the copies, and return the ids that were there before."""
+        last = self.db.execute(f"SELECT coalesce(max(n), 0) FROM {table}").fetchone()[0]
+        statement = f"INSERT OR IGNORE INTO {table} ({', '.join(columns)}) VALUES {{}}"
+        if insert_rows(self.db, statement, values) == len(values):
+            return set()
+        known = set()
+        for id, origin, *_ in values:
+            stored = self.db.execute(
+                f"SELECT n, origin FROM {table} WHERE id = ?", (id,)
+            ).fetchone()
+            if stored["origin"] != origin:
+                copies = [(id, origin), (id, stored["origin"])]
+                self.db.executemany("INSERT OR IGNORE INTO copies VALUES (?, ?)", copies)
+            if stored["n"] <= last:
+                known.add(str(id))
+        return known
 
     def _observations(self, rows: list[Observation], origins: dict[Origin, int]) -> None:
-        known = self._known("observations", rows, origins)
-        insert_rows(
-            self.db,
-            """INSERT INTO observations (id, origin, at, kind, text) VALUES {}
-               ON CONFLICT DO UPDATE SET kind = excluded.kind, text = excluded.text
-               WHERE (kind, text) != (excluded.kind, excluded.text)""",
-            [(row.id, origins[row.origin], row.at, row.kind, packed(row.text)) for row in rows],
-        )
-        self._touch_holders("observations", known)
+        values = [(row.id, origins[row.origin], row.at, row.kind, packed(row.text)) for row in rows]
+        known = self._add("observations", Observation._fields, values)
+        for id, _, _, kind, text in values:
+            if id in known:
+                update = """UPDATE observations SET (kind, text) = (:kind, :text)
+                            WHERE id = :id AND (kind, text) != (:kind, :text)"""
+                if self.db.execute(update, {"id": id, "kind": kind, "text": text}).rowcount:
+                    self._touch_holder("observations", id)
 
     def _calls(self, calls: list[Call], origins: dict[Origin, int]) -> None:
-        known = self._known("calls", calls, origins)
-        commands = {call.command for call in calls if call.command is not None}
-        insert_rows(
-            self.db,
-            "INSERT OR IGNORE INTO commands VALUES {}",
-            [(stable_key(c), c) for c in commands],
-        )
-        insert_rows(
-            self.db,
-            f"INSERT OR FAIL INTO calls ({_CALL_COLUMNS}) VALUES {{}}",
-            [
-                (call.id, origins[call.origin], call.at, call.call_id, *_content(call))
-                for call in calls
-                if call.id not in known
-            ],
-        )
+        texts = {call.command for call in calls if call.command is not None}
+        commands = [(stable_key(text), text) for text in texts]
+        insert_rows(self.db, "INSERT OR IGNORE INTO commands VALUES {}", commands)
+        values = [(c.id, origins[c.origin], c.at, c.call_id, *_content(c)) for c in calls]
+        known = self._add("calls", Call._fields, values)
         for call in calls:
             if call.id in known:
                 self._refresh(call)
@@ -195,11 +183,8 @@ class Ledger:
                    AND NOT EXISTS (SELECT 1 FROM calls WHERE command = key)""",
                 (stable_key(stored.command or ""),),
             )
-        self._touch_holders("calls", [call.id])
+        self._touch_holder("calls", call.id)
 
-    def _touch_holders(self, table: str, ids: Iterable[str]) -> None:
-        query = f"""SELECT DISTINCT session FROM {table} JOIN origins ON origins.n = origin
-                    WHERE id IN (SELECT value FROM json_each(?))"""
-        if ids := list(ids):
-            holders = self.db.execute(query, (orjson.dumps(ids).decode(),)).fetchall()
-            touch_sessions(self.db, [row["session"] for row in holders])
+    def _touch_holder(self, table: str, id: str) -> None:
+        query = f"SELECT session FROM {table} JOIN origins ON origins.n = origin WHERE id = ?"
+        touch_sessions(self.db, self.db.execute(query, (id,)).fetchone())

@@ -15,7 +15,7 @@ from cms.sync.events import Events
 from cms.sync.lines import read_lines
 
 # A file is read and committed in pieces of about this size, which bounds memory and lock time.
-PIECE_BYTES = 4 << 20
+PIECE_BYTES = 8 << 20
 FINGERPRINT_BYTES = 4096
 
 

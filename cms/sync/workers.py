@@ -20,7 +20,7 @@ from cms.sync.tail import Cursor, Piece, read_piece
 
 # The one process that writes the database cannot keep up with more.
 MAX_WORKERS = 3
-GROUPS_AHEAD = 16
+GROUPS_AHEAD = 8
 
 
 def read_in_workers(
@@ -69,8 +69,6 @@ def _start() -> subprocess.Popen[bytes]:
 
 def _serve() -> None:
     gc.set_threshold(100_000)  # parsing makes millions of objects and no cycles
-    if sys.platform != "win32":
-        os.nice(3)  # the writer is the bottleneck, so it goes first
     with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
         while True:
             group, exclude = pickle.load(sys.stdin.buffer)

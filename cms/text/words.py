@@ -9,6 +9,13 @@ _CACHE_SIZE = 200_000
 _SEPARATORS = bytes(
     byte if byte > 127 or chr(byte).isalnum() or chr(byte) in "+#" else 32 for byte in range(256)
 )
+# Lower-case letters and digits become `a`, capitals `A`, and the rest of a token `!`.
+_SHAPES = bytes(
+    32 if byte == 32 else 33 if byte > 127 or byte in b"+#" else 65 if 65 <= byte <= 90 else 97
+    for byte in range(256)
+)
+_FILLED = b"a" * 32 + b" " + b"a" * 223
+_OVERLONG = b"a" * (MAX_WORD + 1)
 # Thai to Myanmar, Khmer, Han with kana, Hangul, and the rarer Han blocks.
 _UNSPACED = (
     ("\u0e00", "\u109f"),
@@ -32,28 +39,44 @@ STOPWORDS = frozenset(
 )
 
 
-class _Expansions(dict[bytes, str]):
-    def __missing__(self, token: bytes) -> str:
-        if len(self) > _CACHE_SIZE:
-            self.clear()
-        is_plain = token.isalnum() and token.islower()
-        expansion = token[:MAX_WORD].decode() if is_plain else " ".join(_expand(token.decode()))
-        if len(token) <= 2 * MAX_WORD:
-            self[token] = expansion
-        return expansion
+_expansions: dict[bytes, bytes] = {}
 
 
-_expansions = _Expansions()
+def spaced_words(text: str) -> bytes:
+    """The words in UTF-8, with one or more spaces before each.
+
+    Nine tokens in ten need only be lowered. They are never touched one by one: a mask of the
+    text leads from one of the others to the next.
+    """
+    data = b" %s " % text.encode(errors="replace").translate(_SEPARATORS)
+    mask = data.translate(_SHAPES).replace(b" A", b" a").replace(_OVERLONG, _OVERLONG.upper())
+    mask = mask.replace(b"!", b"A")
+    pieces, end = [], 0
+    while (odd := mask.find(b"A", end)) >= 0:
+        start = mask.rfind(b" ", end, odd) + 1
+        pieces.append(data[end:start])
+        end = mask.find(b" ", odd)
+        token = data[start:end]
+        pieces.append(_expansions.get(token) or _expansion(token))
+    pieces.append(data[end:])
+    return b"".join(pieces).lower()
 
 
-def spaced_words(text: str) -> str:
-    """The words, joined by single spaces. A history has few distinct tokens, so they are cached."""
-    tokens = text.encode(errors="replace").translate(_SEPARATORS).split()
-    return " ".join(filter(None, map(_expansions.__getitem__, tokens)))
+def count_words(spaced: bytes) -> int:
+    return spaced.translate(_FILLED).count(b" a")
 
 
 def words(text: str) -> list[str]:
-    return spaced_words(text).split()
+    return [word.decode() for word in spaced_words(text).split()]
+
+
+def _expansion(token: bytes) -> bytes:
+    if len(_expansions) > _CACHE_SIZE:
+        _expansions.clear()
+    expansion = " ".join(_expand(token.decode())).encode() or b" "
+    if len(token) <= 2 * MAX_WORD:
+        _expansions[token] = expansion
+    return expansion
 
 
 def is_unspaced(character: str) -> bool:

@@ -18,6 +18,8 @@ def mapping(record: Record, key: str) -> Record:
 def blocks(content: Any) -> list[Record]:
     """Content is a string or a list of blocks."""
     if type(content) is list:
+        if len(content) == 1 and type(content[0]) is dict:  # nearly always
+            return content
         return [block for block in content if type(block) is dict]
     return [{"type": "text", "text": content}] if type(content) is str else []
 

@@ -69,7 +69,7 @@ class Reader:
         self.state = state
         self.is_excluded = is_excluded
         self.events = Events()
-        self.origin = Origin("", "", "", "")
+        self.origin = Origin(state.session, "", state.cwd, state.branch)
 
     def read(self, record: Record) -> None:
         kind = record.get("type")
@@ -103,18 +103,23 @@ class Reader:
     def _locate(self, record: Record, progress: Record | None = None) -> bool:
         """Note the record's session, folder and time. False if it is not to be kept."""
         state = self.state
-        state.session = string(record, "sessionId") or state.session
-        if cwd := string(record, "cwd"):
-            if not state.cwd:
-                state.private = self.is_excluded(cwd)
-                state.entrypoint = string(record, "entrypoint")
-            state.cwd, state.branch = cwd, string(record, "gitBranch")
         self._set_time(record)
         agent = ""
         if progress or record.get("isSidechain"):
             agent = string(progress or record, "agentId") or INLINE_AGENT
-        if self.origin != (place := (state.session, agent, state.cwd, state.branch)):
-            self.origin = Origin(*place)
+        if self.origin != (
+            record.get("sessionId"),
+            agent,
+            record.get("cwd"),
+            record.get("gitBranch", ""),
+        ):
+            state.session = string(record, "sessionId") or state.session
+            if cwd := string(record, "cwd"):
+                if not state.cwd:
+                    state.private = self.is_excluded(cwd)
+                    state.entrypoint = string(record, "entrypoint")
+                state.cwd, state.branch = cwd, string(record, "gitBranch")
+            self.origin = Origin(state.session, agent, state.cwd, state.branch)
         if state.private or self.is_excluded(state.cwd):
             state.queue.clear()
             return False
