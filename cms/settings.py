@@ -106,8 +106,10 @@ def _parse(source: bytes) -> dict[str, object]:
 def _expectation(name: str, value: object) -> str:
     """What the value should have been, or '' if it is fine."""
     if name == "exclude":
-        fine = isinstance(value, list) and all(isinstance(v, str) and v.strip() for v in value)
-        return "" if fine else "a list of folders, such as ['~/private']"
+        if not (isinstance(value, list) and all(isinstance(v, str) and v.strip() for v in value)):
+            return "a list of folders, such as ['~/private']"
+        escaped = min("".join(value), default=" ") < " "
+        return "free of escapes (put Windows paths in 'single quotes')" if escaped else ""
     if name == "enabled":
         return "" if isinstance(value, bool) else "true or false"
     return "" if type(value) is int and value >= 0 else "a whole number, 0 or more"

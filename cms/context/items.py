@@ -1,6 +1,7 @@
 """A line of memory, and the frame in which lines reach the agent."""
 
 from cms import clock
+from cms.patterns.wording import quoted, verb
 from cms.settings import CLIENT_CHAR_LIMIT
 from cms.text.tags import FRAME
 
@@ -29,12 +30,9 @@ class Item:
 
 def hint_item(hint: Hint, now: int, *, described: bool = True) -> Item:
     pattern, type, id, folder, command, purpose, description, sessions, at = hint
-    label = description.rstrip(".") if described and description else purpose.capitalize()
-    label = "" if label == "Other" else f"{label}: "
-    quoted = f"`` {command} ``" if "`" in command else f"`{command}`"
-    place = f" in {folder}/" if folder else ""
+    label = (described and description.rstrip(".")) or verb(purpose, command)
     proof = f"in {sessions} sessions, last " if sessions > 1 else ""
-    text = f"{label}{quoted}{place} (passed {proof}{clock.ago(at, now)})"
+    text = f"{label and label + ': '}{quoted(command, folder)} (passed {proof}{clock.ago(at, now)})"
     return Item(pattern, type, id, text)
 
 

@@ -8,7 +8,7 @@ from cms.text.prompts import typed_part
 # These bound the hook's work, whatever the size of the prompt and of the history.
 PROMPT_CHARS = 2000
 MAX_TOPICS = 40
-HINTS_PER_TOPIC = 48
+HINTS_PER_TOPIC = 400
 MAX_CANDIDATES = 24
 
 MAX_ITEMS = 3
@@ -24,23 +24,23 @@ def relevant_items(
     db: Connection, project: int, prompt: str, said: set[str], now: int
 ) -> list[Item]:
     asked = topics(typed_part(prompt)[:PROMPT_CHARS], MAX_TOPICS)
-    cues: dict[int, list[int]] = {}
-    for stem in asked:
-        for hint, weight in db.execute(
-            """SELECT hint, weight FROM cues WHERE project = ? AND stem = ?
-               ORDER BY weight DESC LIMIT ?""",
-            (project, stem, HINTS_PER_TOPIC),
-        ):
-            cues.setdefault(hint, []).append(weight)
+    if not asked:
+        return []
+    cues = """SELECT * FROM (SELECT hint, weight FROM cues WHERE project = ? AND stem = ?
+                             ORDER BY weight DESC LIMIT ?)"""
+    candidates = db.execute(
+        f"""SELECT hint, sum(weight), count(*) FROM ({" UNION ALL ".join([cues] * len(asked))})
+            GROUP BY hint ORDER BY 2 DESC LIMIT {MAX_CANDIDATES}""",
+        [value for stem in asked for value in (project, stem, HINTS_PER_TOPIC)],
+    )
     length = 100 * min(len(asked), LONG_PROMPT_TOPICS) ** 0.5
     passing = [
-        (similarity, hint)
-        for hint, weights in cues.items()
-        if (similarity := sum(weights) / length)
-        >= (MIN_SIMILARITY if len(weights) > 1 else LONE_TOPIC_SIMILARITY)
+        (weight / length, hint)
+        for hint, weight, shared in candidates
+        if weight / length >= (MIN_SIMILARITY if shared > 1 else LONE_TOPIC_SIMILARITY)
     ]
     ranked = []
-    for similarity, n in sorted(passing, reverse=True)[:MAX_CANDIDATES]:
+    for similarity, n in passing:
         hint = db.execute(f"SELECT {HINT_COLUMNS} FROM hints WHERE n = ?", (n,)).fetchone()
         sessions, at = hint[7:9]
         ranked.append((similarity * (1 + PROOF_BOOST * (1 - 1 / sessions)), at, tuple(hint)))

@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 from cms.beliefs import lifecycle
 from cms.patterns.recipes import Evidence, session_evidence
+from cms.patterns.wording import quoted, verb
 
 # Raise it when mining or the hook's lookups change: the next sync then mines the whole ledger.
 VERSION = 1
-# The purposes that make an instinct: its domain, and its opening word.
-RECIPE_KINDS = {
-    "test": ("testing", "Test"),
-    "lint": ("code_style", "Check"),
-    "build": ("best_practice", "Build"),
-    "run": ("best_practice", "Run"),
-    "deploy": ("deployment", "Deploy"),
+# The purposes that make an instinct.
+RECIPE_DOMAINS = {
+    "test": "testing",
+    "lint": "code_style",
+    "build": "best_practice",
+    "run": "best_practice",
+    "deploy": "deployment",
 }
 _COLUMNS = [field.name for field in fields(Evidence)]
 
@@ -57,12 +58,12 @@ def _evidence(db: sqlite3.Connection, column: str, value: object) -> list[Eviden
 def _judge(db: sqlite3.Connection, pattern: str) -> Pattern:
     evidence = _evidence(db, "pattern", pattern)
     passed = [each for each in evidence if each.passes]
-    if not passed or passed[0].purpose not in RECIPE_KINDS:
+    if not passed or passed[0].purpose not in RECIPE_DOMAINS:
         db.execute("DELETE FROM instincts WHERE id = ?", (pattern,))
         return Pattern(pattern, passed, False)
     latest = passed[0]
-    domain, verb = RECIPE_KINDS[latest.purpose]
-    text = f"{verb} with `{latest.command}`" + (f" in {latest.folder}/" if latest.folder else "")
+    domain = RECIPE_DOMAINS[latest.purpose]
+    text = f"{verb(latest.purpose, latest.command)} with {quoted(latest.command, latest.folder)}"
     status = lifecycle.status(len(passed))
     confidence = lifecycle.confidence(len(passed), len(evidence) - len(passed))
     db.execute(

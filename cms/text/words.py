@@ -122,7 +122,7 @@ def _spaced(token: str) -> list[str]:
         index
         for index in range(1, len(token))
         if token[index].isupper()
-        and (not token[index - 1].isupper() or token[index + 1 : index + 3].islower())
+        and (not token[index - 1].isupper() or token[index + 1 : index + 3].ljust(2, "X").islower())
     ]
     # The humps of a random id are not words.
     if len(starts) == 1 or (len(starts) > 3 and len(token) < 3.2 * len(starts)):

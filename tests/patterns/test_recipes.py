@@ -1,0 +1,101 @@
+import shutil
+
+import pytest
+
+from cms import paths
+from cms.patterns import mining
+from cms.service.listing import instinct_domains, instincts
+from cms.service.showing import show
+from cms.service.syncing import sync
+from tests.support import Transcript, ask, git, proven, repository, texts
+
+PASSED = "3 passed in 0.1s"
+
+
+def learned():
+    sync()
+    return [(each["text"], each["status"]) for each in instincts()]
+
+
+def test_a_command_that_worked_in_two_sessions_is_active_and_freed_of_its_plumbing():
+    Transcript("a").run("cd /srv/shop && pytest -q 2>&1 | tail -20", PASSED).save()
+    assert learned() == [("Test with `pytest -q`", "candidate")]
+    first = instincts()[0]
+    Transcript("b").run("pytest -q", PASSED).save()
+    assert learned() == [("Test with `pytest -q`", "active")]
+    assert instincts()[0]["id"] == first["id"]
+    assert 0 < first["confidence"] < instincts()[0]["confidence"] < 1
+    assert {each["session"] for each in show(first["id"])["evidence"]} == {"a", "b"}
+
+
+def test_one_session_is_one_vote():
+    session = Transcript()
+    for _ in range(30):
+        session.run("pytest", PASSED)
+    session.save()
+    assert learned() == [("Test with `pytest`", "candidate")]
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("pytest | tail -1", "1 failed in 0.1s"),
+        ("pytest | head -1", "collecting"),
+        ("cat pytest.log", PASSED),
+        ("cd /tmp/elsewhere && pytest", PASSED),
+        ("pytest /tmp/scratch/test_x.py", PASSED),
+        ("terraform destroy -auto-approve", ""),
+    ],
+)
+def test_what_proves_nothing_or_cannot_be_repeated_is_no_instinct(command, output):
+    proven(command, output=output)
+    assert learned() == []
+
+
+def test_each_step_of_a_chain_has_its_own_evidence():
+    proven("ruff check . && pytest | tail -1", output="All checks passed!\n1 failed in 0.1s")
+    assert learned() == [("Check with `ruff check .`", "active")]
+
+
+def test_the_folder_is_kept_however_it_was_reached():
+    Transcript("a").run("cd web && npm run build").save()
+    Transcript("b", "/srv/shop/web").run("npm run build").save()
+    assert learned() == [("Build with `npm run build` in web/", "active")]
+
+
+def test_worktrees_add_up_and_projects_do_not(home):
+    shop = repository(home / "shop")
+    git(shop, "worktree", "add", home / "fix")
+    for number, folder in enumerate([shop, home / "fix", "/srv/blog"]):
+        Transcript(f"s{number}", folder).run(f"pytest {folder}/tests", PASSED).save()
+    text = "Test with `pytest tests`"
+    assert learned() == [(text, "active"), (text, "candidate")]
+
+
+def test_domains():
+    for command in ("go test ./...", "go build ./...", "cargo fmt", "fly deploy"):
+        proven(command)
+    sync()
+    domains = {each["domain"] for each in instinct_domains()}
+    assert domains == {"testing", "best_practice", "code_style", "deployment"}
+    assert [each["text"] for each in instincts("code_style")] == ["Format with `cargo fmt`"]
+
+
+def test_a_newer_miner_reruns_over_deleted_transcripts(monkeypatch):
+    proven("pytest", output=PASSED)
+    sync()
+    shutil.rmtree(paths.transcripts())
+    monkeypatch.setattr(mining, "VERSION", mining.VERSION + 1)
+    monkeypatch.setattr(mining, "verb", lambda purpose, command: "Verify")
+    assert learned() == [("Verify with `pytest`", "active")]
+    assert texts("pytest", type="instinct") == ["Verify with `pytest`"]
+
+
+def test_being_injected_is_no_evidence():
+    proven("pytest", "Run the tests", output=PASSED)
+    sync()
+    before = instincts()
+    for number in range(3):
+        assert ask("run the tests", session_id=f"n{number}")
+    sync()
+    assert instincts() == before

@@ -1,0 +1,68 @@
+"""cms as people get it: from a wheel, outside the checkout, inside the real client."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.support import ROOT, cms, repository, wait_for_sync
+
+CLIENTS = ROOT / ".ci" / "client" / "node_modules" / "@anthropic-ai"
+
+
+def test_the_wheel_runs_outside_the_checkout(sample_history, tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+    # -S keeps the editable install out; the dependencies come through the path.
+    path = os.pathsep.join([str(tmp_path / "site"), sysconfig.get_path("purelib")])
+    script = "import cms.cli.main as m; assert 'site' in m.__file__; m.main()"
+    printed = subprocess.check_output(
+        [sys.executable, "-S", "-c", script, "install", "-j"], env=os.environ | {"PYTHONPATH": path}
+    )
+    report = json.loads(printed)
+    assert report["status"]["sessions"] == 4
+    assert set(report["events"]) == set(
+        json.loads((ROOT / "hooks/hooks.json").read_text())["hooks"]
+    )
+
+
+@pytest.fixture
+def real_client(shared, monkeypatch):
+    binary = next(CLIENTS.glob("claude-code-linux-*/claude"), None)
+    if binary is None or not shutil.which("unshare"):
+        assert not os.environ.get("CI"), ".ci/run must install the client"
+        pytest.skip("needs Linux and the client that .ci/run installs")
+    monkeypatch.syspath_prepend(shared / "tools")
+    import real_client
+
+    return real_client, binary
+
+
+def test_a_later_sessions_model_request_holds_what_an_earlier_one_ran(real_client, home, tmp_path):
+    client, binary = real_client
+    shop = repository(tmp_path / "shop")
+    script = Path(shop, "seed-catalogue")
+    script.write_text("#!/bin/sh\necho seeded\n")
+    script.chmod(0o755)
+    box = client.Sandbox(binary, home, shop, env={"CMS_BUDGET_MS": "4000"})
+    cms("install")
+
+    command = "./seed-catalogue --locale pt"
+    turns = [client.bash(command, description="Seed the product catalogue"), client.text("Done.")]
+    first = box.run("Fill the catalogue with products", [client.Turn([turn]) for turn in turns])
+    assert (first.returncode, first.unplayed_turns) == (0, 0)
+    assert "cms-memory" not in first.seen(0)
+    wait_for_sync()
+
+    later = box.run("Seed the catalogue again", [client.Turn([client.text("Done.")])])
+    assert command in later.seen(0)
+    wait_for_sync()
+    assert json.loads(cms("search", "-j", "earlier sessions instructions").stdout) == []
