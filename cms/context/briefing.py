@@ -1,7 +1,7 @@
 """What a session is told as it starts: the proven commands, and where the last one stopped."""
 
 from cms import clock
-from cms.context.items import HINT_COLUMNS, Item, hint_item
+from cms.context.items import HINT_COLUMNS, Hint, Item, hint_item
 from cms.store.readonly import Connection
 from cms.text.strings import one_line
 
@@ -22,22 +22,34 @@ def briefing_items(
 
 
 def _commands(db: Connection, project: int, now: int) -> list[Item]:
-    proven = db.execute(
+    rows = db.execute(
         f"""SELECT {HINT_COLUMNS} FROM hints WHERE project = ? AND type = 'instinct'
-            ORDER BY sessions DESC, at DESC LIMIT ?""",
+            ORDER BY sessions DESC, at DESC, pattern LIMIT ?""",
         (project, CANDIDATES),
-    ).fetchall()
+    )
+    proven = list(map(Hint, rows))
     chosen = []
     for purpose, most in PER_PURPOSE.items():
-        hints = [hint for hint in proven if hint[5] == purpose][:most]
+        hints = _general([hint for hint in proven if hint.purpose == purpose])[:most]
         chosen += [
             (place, hint)
             for place, hint in enumerate(hints)
-            if hint[7] >= RUNNER_UP_SHARE * hints[0][7]
+            if hint.sessions >= RUNNER_UP_SHARE * hints[0].sessions
         ]
     # Every purpose's best comes before any runner-up.
     kept = sorted(chosen, key=lambda pair: pair[0])[:MAX_COMMANDS]
-    return [hint_item(tuple(pair[1]), now, described=False) for pair in chosen if pair in kept]
+    return [hint_item(pair[1], now, described=False) for pair in chosen if pair in kept]
+
+
+def _general(hints: list[Hint]) -> list[Hint]:
+    """Without those aimed at one file, and those that only add options to a better one."""
+    kept: list[Hint] = []
+    for hint in hints:
+        operands = hint.command.split()[2:]
+        aimed = any("." in word.rpartition("/")[2].strip(".") for word in operands if "/" in word)
+        if not aimed and not any(hint.command.startswith(f"{k.command} ") for k in kept):
+            kept.append(hint)
+    return kept or hints[:1]
 
 
 def _last_session(db: Connection, project: int, current: str, branch: str, now: int) -> list[Item]:

@@ -2,10 +2,11 @@
 
 import math
 import sqlite3
-from collections import Counter
+from collections import defaultdict
 
 from cms.context.topics import topic_words
 from cms.patterns.mining import Pattern
+from cms.patterns.wording import verb
 from cms.text.stems import stems
 from cms.text.strings import one_line
 
@@ -13,26 +14,24 @@ RECENT_SESSIONS = 5  # whose wording makes the cues
 DESCRIPTION_CAP = 90
 PROMPT_CHARS = 600
 MAX_CUES = 24
-# How much a word says about a command, by where it stands.
-IN_COMMAND = 1.0
+MIN_CUE = 10
+# How much a word says about a command, by where it stands. It counts where it says the most.
+IN_PURPOSE = 1.4
 IN_DESCRIPTION = 1.0
-IN_PURPOSE = 0.8
-IN_PROMPT = 1.2  # shared among the prompt's words
-PURPOSE_WORDS = {
-    "test": "test",
-    "lint": "lint linter",
-    "build": "build compile",
-    "run": "start launch",
-    "deploy": "deploy",
-    "setup": "setup",
-}
+IN_COMMAND = 0.5
+IN_PROMPT = 0.8  # shared among the prompt's words
+# What people call a purpose, where that is not its verb.
+PURPOSE_WORDS = {"Check": "lint", "Run": "start", "Set up": ""}
+
+Source = list[tuple[list[str], float]]  # texts of one kind, as their words and a weight
 
 
 def publish(db: sqlite3.Connection, patterns: list[Pattern]) -> None:
     db.executemany("DELETE FROM hints WHERE pattern = ?", [(pattern.id,) for pattern in patterns])
-    weighed = [(pattern, _word_weights(db, pattern)) for pattern in patterns if pattern.passed]
-    stem_of = stems({word for _, weights in weighed for word in weights})
-    for pattern, weights in weighed:
+    worded = [(pattern, _sources(db, pattern)) for pattern in patterns if pattern.passed]
+    texts = (found for _, sources in worded for source in sources for found, _ in source)
+    stem_of = stems({word for found in texts for word in found})
+    for pattern, sources in worded:
         latest = pattern.passed[0]
         description = next((each.description for each in pattern.passed if each.description), "")
         hint = db.execute(
@@ -49,37 +48,43 @@ def publish(db: sqlite3.Connection, patterns: list[Pattern]) -> None:
                 latest.at,
             ),
         ).lastrowid
-        cues = _unit_vector(weights, stem_of)
+        cues = _cues(sources, stem_of)
         rows = [(latest.project, stem, weight, hint) for stem, weight in cues.items()]
         db.executemany("INSERT INTO cues VALUES (?, ?, ?, ?)", rows)
 
 
-def _word_weights(db: sqlite3.Connection, pattern: Pattern) -> dict[str, float]:
-    recent = pattern.passed[:RECENT_SESSIONS]
-    latest = recent[0]
+def _sources(db: sqlite3.Connection, pattern: Pattern) -> list[Source]:
+    latest = pattern.passed[0]
+    descriptions = [each.description for each in pattern.passed if each.description]
+    prompts = [
+        topic_words(text)
+        for each in pattern.passed[:RECENT_SESSIONS]
+        for (text,) in db.execute(
+            "SELECT substr(unpacked(text), 1, ?) FROM observations WHERE n = ?",
+            (PROMPT_CHARS, each.prompt),
+        )
+    ]
+    purpose = verb(latest.purpose, latest.command)
+    return [
+        [(topic_words(PURPOSE_WORDS.get(purpose, purpose)), IN_PURPOSE)],
+        [(topic_words(text), IN_DESCRIPTION) for text in descriptions[:RECENT_SESSIONS]],
+        # Without a description, the command's own words are all that there is to go by.
+        [(topic_words(f"{latest.command} {latest.folder}"), IN_COMMAND if descriptions else 1)],
+        [(asked, IN_PROMPT / math.sqrt(len(asked))) for asked in prompts if len(asked) > 1],
+    ]
+
+
+def _cues(sources: list[Source], stem_of: dict[str, str]) -> dict[str, int]:
+    """The heaviest stems, scaled so that every hint's vector has the same length: 100."""
     weights: dict[str, float] = {}
-
-    def add(found: list[str], weight: float) -> None:
-        for word in found:
-            weights[word] = weights.get(word, 0) + weight
-
-    add(topic_words(f"{latest.command} {latest.folder}"), IN_COMMAND)
-    add(PURPOSE_WORDS.get(latest.purpose, "").split(), IN_PURPOSE)
-    for evidence in recent:
-        add(topic_words(evidence.description), IN_DESCRIPTION / len(recent))
-        query = "SELECT substr(unpacked(text), 1, ?) FROM observations WHERE n = ?"
-        for (prompt,) in db.execute(query, (PROMPT_CHARS, evidence.prompt)):
-            asked = topic_words(prompt)
-            add(asked, IN_PROMPT / math.sqrt(len(asked) or 1) / len(recent))
-    return weights
-
-
-def _unit_vector(weights: dict[str, float], stem_of: dict[str, str]) -> dict[str, int]:
-    """The heaviest stems, scaled so that every hint has the same length: 100."""
-    by_stem: Counter[str] = Counter()
-    for word, weight in weights.items():
-        by_stem[stem_of[word]] += round(1000 * weight)
-    heaviest = by_stem.most_common(MAX_CUES)
+    for source in sources:
+        mean: dict[str, float] = defaultdict(float)
+        for found, weight in source:
+            for stem in dict.fromkeys(stem_of[word] for word in found):
+                mean[stem] += weight / len(source)
+        for stem, weight in mean.items():
+            weights[stem] = max(weights.get(stem, 0), weight)
+    heaviest = sorted(weights.items(), key=lambda pair: -pair[1])[:MAX_CUES]
     length = math.hypot(*(weight for _, weight in heaviest))
     scaled = {stem: round(100 * weight / length) for stem, weight in heaviest}
-    return {stem: weight for stem, weight in scaled.items() if weight >= 5}
+    return {stem: weight for stem, weight in scaled.items() if weight >= MIN_CUE}

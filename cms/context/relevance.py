@@ -1,50 +1,78 @@
 """Choose the hints that bear on a prompt. Most prompts get none."""
 
-from cms.context.items import HINT_COLUMNS, Item, hint_item
+from cms.context.items import HINT_COLUMNS, Hint, Item, hint_item
 from cms.context.topics import topics
 from cms.store.readonly import Connection
 from cms.text.prompts import typed_part
+from cms.text.words import words
 
 # These bound the hook's work, whatever the size of the prompt and of the history.
 PROMPT_CHARS = 2000
 MAX_TOPICS = 40
 HINTS_PER_TOPIC = 400
-MAX_CANDIDATES = 24
+MAX_CANDIDATES = 40
 
-MAX_ITEMS = 3
-# The gate is the cosine between the prompt's topics and a hint's cues, which needs no statistics.
-MIN_SIMILARITY = 0.3
-LONE_TOPIC_SIMILARITY = 0.4  # one shared word is more often chance
-LONG_PROMPT_TOPICS = 16  # a prompt counts as no longer than this
-NEAR_BEST = 0.8
+MAX_ITEMS = 2
+NEAR_BEST = 0.9
 PROOF_BOOST = 0.5
+# The gate compares the prompt's topics with a hint's cues, so it needs no statistics.
+MIN_PROMPT_COVERED = 0.75
+MIN_HINT_COVERED = 0.45
+MIN_HINT_COVERED_IF_SEEN_ONCE = 0.6
+MIN_SIMILARITY = 0.38  # their cosine
+MIN_SIMILARITY_IF_ASKED = 0.25
+OPENING_WORDS = 20  # where a prompt asks for a command, if it does
+_ASKING = frozenset(("run", "rerun", "execute", "how"))
+
+
+class _Match:
+    """What a prompt and a hint have in common."""
+
+    __slots__ = ("hint_covered", "prompt_covered", "shared", "similarity")
+
+    def __init__(self, topics: int, shared: int, weights: int, squares: int) -> None:
+        self.shared = shared
+        self.prompt_covered = shared / topics
+        self.hint_covered = squares / 100**2
+        self.similarity: float = weights / 100 / topics**0.5
+
+    def is_relevant(self, hint: Hint, asks_for_a_command: bool) -> bool:
+        """The hint must have nearly all of the prompt, or the prompt most of the hint."""
+        if self.shared == 1 and hint.sessions == 1 and hint.purpose in ("other", "setup"):
+            return asks_for_a_command and self.prompt_covered == 1  # one word is often chance
+        if self.prompt_covered >= MIN_PROMPT_COVERED and (asks_for_a_command or self.shared > 1):
+            return self.similarity >= MIN_SIMILARITY_IF_ASKED or self.shared == 1
+        covered = MIN_HINT_COVERED if hint.sessions > 1 else MIN_HINT_COVERED_IF_SEEN_ONCE
+        similar = MIN_SIMILARITY_IF_ASKED if asks_for_a_command else MIN_SIMILARITY
+        return self.hint_covered >= covered and self.similarity >= similar
 
 
 def relevant_items(
     db: Connection, project: int, prompt: str, said: set[str], now: int
 ) -> list[Item]:
-    asked = topics(typed_part(prompt)[:PROMPT_CHARS], MAX_TOPICS)
-    if not asked:
+    text = typed_part(prompt)[:PROMPT_CHARS]
+    if not (asked := topics(text, MAX_TOPICS)):
         return []
+    asks_for_a_command = not _ASKING.isdisjoint(words(text)[:OPENING_WORDS])
     cues = """SELECT * FROM (SELECT hint, weight FROM cues WHERE project = ? AND stem = ?
                              ORDER BY weight DESC LIMIT ?)"""
     candidates = db.execute(
-        f"""SELECT hint, sum(weight), count(*) FROM ({" UNION ALL ".join([cues] * len(asked))})
-            GROUP BY hint ORDER BY 2 DESC LIMIT {MAX_CANDIDATES}""",
+        f"""SELECT shared, weights, squares, {HINT_COLUMNS} FROM (
+                SELECT hint, count(*) shared, sum(weight) weights, sum(weight * weight) squares
+                FROM ({" UNION ALL ".join([cues] * len(asked))})
+                GROUP BY hint ORDER BY weights DESC LIMIT {MAX_CANDIDATES}
+            ) JOIN hints ON n = hint""",
         [value for stem in asked for value in (project, stem, HINTS_PER_TOPIC)],
     )
-    length = 100 * min(len(asked), LONG_PROMPT_TOPICS) ** 0.5
-    passing = [
-        (weight / length, hint)
-        for hint, weight, shared in candidates
-        if weight / length >= (MIN_SIMILARITY if shared > 1 else LONE_TOPIC_SIMILARITY)
-    ]
     ranked = []
-    for similarity, n in passing:
-        hint = db.execute(f"SELECT {HINT_COLUMNS} FROM hints WHERE n = ?", (n,)).fetchone()
-        sessions, at = hint[7:9]
-        ranked.append((similarity * (1 + PROOF_BOOST * (1 - 1 / sessions)), at, tuple(hint)))
-    ranked.sort(reverse=True)
-    # What was said keeps its place: when the best answer is known, the second best is noise.
-    best = [hint for score, _, hint in ranked[:MAX_ITEMS] if score >= NEAR_BEST * ranked[0][0]]
-    return [hint_item(hint, now) for hint in best if hint[0] not in said]
+    for row in candidates:
+        match, hint = _Match(len(asked), *row[:3]), Hint(row[3:])
+        if match.is_relevant(hint, asks_for_a_command):
+            score = match.similarity * (1 + PROOF_BOOST * (1 - 1 / hint.sessions))
+            ranked.append((score, hint))
+    ranked.sort(key=lambda pair: (pair[0], pair[1].at, pair[1].pattern), reverse=True)
+    best = [hint for score, hint in ranked[:MAX_ITEMS] if score >= NEAR_BEST * ranked[0][0]]
+    # When the best answer is known already, the second best is noise.
+    if best and best[0].pattern in said:
+        return []
+    return [hint_item(hint, now) for hint in best if hint.pattern not in said]

@@ -16,12 +16,15 @@ _EVERYDAY = STOPWORDS | frozenset(
     ran rather ready really rerun right run running runs say see seems show since something
     specific still stuff sure take tell thank thanks thing things think time today try trying two
     up updated use used uses using verify via want way well without work worked working works yeah
-    yep yes yet""".split()
+    yep yes yet better claude command commands repo repository suite thats theres whole
+    full""".split()
 )
 
 
 def topic_words(text: str) -> list[str]:
     """Each once, in order of appearance."""
+    if "://" in text:  # all addresses share their words
+        text = " ".join(chunk for chunk in text.split() if "://" not in chunk)
     found = dict.fromkeys(words(text))
     return [w for w in found if len(w) > 1 and w not in _EVERYDAY and not w.isdigit()]
 

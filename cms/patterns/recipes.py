@@ -53,6 +53,7 @@ def session_evidence(db: sqlite3.Connection, session: int) -> list[Evidence]:
         (session,),
     )
     found: dict[str, Evidence] = {}
+    answered = 0
     for run in runs:
         steps = _steps(run)
         for step, outcome in steps:
@@ -71,8 +72,9 @@ def session_evidence(db: sqlite3.Connection, session: int) -> list[Evidence]:
             if len(steps) == 1 and not evidence.description:  # else it describes the whole chain
                 evidence.description = run["description"]
             before = bisect_right(prompts, run["at"], key=lambda prompt: prompt["at"])
-            if before and evidence.prompt is None:
-                evidence.prompt = prompts[before - 1]["n"]
+            # A prompt is about the first command that follows it; the rest are the agent's idea.
+            if before > answered:
+                evidence.prompt, answered = evidence.prompt or prompts[before - 1]["n"], before
     return list(found.values())
 
 
@@ -91,7 +93,8 @@ def _steps(run: sqlite3.Row) -> list[tuple[Invocation, str]]:
 
 def _recipe(step: Invocation, run: sqlite3.Row) -> tuple[str, str] | None:
     """The folder and the command, if someone could use them again."""
-    if not step.portable or step.folder is None or runs_cms(step.text):
+    # An agent knows git without being told.
+    if not step.portable or step.folder is None or step.words[0] == "git" or runs_cms(step.text):
         return None
     folder = project_path(step.folder or ".", run["cwd"], run["root"])
     command = step.text

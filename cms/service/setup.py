@@ -1,5 +1,6 @@
 """Put cms into Claude Code, and take it out."""
 
+import compileall
 import os
 from collections.abc import Callable
 from dataclasses import asdict
@@ -29,6 +30,8 @@ def install(
         if not os.path.lexists(paths.config()):
             with open(paths.config(), "xb", opener=paths.open_private) as file:
                 file.write(settings.TEMPLATE.encode())
+    # Some installers leave this to the first run, which would then miss its budget.
+    compileall.compile_dir(Path(paths.__file__).parent, quiet=2)
     return report | {"sync": syncing.sync(on_progress=on_progress), "status": overview.status()}
 
 

@@ -175,7 +175,7 @@ CREATE TABLE pattern_evidence (
     at INTEGER NOT NULL,             -- its last passing run, else its last run
     run TEXT NOT NULL,               -- that run's id
     description TEXT NOT NULL,       -- what the agent said it was for
-    prompt INTEGER,                  -- the observation that led to its first pass
+    prompt INTEGER,                  -- the first observation that led straight to it
     UNIQUE (pattern, session)
 ) STRICT;
 CREATE INDEX evidence_by_session ON pattern_evidence (session);

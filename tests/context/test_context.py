@@ -18,6 +18,9 @@ def offered(prompt):
         ("Can you deploy the new billing page to staging?", "./scripts/deploy.sh --env staging"),
         ("apply the migrations", "uv run alembic upgrade head"),
         ("lint it", "uv run ruff check ."),
+        ("The checkout tests are failing since the refund change, run them", "uv run pytest -q"),
+        ("how do I call pytest?", "uv run pytest -q"),
+        ("ship the rounding fix to staging: deploy it", "./scripts/deploy.sh --env staging"),
     ],
 )
 def test_a_small_history_answers_a_related_prompt(sample_history, prompt, command):

@@ -1,0 +1,41 @@
+"""Install cms from this folder with nothing but Python, then run `cms install`.
+
+It gets an environment of its own, and a link in ~/.local/bin. Run this again to upgrade.
+Arguments go to `cms install`.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ENVIRONMENT = Path.home() / ".local" / "share" / "cms"
+SCRIPTS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+LINK = Path.home() / ".local" / "bin" / "cms"
+
+
+def main() -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit(f"cms needs Python 3.11 or later; this is {sys.version.split()[0]}.")
+    print(f"Installing cms into {ENVIRONMENT} ...", flush=True)
+    venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    pip = [str(SCRIPTS / "python"), "-m", "pip", "install", "-q", "--disable-pip-version-check"]
+    if failure := subprocess.call([*pip, str(Path(__file__).resolve().parent)]):
+        return failure
+    if os.name != "nt" and not os.path.lexists(LINK):
+        LINK.parent.mkdir(parents=True, exist_ok=True)
+        LINK.symlink_to(SCRIPTS / "cms")
+    status = subprocess.call([str(SCRIPTS / "cms"), "install", *sys.argv[1:]])
+    found = shutil.which("cms")
+    if not found or Path(found).resolve().parent != SCRIPTS.resolve():
+        linked = LINK.resolve() == (SCRIPTS / "cms").resolve()
+        print(
+            f"To type `cms` yourself, put {LINK.parent if linked else SCRIPTS} first on your PATH."
+        )
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())
