@@ -39,6 +39,8 @@ def _step_aside(held: int) -> None:
     os.chdir(os.path.abspath(os.sep))
     os.set_inheritable(held, False)
     if sys.platform != "win32":
+        os.closerange(3, held)  # a pipe of the client's, held open, would keep it waiting
+        os.closerange(held + 1, 256)
         os.nice(5)
         if os.getsid(0) != os.getpid():
             os.setsid()

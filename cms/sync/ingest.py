@@ -75,7 +75,7 @@ def _read(
     groups: deque[list[Cursor]], exclude: list[str], size: int
 ) -> Generator[list[Piece], None, None]:
     if size >= PARALLEL_FROM_BYTES and (os.cpu_count() or 1) > 1:
-        from cms.sync.workers import read_in_workers
+        from cms.sync.pool import read_in_workers
 
         yield from read_in_workers(groups, exclude)
     while groups:

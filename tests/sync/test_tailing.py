@@ -3,8 +3,9 @@
 import base64
 import json
 import shutil
+import subprocess
+import sys
 import tempfile
-import tracemalloc
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,7 @@ from hypothesis import strategies as st
 from cms.service.overview import status
 from cms.service.syncing import sync
 from cms.sync import ingest, lines, tail
-from tests.support import ROOT, Transcript, column, contents, stored_bytes, texts
+from tests.support import ROOT, SCRIPTS, Transcript, column, contents, stored_bytes, texts
 
 SAMPLES = ROOT / "fixtures" / "sessions"
 
@@ -152,22 +153,21 @@ def test_no_field_of_the_wrong_type_stops_a_sync():
     assert texts("still here")[0] == "still here"
 
 
-def test_a_huge_line_is_streamed_and_its_blob_left_out():
+@pytest.mark.skipif(sys.platform != "linux", reason="reads peak memory in Linux's unit")
+def test_a_huge_file_is_streamed_and_its_blobs_left_out():
     blob = base64.b64encode(bytes(range(256)) * 30_000).decode()
     session = Transcript().prompt(f"look at {blob} closely")
-    for _ in range(5):
-        session.call("Read", file_path="a.png").result([{"type": "image", "data": blob}])
-    session.save()
-    size = session.path.stat().st_size
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ingest, "PARALLEL_FROM_BYTES", 1 << 40)
-        tracemalloc.start()
-        sync()
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
+    session.call("Read", file_path="a.png").result([{"type": "image", "data": blob}]).save()
+    for _ in range(28):
+        session.append(session.lines[-1])
+    script = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+    peak_kb = subprocess.check_output([sys.executable, "-c", script, SCRIPTS / "cms", "sync"])
+    assert 1024 * int(peak_kb) < session.path.stat().st_size / 2
+    session.path.unlink()
     assert said() == ["look at [blob] closely"]
     assert len(stored_bytes()) < 1 << 20
-    assert peak < 4 * size  # orjson reserves, but does not touch, some twelve times a line
 
 
 def test_a_line_past_the_limit_is_skipped(monkeypatch):

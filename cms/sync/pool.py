@@ -4,7 +4,6 @@ They are plain subprocesses: unlike multiprocessing's, they inherit no lock, nev
 caller's `__main__`, and end by themselves when a killed parent's pipe closes.
 """
 
-import gc
 import os
 import pickle
 import subprocess
@@ -16,7 +15,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
 from cms.errors import CmsError
-from cms.sync.tail import Cursor, Piece, read_piece
+from cms.sync.tail import Cursor, Piece
 
 # The one process that writes the database cannot keep up with more.
 MAX_WORKERS = 3
@@ -60,23 +59,7 @@ def read_in_workers(
 
 def _start() -> subprocess.Popen[bytes]:
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
+        [sys.executable, "-P", "-m", "cms.sync.worker"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        start_new_session=True,  # Ctrl-C is for the parent to handle
     )
-
-
-def _serve() -> None:
-    gc.set_threshold(100_000)  # parsing makes millions of objects and no cycles
-    with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
-        while True:
-            group, exclude = pickle.load(sys.stdin.buffer)
-            answer = pickle.dumps([read_piece(cursor, exclude) for cursor in group])
-            sys.stdout.buffer.write(len(answer).to_bytes(8) + answer)
-            sys.stdout.buffer.flush()
-    os._exit(0)
-
-
-if __name__ == "__main__":
-    _serve()
