@@ -1,9 +1,9 @@
 """Install cms from this folder with nothing but Python, then run `cms install`.
 
 It gets an environment of its own, and a link in ~/.local/bin. Run this again to upgrade.
-Arguments go to `cms install`.
 """
 
+import argparse
 import os
 import shutil
 import subprocess
@@ -17,6 +17,7 @@ LINK = Path.home() / ".local" / "bin" / "cms"
 
 
 def main() -> int:
+    argparse.ArgumentParser(description=__doc__).parse_args()
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"cms needs Python 3.11 or later; this is {sys.version.split()[0]}.")
     print(f"Installing cms into {ENVIRONMENT} ...", flush=True)
@@ -27,7 +28,7 @@ def main() -> int:
     if os.name != "nt" and not os.path.lexists(LINK):
         LINK.parent.mkdir(parents=True, exist_ok=True)
         LINK.symlink_to(SCRIPTS / "cms")
-    status = subprocess.call([str(SCRIPTS / "cms"), "install", *sys.argv[1:]])
+    status = subprocess.call([str(SCRIPTS / "cms"), "install"])
     found = shutil.which("cms")
     if not found or Path(found).resolve().parent != SCRIPTS.resolve():
         linked = LINK.resolve() == (SCRIPTS / "cms").resolve()

@@ -130,9 +130,19 @@ def contents():
     return [sorted(rows(query), key=repr) for query in queries]
 
 
+def stored_size():
+    return sum(
+        path.stat().st_size for path in Path(paths.data_folder()).rglob("*") if path.is_file()
+    )
+
+
 def stored_bytes():
-    files = (path for path in Path(paths.data_folder()).rglob("*") if path.is_file())
-    return b"".join(path.read_bytes() for path in files)
+    """Every file, and what compression hides in the database: long texts and indexed words."""
+    files = [path for path in Path(paths.data_folder()).rglob("*") if path.is_file()]
+    hidden = """SELECT unpacked(text) FROM observations UNION ALL SELECT unpacked(output) FROM calls
+                UNION ALL SELECT term FROM vocabulary"""
+    readable = column(hidden) if os.path.exists(paths.database()) else []
+    return b"".join(path.read_bytes() for path in files) + "\n".join(readable).encode()
 
 
 def configure(text):

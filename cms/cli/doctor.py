@@ -26,9 +26,11 @@ def doctor(
             screen.line(step)
         for check in report["checks"]:
             status = check["status"]
-            screen.line((f"{status:<9}", _STYLES[status]), f"{check['name']:<14}", check["detail"])
+            screen.line(
+                (f"{status:<9}", _STYLES[status]), f"{check['name']:<14}", check["detail"], hang=23
+            )
             if check["remedy"]:
-                screen.line(" " * 23, (check["remedy"], "bold"))
+                screen.line(" " * 23, (check["remedy"], "bold"), hang=23)
     raise typer.Exit(0 if report["ok"] else 1)
 
 

@@ -27,7 +27,7 @@ def history(
     if not runs:
         screen.note("No runs.")
     names = [screen.project_name(run["project"]) for run in runs]
-    name_width = max(map(len, names)) + 2 if len(set(names)) > 1 else 0
+    name_width = max(map(len, names)) + 2 if len(set(names)) > 1 and screen.width() >= 100 else 0
     for run, name in zip(runs, names, strict=True):
         word, style = screen.outcome(run["outcome"])
         screen.line(
@@ -35,6 +35,6 @@ def history(
             (f"{screen.local_time(run['time'])}  ", "dim"),
             (f"{word:<9}", style),
             (name.ljust(name_width)[:name_width], "dim"),
-            one_line(run["command"], 300),
+            one_line(screen.joined(run["command"]), 300),
             wrap=False,
         )

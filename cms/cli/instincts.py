@@ -40,6 +40,8 @@ def instincts(
         screen.note("`cms instincts -d DOMAIN` lists one domain, `-d all` every one.")
     else:
         _print_by_project(rows)
+        if len(rows) == limit:
+            screen.note(f"These are the first {limit}; -n lists more.")
 
 
 def _print_by_project(rows: list[Json]) -> None:
@@ -57,4 +59,5 @@ def _print_by_project(rows: list[Json]) -> None:
                     ),
                     row["text"],
                     (f"  {proof}, {screen.age(row['time'])}", "dim"),
+                    hang=18,
                 )

@@ -2,7 +2,6 @@
 
 import gc
 import io
-import os
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -79,16 +78,11 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a narrow code page must never raise
     try:
-        try:
-            build_app("".join(sys.argv[1:2]))(prog_name="cms")
-        finally:
-            sys.stdout.flush()
+        build_app("".join(sys.argv[1:2]))(prog_name="cms")
     except CmsError as error:
         from cms.cli.screen import note
 
         note(f"cms: {error}")
         sys.exit(2 if isinstance(error, UsageError) else 1)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # as after `| head`
     except KeyboardInterrupt:
         sys.exit(EXIT_INTERRUPTED)

@@ -1,8 +1,11 @@
 """Print lines: styled on a terminal, plain in a pipe. Stored text is never read as markup."""
 
 import json
+import os
 import shutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
 from typing import TYPE_CHECKING
@@ -30,18 +33,24 @@ def _console() -> "Console":
     return Console(highlight=False)
 
 
-def line(*parts: Part, wrap: bool = True) -> None:
-    """Without `wrap`, a terminal cuts the line at its edge."""
+def line(*parts: Part, wrap: bool = True, hang: int = 0) -> None:
+    """A terminal cuts the line without `wrap`, and with `hang` folds it under that column."""
     styled = [(part, "") if isinstance(part, str) else part for part in parts]
     styled = [(text.translate(_UNSAFE), style) for text, style in styled]
     if not sys.stdout.isatty():
-        print("".join(text for text, _ in styled).rstrip(" "))
+        with _until_the_pipe_closes():
+            print("".join(text for text, _ in styled).rstrip(" "), flush=True)
         return
     from rich.text import Text
 
-    _console().print(
-        Text.assemble(*styled), soft_wrap=wrap, no_wrap=True, overflow=None if wrap else "ellipsis"
-    )
+    whole = Text.assemble(*styled)
+    if not wrap:
+        _console().print(whole, no_wrap=True, overflow="ellipsis")
+    elif hang:
+        pieces = whole[hang:].wrap(_console(), max(width() - hang, 20))
+        _console().print(whole[:hang] + Text("\n" + " " * hang).join(pieces), soft_wrap=True)
+    else:
+        _console().print(whole, soft_wrap=True)
 
 
 def note(message: str) -> None:
@@ -52,15 +61,31 @@ def note(message: str) -> None:
 def print_json(value: object) -> None:
     """Always UTF-8, whatever the terminal's code page."""
     text = json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None)
-    sys.stdout.buffer.write(text.encode(errors="replace") + b"\n")
+    with _until_the_pipe_closes():
+        sys.stdout.buffer.write(text.encode(errors="replace") + b"\n")
+        sys.stdout.buffer.flush()
+
+
+@contextmanager
+def _until_the_pipe_closes() -> Iterator[None]:
+    """A reader that has seen enough, as `head` does, is no failure."""
+    try:
+        yield
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def field(name: str, *parts: Part) -> None:
-    line((f"{name:<13}", "dim"), *parts)
+    line((f"{name:<13}", "dim"), *parts, hang=13)
 
 
 def width() -> int:
     return shutil.get_terminal_size().columns if sys.stdout.isatty() else 160
+
+
+def joined(lines: str) -> str:
+    """On one line, with the breaks still visible: they part a script's commands."""
+    return " ↵ ".join(filter(None, map(str.strip, lines.split("\n"))))
 
 
 def short_id(id: str) -> tuple[str, str]:

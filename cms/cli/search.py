@@ -16,7 +16,9 @@ def search(
     ],
     type: Annotated[
         Literal["command", "observation", "instinct", "session", "all"],
-        typer.Option("-t", "--type", help="What to look for."),
+        typer.Option(
+            "-t", "--type", metavar="TYPE", help="command, observation, instinct, session or all."
+        ),
     ] = "all",
     project: Project = None,
     limit: Limit = 20,
@@ -51,17 +53,22 @@ def _print_hit(hit: Json, matched: set[str]) -> None:
     from cms.search.snippets import matching_words, snippet
 
     def highlighted(text: str, style: str) -> list[screen.Part]:
-        segments = snippet(text, matched, screen.width() - len(INDENT) - 2)
+        segments = snippet(text, matched, screen.width() - len(INDENT) - 4)
         return [(part, "bold yellow" if match else style) for part, match in segments]
 
-    prefix = "$ " if hit["type"] == "command" else ""
-    screen.line(screen.short_id(hit["id"]), *highlighted(prefix + hit["text"], ""), wrap=False)
+    text = (
+        ["$ ", *highlighted(screen.joined(hit["text"]), "")]
+        if hit["type"] == "command"
+        else highlighted(hit["text"], "")
+    )
+    screen.line(screen.short_id(hit["id"]), *text, wrap=False)
     if matching_words(hit["context"], matched) - matching_words(hit["text"], matched):
-        screen.line(INDENT, *highlighted(hit["context"], "dim"), wrap=False)
+        screen.line(INDENT, *highlighted(screen.joined(hit["context"]), "dim"), wrap=False)
     facts = [screen.project_name(hit["project"]), screen.age(hit["time"])]
     if hit["type"] == "command":
         label = screen.outcome(hit["outcome"])
-        facts.append(screen.count(hit["count"], "run"))
+        runs = screen.count(hit["count"], "run")
+        facts.append(f"{hit['passes']} of {runs} passed" if hit["count"] > 1 else runs)
     elif hit["type"] == "instinct":
         label = (f"{hit['status']} instinct", "magenta")
         facts.append(screen.count(hit["count"], "session"))

@@ -120,6 +120,6 @@ def _entries(entries: list[Json]) -> None:
             screen.short_id(entry["id"]),
             (f"{entry['kind']:<8} ", "blue"),
             (word and f"{word}: ", style),
-            one_line(entry["text"], screen.width()),
+            one_line(screen.joined(entry["text"]), screen.width()),
             wrap=False,
         )

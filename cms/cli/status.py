@@ -19,8 +19,8 @@ def status(project: Project = None, as_json: AsJson = False) -> None:
     )
     screen.field(
         "Runs",
-        f"{found['runs']:,} of {screen.count(found['commands'], 'distinct command')}, ",
-        f"{found['failed_runs']:,} failed",
+        f"{found['runs']:,}, of which {found['failed_runs']:,} failed; ",
+        screen.count(found["commands"], "distinct command"),
     )
     screen.field("Tool calls", f"{found['tool_calls']:,}")
     screen.field("Observations", f"{found['observations']:,}")

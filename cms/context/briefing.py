@@ -2,14 +2,16 @@
 
 from cms import clock
 from cms.context.items import HINT_COLUMNS, Hint, Item, hint_item
+from cms.patterns.wording import verb
 from cms.store.readonly import Connection
 from cms.text.strings import one_line
 
 CANDIDATES = 40
-MAX_COMMANDS = 7
-PER_PURPOSE = {"test": 3, "lint": 2, "build": 2, "run": 1, "deploy": 1}
+MAX_COMMANDS = 8
+PER_VERB = {"Test": 3, "Lint": 1, "Format": 1, "Type-check": 1, "Build": 2, "Run": 1, "Deploy": 1}
 # Beside a purpose's best-proven command, another needs this share of its sessions.
 RUNNER_UP_SHARE = 0.1
+_RUN_A_SCRIPT = ("bash", "sh", "python", "python3", "node", "ruby")
 SUBJECT_CAP = 110
 FILES_NAMED = 3
 
@@ -29,8 +31,10 @@ def _commands(db: Connection, project: int, now: int) -> list[Item]:
     )
     proven = list(map(Hint, rows))
     chosen = []
-    for purpose, most in PER_PURPOSE.items():
-        hints = _general([hint for hint in proven if hint.purpose == purpose])[:most]
+    for name, most in PER_VERB.items():
+        hints = _general([hint for hint in proven if verb(hint.purpose, hint.command) == name])[
+            :most
+        ]
         chosen += [
             (place, hint)
             for place, hint in enumerate(hints)
@@ -38,16 +42,26 @@ def _commands(db: Connection, project: int, now: int) -> list[Item]:
         ]
     # Every purpose's best comes before any runner-up.
     kept = sorted(chosen, key=lambda pair: pair[0])[:MAX_COMMANDS]
-    return [hint_item(pair[1], now, described=False) for pair in chosen if pair in kept]
+    # Where a deploy goes is worth its words.
+    return [
+        hint_item(hint, now, described=hint.purpose == "deploy")
+        for place, hint in chosen
+        if (place, hint) in kept
+    ]
 
 
 def _general(hints: list[Hint]) -> list[Hint]:
-    """Without those aimed at one file, and those that only add options to a better one."""
+    """Without those aimed at one file, lacking a secret, or adding options to a better one."""
     kept: list[Hint] = []
     for hint in hints:
-        operands = hint.command.split()[2:]
+        words = hint.command.split()
+        operands = words[2:] if words[0] in _RUN_A_SCRIPT else words[1:]
         aimed = any("." in word.rpartition("/")[2].strip(".") for word in operands if "/" in word)
-        if not aimed and not any(hint.command.startswith(f"{k.command} ") for k in kept):
+        if (
+            not aimed
+            and "[REDACTED]" not in hint.command
+            and not any(hint.command.startswith(f"{k.command} ") for k in kept)
+        ):
             kept.append(hint)
     return kept or hints[:1]
 

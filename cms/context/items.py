@@ -49,7 +49,7 @@ class Item:
 
 def hint_item(hint: Hint, now: int, *, described: bool = True) -> Item:
     label = (described and hint.description.rstrip(".")) or verb(hint.purpose, hint.command)
-    proof = f"in {hint.sessions} sessions, last " if hint.sessions > 1 else ""
+    proof = f"in {hint.sessions} sessions, latest " if hint.sessions > 1 else ""
     text = f"{quoted(hint.command, hint.folder)} (passed {proof}{clock.ago(hint.at, now)})"
     return Item(hint.pattern, hint.type, hint.id, f"{label}: {text}" if label else text)
 

@@ -2,7 +2,7 @@
 
 import math
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from cms.context.topics import topic_words
 from cms.patterns.mining import Pattern
@@ -21,7 +21,7 @@ IN_DESCRIPTION = 1.0
 IN_COMMAND = 0.5
 IN_PROMPT = 0.8  # shared among the prompt's words
 # What people call a purpose, where that is not its verb.
-PURPOSE_WORDS = {"Check": "lint", "Run": "start", "Set up": ""}
+PURPOSE_WORDS = {"Type-check": "type", "Run": "start", "Set up": ""}
 
 Source = list[tuple[list[str], float]]  # texts of one kind, as their words and a weight
 
@@ -33,7 +33,6 @@ def publish(db: sqlite3.Connection, patterns: list[Pattern]) -> None:
     stem_of = stems({word for found in texts for word in found})
     for pattern, sources in worded:
         latest = pattern.passed[0]
-        description = next((each.description for each in pattern.passed if each.description), "")
         hint = db.execute(
             "INSERT INTO hints VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
@@ -43,7 +42,7 @@ def publish(db: sqlite3.Connection, patterns: list[Pattern]) -> None:
                 latest.folder,
                 latest.command,
                 latest.purpose,
-                one_line(description, DESCRIPTION_CAP),
+                one_line(_label(pattern), DESCRIPTION_CAP),
                 len(pattern.passed),
                 latest.at,
             ),
@@ -51,6 +50,12 @@ def publish(db: sqlite3.Connection, patterns: list[Pattern]) -> None:
         cues = _cues(sources, stem_of)
         rows = [(latest.project, stem, weight, hint) for stem, weight in cues.items()]
         db.executemany("INSERT INTO cues VALUES (?, ?, ?, ?)", rows)
+
+
+def _label(pattern: Pattern) -> str:
+    """The usual description. Where sessions differ, the shortest says least about one occasion."""
+    counts = Counter(each.description for each in pattern.passed if each.description)
+    return min(counts, key=lambda text: (-counts[text], len(text), text), default="")
 
 
 def _sources(db: sqlite3.Connection, pattern: Pattern) -> list[Source]:

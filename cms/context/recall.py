@@ -2,7 +2,8 @@
 
 from cms.context.items import Item, frame
 from cms.settings import Settings
-from cms.store.checkouts import find_checkout, is_excluded
+from cms.store.checkouts import find_checkout
+from cms.store.exclusions import excluded_by
 from cms.store.identity import find_project
 from cms.store.readonly import Connection
 
@@ -30,7 +31,7 @@ class Recall:
 
 
 def recall(db: Connection, request: Request, settings: Settings, now: int) -> Recall:
-    if any(is_excluded(folder, settings.exclude) for folder in request.folders):
+    if any(excluded_by(folder, settings.exclude) for folder in request.folders):
         return Recall()
     for folder in request.folders:
         project, checkout = find_project(db, folder), find_checkout(folder)

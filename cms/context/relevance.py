@@ -1,7 +1,7 @@
 """Choose the hints that bear on a prompt. Most prompts get none."""
 
 from cms.context.items import HINT_COLUMNS, Hint, Item, hint_item
-from cms.context.topics import topics
+from cms.context.topics import topic_words, topics
 from cms.store.readonly import Connection
 from cms.text.prompts import typed_part
 from cms.text.words import words
@@ -23,6 +23,10 @@ MIN_SIMILARITY = 0.38  # their cosine
 MIN_SIMILARITY_IF_ASKED = 0.25
 OPENING_WORDS = 20  # where a prompt asks for a command, if it does
 _ASKING = frozenset(("run", "rerun", "execute", "how"))
+_BEFORE_A_REQUEST = frozenset(("and", "then", "please", "you", "also", "now"))
+REQUEST_WORDS = 4
+# A prompt that names one of these wants that one: staging's deploy is no answer for production.
+_VARIANTS = frozenset(("production", "staging", "e2e", "integration"))
 
 
 class _Match:
@@ -51,9 +55,29 @@ def relevant_items(
     db: Connection, project: int, prompt: str, said: set[str], now: int
 ) -> list[Item]:
     text = typed_part(prompt)[:PROMPT_CHARS]
+    best = _best_hints(db, project, text)
+    if not best and (request := _request_in(text)):
+        best = _best_hints(db, project, request)
+    # When the best answer is known already, the second best is noise.
+    if best and best[0].pattern in said:
+        return []
+    return [hint_item(hint, now) for hint in best if hint.pattern not in said]
+
+
+def _request_in(text: str) -> str:
+    """The "run the tests" in a prompt that is mostly about something else."""
+    spoken = text.lower().split()
+    for at, word in enumerate(spoken[1:], 1):
+        if word in ("run", "rerun") and spoken[at - 1].strip(",") in _BEFORE_A_REQUEST:
+            return " ".join(spoken[at : at + REQUEST_WORDS])
+    return ""
+
+
+def _best_hints(db: Connection, project: int, text: str) -> list[Hint]:
     if not (asked := topics(text, MAX_TOPICS)):
         return []
     asks_for_a_command = not _ASKING.isdisjoint(words(text)[:OPENING_WORDS])
+    variants = _VARIANTS.intersection(topic_words(text))
     cues = """SELECT * FROM (SELECT hint, weight FROM cues WHERE project = ? AND stem = ?
                              ORDER BY weight DESC LIMIT ?)"""
     candidates = db.execute(
@@ -67,12 +91,13 @@ def relevant_items(
     ranked = []
     for row in candidates:
         match, hint = _Match(len(asked), *row[:3]), Hint(row[3:])
-        if match.is_relevant(hint, asks_for_a_command):
+        if match.is_relevant(hint, asks_for_a_command) and _fits(hint, variants):
             score = match.similarity * (1 + PROOF_BOOST * (1 - 1 / hint.sessions))
             ranked.append((score, hint))
     ranked.sort(key=lambda pair: (pair[0], pair[1].at, pair[1].pattern), reverse=True)
-    best = [hint for score, hint in ranked[:MAX_ITEMS] if score >= NEAR_BEST * ranked[0][0]]
-    # When the best answer is known already, the second best is noise.
-    if best and best[0].pattern in said:
-        return []
-    return [hint_item(hint, now) for hint in best if hint.pattern not in said]
+    return [hint for score, hint in ranked[:MAX_ITEMS] if score >= NEAR_BEST * ranked[0][0]]
+
+
+def _fits(hint: Hint, variants: frozenset[str]) -> bool:
+    about = f"{hint.command} {hint.folder} {hint.description}"
+    return not variants or not variants.isdisjoint(topic_words(about))

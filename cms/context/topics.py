@@ -19,13 +19,43 @@ _EVERYDAY = STOPWORDS | frozenset(
     yep yes yet better claude command commands repo repository suite thats theres whole
     full""".split()
 )
+# One word for what goes by several.
+_USUAL = {
+    other: usual
+    for usual, others in {
+        "lint": "linter linters",
+        "type": "typecheck typechecker typechecking",
+        "format": "fmt formatter",
+        "build": "compile rebuild",
+        "test": "specs retest",
+        "deploy": "ship redeploy deployment",
+        "start": "launch",
+        "database": "db",
+        "production": "prod",
+        "dependencies": "deps",
+    }.items()
+    for other in others.split()
+}
+
+
+def _affirmed(found: list[str]) -> list[str]:
+    """Without the topic that follows "don't", "do not" or "never"."""
+    kept, negated, before = [], False, ""
+    for word in found:
+        if negated and word not in _EVERYDAY:
+            negated = False
+        else:
+            kept.append(word)
+        negated |= word in ("never", "dont") or (before, word) in (("don", "t"), ("do", "not"))
+        before = word
+    return kept
 
 
 def topic_words(text: str) -> list[str]:
     """Each once, in order of appearance."""
     if "://" in text:  # all addresses share their words
         text = " ".join(chunk for chunk in text.split() if "://" not in chunk)
-    found = dict.fromkeys(words(text))
+    found = dict.fromkeys(_USUAL.get(word, word) for word in _affirmed(words(text)))
     return [w for w in found if len(w) > 1 and w not in _EVERYDAY and not w.isdigit()]
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from cms.context.recall import Recall
 
 SYNC_EVENTS = ("SessionStart", "Stop", "PreCompact", "SessionEnd")
-# What missed its budget comes with one of these. Stop and PreCompact must never print.
+# What missed its budget comes with whichever of these is wired. Stop and PreCompact never print.
 LATE_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
 # A late delivery has no second chance, and the agent is busy anyway.
 LATE_BUDGET_MS = 1000
@@ -41,8 +41,7 @@ def _inject(
     if name == "SessionStart":
         if event["source"] in ("compact", "clear"):
             session.forget_said()
-        # A fork's context already holds its parent's briefing.
-        prompt, briefing = "", event["source"] != "fork"
+        prompt, briefing = "", True
     elif name == "UserPromptSubmit":
         session.take("prompt")  # its turn is over
         prompt, briefing = event["prompt"], session.take("briefing") is not None
@@ -63,19 +62,29 @@ def _inject(
     try:
         deadline = started + WORK_SHARE * budget_ms / 1000
         found = before(deadline, lambda: _look_up(event, prompt, briefing, session, settings))
-        project, chars = found.project, len(found.text)
+        project = found.project
         if found.text:
-            write_answer(name, found.text)
+            if event["source"] != "fork":  # whose context holds its parent's briefing already
+                write_answer(name, found.text)
+                chars = len(found.text)
             session.add_said([item.key for item in found.items])
     except TimeoutError:
         timed_out = True
-        if name not in LATE_EVENTS:
+        from cms.store.exclusions import excluded_by
+
+        private = any(excluded_by(folder, settings.exclude) for folder in _folders(event))
+        if name not in LATE_EVENTS and not private:
             _owe(session, prompt, briefing)
     finally:
         milliseconds = 1000 * (time.perf_counter() - started)
         telemetry.record(
             "late" if name in LATE_EVENTS else name, milliseconds, chars, timed_out, project
         )
+
+
+def _folders(event: dict[str, str]) -> list[str]:
+    folders = [event["cwd"], os.environ.get("CLAUDE_PROJECT_DIR", "")]
+    return list(dict.fromkeys(filter(None, folders))) or [os.getcwd()]
 
 
 def _look_up(
@@ -86,9 +95,7 @@ def _look_up(
 
     if (db := open_current()) is None:
         return Recall()
-    folders = [event["cwd"], os.environ.get("CLAUDE_PROJECT_DIR", "")]
-    folders = list(dict.fromkeys(filter(None, folders))) or [os.getcwd()]
-    request = Request(folders, prompt, briefing, session.id, session.said())
+    request = Request(_folders(event), prompt, briefing, session.id, session.said())
     try:
         return recall(db, request, settings, clock.now())
     except db.OperationalError as error:

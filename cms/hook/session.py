@@ -4,7 +4,7 @@ import os
 
 from cms import paths
 
-KEPT_SESSIONS = 500
+KEPT_FILES = 500
 KEPT_SECONDS = 30 * 86400  # as long as the client keeps a session resumable
 
 
@@ -57,7 +57,7 @@ def prune_sessions(now_seconds: float) -> None:
         with os.scandir(paths.state("sessions")) as entries:
             files = sorted(((e.stat().st_mtime, e.path) for e in entries), reverse=True)
         for place, (changed, path) in enumerate(files):
-            if place >= KEPT_SESSIONS or changed < now_seconds - KEPT_SECONDS:
+            if place >= KEPT_FILES or changed < now_seconds - KEPT_SECONDS:
                 os.remove(path)
     except FileNotFoundError:
         pass  # no hook has run yet, or one is tidying too

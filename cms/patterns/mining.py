@@ -23,7 +23,7 @@ _COLUMNS = [field.name for field in fields(Evidence)]
 
 class Pattern(NamedTuple):
     id: str
-    passed: list[Evidence]  # newest first; empty once nothing backs it
+    passed: list[Evidence]  # newest first; empty once nothing backs it, or it has gone stale
     active: bool
 
 
@@ -58,13 +58,14 @@ def _evidence(db: sqlite3.Connection, column: str, value: object) -> list[Eviden
 def _judge(db: sqlite3.Connection, pattern: str) -> Pattern:
     evidence = _evidence(db, "pattern", pattern)
     passed = [each for each in evidence if each.passes]
+    status = lifecycle.status(len(passed), evidence.index(passed[0]) if passed else 0)
+    offered = [] if status == "stale" else passed
     if not passed or passed[0].purpose not in RECIPE_DOMAINS:
         db.execute("DELETE FROM instincts WHERE id = ?", (pattern,))
-        return Pattern(pattern, passed, False)
+        return Pattern(pattern, offered, False)
     latest = passed[0]
     domain = RECIPE_DOMAINS[latest.purpose]
     text = f"{verb(latest.purpose, latest.command)} with {quoted(latest.command, latest.folder)}"
-    status = lifecycle.status(len(passed))
     confidence = lifecycle.confidence(len(passed), len(evidence) - len(passed))
     db.execute(
         """INSERT INTO instincts (id, project, domain, text, status, confidence, sessions, at)
@@ -73,4 +74,4 @@ def _judge(db: sqlite3.Connection, pattern: str) -> Pattern:
              = (excluded.status, excluded.confidence, excluded.sessions, excluded.at)""",
         (pattern, latest.project, domain, text, status, confidence, len(passed), latest.at),
     )
-    return Pattern(pattern, passed, status == "active")
+    return Pattern(pattern, offered, status == "active")

@@ -18,6 +18,7 @@ MAX_COMMAND = 200
 _ONE_OFF = re.compile(
     r"/tmp\b|/var/folders/|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b|[\"'][^\"' ]* [^\"' ]+ [^\"' ]+ [^\"' ]+ "
 )
+_SKIPS_A_CHECK = re.compile(r"\b(?:SKIP(?:_\w*(?:TEST|CHECK|LINT|HOOK)\w*)?=|HUSKY=0)")
 _QUERY = re.compile(r"(?:curl|http|kubectl|helm|docker|aws|gcloud|az|terraform|journalctl) ")
 
 
@@ -82,7 +83,8 @@ def _steps(run: sqlite3.Row) -> list[tuple[Invocation, str]]:
     """The steps that do the run's work, each with its own outcome."""
     command = run["command"]
     if outcomes := run["step_outcomes"].split():
-        return list(zip(invocations(command), outcomes, strict=True))
+        work = invocations(command)
+        return list(zip(work, outcomes, strict=True)) if len(work) == len(outcomes) else []
     # Asking a service is no work, but its address and options are worth as much as a recipe.
     query = _QUERY.match(command) and "\n" not in command and "$" not in command
     if query and len(steps := split(command)) == 1 and not steps[0].redirects:
@@ -103,6 +105,8 @@ def _recipe(step: Invocation, run: sqlite3.Row) -> tuple[str, str] | None:
         inside = re.escape(run["root"] + "/")
         command = re.sub(rf"(?<= ){inside}(?=\S)", "", re.sub(f"^{inside}", "./", command))
     if is_outside(folder) or len(command) > MAX_COMMAND or is_destructive(step.words):
+        return None
+    if _SKIPS_A_CHECK.search(command):
         return None
     if _ONE_OFF.search(command) or (step.purpose == "other" and _names_a_number(step.words)):
         return None

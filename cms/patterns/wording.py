@@ -2,20 +2,24 @@
 
 _VERBS = {
     "test": "Test",
-    "lint": "Check",
+    "lint": "Lint",
     "build": "Build",
     "run": "Run",
     "deploy": "Deploy",
     "setup": "Set up",
 }
+_TYPE_CHECKERS = ("mypy", "pyright", "ty check", "tsc", "typecheck", "type-check", "dialyzer")
 
 
 def verb(purpose: str, command: str) -> str:
     """What the command is for, or '' if that is not known."""
-    formats = (
-        "fmt" in command or "format" in command.replace("-format", "")
-    ) and "check" not in command
-    return "Format" if purpose == "lint" and formats else _VERBS.get(purpose, "")
+    if purpose == "lint":
+        if any(name in command for name in _TYPE_CHECKERS):
+            return "Type-check"
+        formats = "fmt" in command or "format" in command.replace("-format", "")
+        if formats and "check" not in command:
+            return "Format"
+    return _VERBS.get(purpose, "")
 
 
 def quoted(command: str, folder: str) -> str:

@@ -69,7 +69,7 @@ class _Ranking:
             {"project": filters.project},
         ).fetchone()[0]
         self.now = min(now, latest or now)
-        self.usage: dict[tuple[int, int], int] = {}
+        self.usage: dict[tuple[int, int], tuple[int, int]] = {}
 
     def best(
         self, scores: dict[Candidate, float], load: Callable[[Candidate], Hit | None], limit: int
@@ -100,7 +100,7 @@ class _Ranking:
         if hit.type == "instinct" and hit.status != "active" and self.filters.type == "all":
             return None  # it would only repeat the command that it came from
         if hit.group:
-            hit.count = self._frequency(hit.group)
+            hit.count, hit.passes = self._usage(hit.group)
         return hit
 
     def session(self, n: int, best: Key) -> Hit | None:
@@ -112,10 +112,11 @@ class _Ranking:
             hit.context = f"{passage.text}\n{passage.context}".strip()
         return hit
 
-    def _frequency(self, group: tuple[int, int]) -> int:
+    def _usage(self, group: tuple[int, int]) -> tuple[int, int]:
         if group not in self.usage:
-            count = "SELECT count(*) FROM runs WHERE project IS ? AND key = ?"
-            self.usage[group] = self.db.execute(count, group).fetchone()[0]
+            count = """SELECT count(*), sum(outcome = 'passed') FROM runs
+                       WHERE project IS ? AND key = ?"""
+            self.usage[group] = self.db.execute(count, group).fetchone()
         return self.usage[group]
 
 

@@ -20,6 +20,7 @@ class Hit:
     outcome: str | None = None  # of a run
     status: str | None = None  # of an instinct
     count: int = 1  # a command's runs, or the sessions that back an instinct
+    passes: int | None = None  # how many of those runs passed
     context: str = ""  # what else matched: a description, an output, a session's best passage
     score: float = 0.0
     group: tuple[int, int] | None = None  # a run's project and command: one hit stands for all

@@ -1,15 +1,15 @@
 """Snapshots, the integrity check, and recovery from a damaged database."""
 
-import os
 import sqlite3
 from pathlib import Path
 
 from cms import clock, paths
 from cms.errors import CmsError
-from cms.search.index import index_faults, rebuild_index
+from cms.search.index import index_faults
 from cms.service.scope import Json
 from cms.service.syncing import exclusive, run_stages
 from cms.store import database, integrity, snapshots
+from cms.store.salvage import salvage
 
 
 def take_snapshot() -> Json:
@@ -35,7 +35,7 @@ def _describe(snapshot: Path) -> Json:
 def restore_snapshot(name: str | None = None) -> Json:
     """By file name or path; by default the newest that a restore did not make itself."""
     if name is None:
-        candidates = [p for p in snapshots.newest_first() if "before-restore" not in p.name]
+        candidates = _by_preference()
     else:
         candidates = [p for p in (Path(name), Path(paths.data_folder(), name)) if p.is_file()]
     if not candidates:
@@ -64,33 +64,33 @@ def check_integrity() -> Json:
 
 def repair() -> list[str]:
     """Mend the store, and say what was done. Nothing is deleted."""
-    done: list[str] = []
+    done = []
     with exclusive(), database.explained():
-        if os.path.exists(paths.database()) and not _mend_index(done) and snapshots.is_damaged():
-            done.append(f"Set the damaged database aside as {snapshots.set_aside()}.")
-            for snapshot in snapshots.newest_first():
-                try:
-                    snapshots.restore(snapshot)
-                except CmsError as error:
-                    done.append(str(error))
-                else:
-                    done.append(f"Restored {snapshot.name}.")
-                    break
+        if not check_integrity()["ok"]:
+            damaged = snapshots.set_aside()
+            done.append(f"Set the damaged database aside as {damaged}.")
+            if salvage(damaged):
+                done.append("Its ledger was whole, and everything else is rebuilt from it.")
+            else:
+                done += _restore_newest_sound_snapshot()
         if files := run_stages()["files"]:
             done.append(f"Read {files} transcripts.")
     return done
 
 
-def _mend_index(done: list[str]) -> bool:
-    """Rebuild the full-text index if it is at fault. True if the store is then sound."""
-    if check_integrity()["ok"]:
-        return True
-    try:
-        with database.opened() as db:
-            if any("passage_words" not in fault for fault in integrity.page_faults(db)):
-                return False
-            rebuild_index(db)
-    except CmsError:
-        return False
-    done.append("Rebuilt the full-text index.")
-    return bool(check_integrity()["ok"])
+def _restore_newest_sound_snapshot() -> list[str]:
+    done = []
+    lost = "are in the damaged file alone, if their transcripts are gone."
+    for snapshot in _by_preference():
+        try:
+            snapshots.restore(snapshot, keep=False)
+        except CmsError as error:
+            done.append(str(error))
+        else:
+            return [*done, f"Restored {snapshot.name}. Later sessions {lost}"]
+    return [*done, f"There is no sound snapshot. Old sessions {lost}"]
+
+
+def _by_preference() -> list[Path]:
+    """Newest first, but last those states that someone chose to leave."""
+    return sorted(snapshots.newest_first(), key=lambda path: "before-restore" in path.name)

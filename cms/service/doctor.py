@@ -64,7 +64,7 @@ def _settings() -> Iterator[Finding]:
         remedy = f"Unset CMS_DISABLE, and set `enabled = true` in {paths.config()}."
         yield Finding("warning", "injection is switched off", remedy)
     else:
-        yield Finding("ok", f"budget {chosen.budget_ms} ms, {len(chosen.exclude)} exclusions")
+        yield Finding("ok", f"budget {chosen.budget_ms} ms, exclusions: {len(chosen.exclude)}")
 
 
 def _data_folder() -> Iterator[Finding]:
@@ -91,7 +91,7 @@ def _transcripts() -> Iterator[Finding]:
     unreadable: dict[str, str] = {}
     with database.opened() as db:
         behind = [cursor.path for cursor, _ in changed_files(db, unreadable)]
-        known = db.execute("SELECT count(*) FROM indexed_files").fetchone()[0]
+        known = db.execute("SELECT count(*) FROM indexed_files WHERE offset").fetchone()[0]
         synced_at = database.meta(db, "synced_at")
     for path, why in unreadable.items():
         yield Finding("warning", f"{path}: {why}", "Make it readable.")
@@ -115,6 +115,8 @@ def _hooks(folder: Path) -> Iterator[Finding]:
         yield Finding("failed", f"cms is not in {files[0]}", "Run `cms install`.")
     elif missing := [e for e in found[0].missing if all(e in each.missing for each in found)]:
         yield Finding("failed", f"no hook for {', '.join(missing)}", "Run `cms install`.")
+    else:
+        yield Finding("ok", f"wired in {' and '.join(str(e.path) for e in found if e.wired)}")
     commands = {hook.command: hook for each in found for hook in each.commands}
     for hook in commands.values():
         if hook.program is not None and not hook.executable:
@@ -151,7 +153,7 @@ def _try_hook(program: Path) -> Finding:
         if not Path(scratch, "state", "telemetry.log").exists():
             cause = done.stderr.decode(errors="replace").strip()[-200:] or "it does nothing"
             return Finding("failed", f"{program} does not work: {cause}", "Reinstall cms.")
-    return Finding("ok", f"wired, and {program} answers in {milliseconds} ms")
+    return Finding("ok", f"{program} answers in {milliseconds} ms")
 
 
 def _recent_hooks() -> Iterator[Finding]:

@@ -15,7 +15,7 @@ _COUNTS = {
     "failed_runs": "count(*) FROM runs WHERE outcome = 'failed' AND",
     "tool_calls": "count(*) FROM calls JOIN origins ON origins.n = origin WHERE",
     "observations": """count(*) FROM observations JOIN origins ON origins.n = origin
-                       WHERE kind NOT IN ('interruption', 'compaction') AND""",
+                       WHERE kind NOT IN ('interruption', 'compaction', 'injection') AND""",
     "instincts": "count(*) FROM instincts WHERE",
     "active_instincts": "count(*) FROM instincts WHERE status = 'active' AND",
     "projects": "count(DISTINCT project) FROM origins WHERE",
@@ -39,7 +39,7 @@ def status(*, project: str | None = None) -> Json:
             scope,
         ).fetchall()
         files, skipped = db.execute(
-            "SELECT count(*), total(skipped_lines) FROM indexed_files"
+            "SELECT count(nullif(offset, 0)), total(skipped_lines) FROM indexed_files"
         ).fetchone()
         synced_at = database.meta(db, "synced_at")
     return counts | {

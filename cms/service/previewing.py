@@ -6,6 +6,7 @@ from cms import clock, settings
 from cms.context.recall import Request, recall
 from cms.service.scope import NO_PROJECT, Json, select_project
 from cms.store import database
+from cms.store.exclusions import excluded_by
 from cms.text.strings import valid_unicode
 
 
@@ -21,8 +22,17 @@ def context(prompt: str | None = None, *, project: str | None = None) -> Json:
             [valid_unicode(folder)], valid_unicode(prompt or ""), prompt is None, "", set()
         )
         found = recall(db, request, chosen, clock.now())
-    if not chosen.enabled:
-        return {"text": "", "items": [], "reason": "injection is switched off"}
-    reason = "no proven command bears on it" if found.project else f"{folder} has no history in use"
+        synced = database.meta(db, "synced_at")
+    silences = {
+        "injection is switched off": not chosen.enabled,
+        "nothing is synced yet; run `cms install` or `cms sync`": not synced,
+        f"{folder} is excluded in config.toml": excluded_by(folder, chosen.exclude),
+        f"no session is known in {folder}; -p selects another project": not found.project,
+        "no command has passed in two sessions here, or none fits max_chars": prompt is None
+        and not found.text,
+        "no proven command bears on it, or none fits max_chars": not found.text,
+    }
+    if reason := next((reason for reason, holds in silences.items() if holds), None):
+        return {"text": "", "items": [], "reason": reason}
     items = [{"id": item.id, "type": item.type, "text": item.line[2:]} for item in found.items]
-    return {"text": found.text, "items": items, "reason": None if items else reason}
+    return {"text": found.text, "items": items, "reason": None}

@@ -3,8 +3,10 @@
 import compileall
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
+from typing import get_args
 
 from cms import paths, settings
 from cms.errors import CmsError
@@ -41,7 +43,14 @@ def uninstall(
     """Remove the hooks. The memory stays."""
     with database.explained():
         change = wiring.uninstall_hooks(_settings_file(scope, project), dry_run=dry_run)
-    return _report(change, dry_run) | {"data_folder": paths.data_folder()}
+    report = _report(change, dry_run) | {"data_folder": paths.data_folder()}
+    for other in get_args(wiring.Scope):
+        path = wiring.settings_path(other, Path(project or ".").expanduser())
+        with suppress(CmsError):  # a fault in that file is not this command's
+            if path != change.path and wiring.inspect_hooks(path).wired:
+                left = f"{path} still runs cms; `cms uninstall --scope {other}` takes it out."
+                report["warnings"] = [*report["warnings"], left]
+    return report
 
 
 def _settings_file(scope: wiring.Scope | None, project: str | None) -> Path:

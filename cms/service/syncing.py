@@ -62,8 +62,8 @@ def run_stages(
         db.execute("PRAGMA wal_autocheckpoint = 4000")  # pages; each checkpoint waits for the disk
         if force:
             with transaction(db):
-                rewind(db)
-                db.execute("DELETE FROM meta WHERE key LIKE '%version'")
+                rewind(db, exclude)
+                db.execute("DELETE FROM meta WHERE key IN ('outcomes_version', 'mining_version')")
         _follow_versions(db)
         prefixes = ("",) if project is None else _transcript_folders(db, project)
         with closing(ingest(db, exclude, progress, prefixes)) as commits:
@@ -76,6 +76,10 @@ def run_stages(
                     derived_up_to = progress.bytes_read
                     _derive(db)
         _derive(db)
+        if force:  # last, so that no word of a text that was replaced stays behind
+            from cms.search.index import rebuild_index
+
+            rebuild_index(db)
         set_meta(db, "synced_at", clock.now())
     prune_sessions(time.time())
     report = asdict(progress)

@@ -131,31 +131,3 @@ def find_checkout(folder: str) -> Checkout | None:
         if os.path.exists(f"{root}/.git") and (root == folder or not is_home(root)):
             return Checkout(root)
     return None
-
-
-def is_excluded(folder: str, patterns: list[str]) -> bool:
-    """Whether a pattern names this folder, one above it, or the repository of its worktree."""
-    if not patterns or not folder:
-        return False
-    places = [folder]
-    if os.path.isabs(folder) and "\0" not in folder:
-        places.append(os.path.realpath(folder))
-    if checkout := find_checkout(folder):
-        places += [checkout.main_root(), checkout.remote()]
-    keys = {key for place in places for key in lineage(path_key(place))}
-    return any(_names_any(pattern, keys) for pattern in patterns)
-
-
-def _names_any(pattern: str, keys: set[str]) -> bool:
-    pattern = os.path.expanduser(pattern.strip())
-    spellings = {path_key(pattern)}
-    if os.path.isabs(pattern):
-        spellings.add(path_key(os.path.realpath(pattern)))
-    if any(key == name or key.endswith(f"/{name}") for key in keys for name in spellings):
-        return True
-    if not any(wildcard in pattern for wildcard in "*?["):
-        return False
-    from fnmatch import fnmatchcase
-
-    globs = [glob for name in spellings for glob in (name, f"*/{name}")]
-    return any(fnmatchcase(key, glob) for key in keys for glob in globs)

@@ -4,6 +4,7 @@ import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from glob import glob
 from itertools import chain
 
 from cms import paths
@@ -35,6 +36,10 @@ def connect() -> sqlite3.Connection:
         # SQLite gives its other files this one's mode. Closing a database that exists would
         # drop this process's locks on it, hence the test.
         os.close(paths.open_private(path, os.O_WRONLY))
+    elif os.path.getsize(path) == 0 and glob("memory-snapshot-*.db", root_dir=paths.data_folder()):
+        error = sqlite3.DatabaseError("it is empty")  # to SQLite, that is a sound new database
+        error.sqlite_errorname = "SQLITE_CORRUPT"
+        raise error
     _make_private(paths.data_folder())
     if not os.access(paths.data_folder(), os.W_OK) and not os.path.exists(f"{path}-wal"):
         raise _unwritable()
@@ -45,6 +50,7 @@ def connect() -> sqlite3.Connection:
     db.execute("PRAGMA temp_store = MEMORY")
     db.execute(f"PRAGMA journal_size_limit = {WAL_LIMIT_BYTES}")
     try:
+        db.execute("PRAGMA secure_delete = ON")
         db.execute("PRAGMA synchronous = NORMAL")  # a power cut loses offsets with their rows
     except sqlite3.Error:
         db.close()
@@ -105,7 +111,7 @@ def explained() -> Iterator[None]:
         if is_damage(error):
             raise CmsError(
                 f"{path} is damaged ({error}). `cms doctor --repair` sets it aside and recovers "
-                "from the newest snapshot and the transcripts."
+                "what it can."
             ) from error
         if name.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")):
             raise _unwritable() from error
@@ -118,8 +124,6 @@ def explained() -> Iterator[None]:
             ) from error
         raise
     except OSError as error:
-        if isinstance(error, BrokenPipeError):
-            raise
         place = error.filename or paths.data_folder()
         raise CmsError(f"Cannot use {place}: {error.strerror or error}.") from error
 

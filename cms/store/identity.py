@@ -16,12 +16,22 @@ def project_of_checkout(db: Connection, checkout: Checkout) -> int | None:
     for root in (checkout.main_root(), checkout.root):
         if project := aliased(db, path_key(root), "checkout", "tree", "folder"):
             return project
+    remote = checkout.remote()
     return (
         # A local clone's remote is another checkout's path, and the other way round.
-        aliased(db, checkout.remote(), "remote", "checkout")
-        or aliased(db, path_key(checkout.main_root()), "remote")
+        aliased(db, remote, "checkout")
+        or _project_of_remote(db, remote)
+        or _project_of_remote(db, path_key(checkout.main_root()))
         or moved_project(db, checkout.first_commit())
     )
+
+
+def _project_of_remote(db: Connection, remote: str) -> int | None:
+    """Unless its checkout has another remote by now: that one may have been a starter kit."""
+    project = aliased(db, remote, "remote")
+    if project and is_on_disk(db, project) and Checkout(_path(db, project)).remote() != remote:
+        return None
+    return project
 
 
 def moved_project(db: Connection, commit: str) -> int | None:
@@ -34,8 +44,11 @@ def moved_project(db: Connection, commit: str) -> int | None:
 
 
 def is_on_disk(db: Connection, project: int) -> bool:
-    path = db.execute("SELECT path FROM projects WHERE n = ?", (project,)).fetchone()[0]
-    return os.path.isdir(path)
+    return os.path.isdir(_path(db, project))
+
+
+def _path(db: Connection, project: int) -> str:
+    return str(db.execute("SELECT path FROM projects WHERE n = ?", (project,)).fetchone()[0])
 
 
 def find_project(db: Connection, folder: str) -> int | None:

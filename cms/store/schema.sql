@@ -1,5 +1,5 @@
 -- Times are microseconds since 1970, UTC. `n` is a row number that means nothing outside this
--- file; `id` is stable and the same on every machine. All text is redacted before it gets here.
+-- file; `id` survives a rebuild. All text is redacted before it gets here.
 -- A column of type ANY holds a short text as it is and a long one as zlib: see packing.py.
 
 CREATE TABLE meta (
@@ -59,7 +59,7 @@ CREATE TABLE origins (
     first_at INTEGER NOT NULL,       -- these two count copied records too
     last_at INTEGER NOT NULL,
     project INTEGER REFERENCES projects,
-    root TEXT,                       -- the checkout that holds cwd; paths are shown relative to it
+    root TEXT,                       -- paths are shown relative to it; NULL until a project is sought
     UNIQUE (session, agent, cwd, branch)
 ) STRICT;
 

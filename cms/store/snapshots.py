@@ -44,11 +44,11 @@ def verify(snapshot: Path) -> None:
         raise CmsError(f"{snapshot} cannot be restored: {reason}.")
 
 
-def restore(snapshot: Path) -> Path | None:
+def restore(snapshot: Path, *, keep: bool = True) -> Path | None:
     """Make the snapshot the database, and return where the one that it replaced is kept."""
     verify(snapshot)
     kept = None
-    if os.path.exists(paths.database()):
+    if keep and os.path.exists(paths.database()):
         if is_damaged():
             kept = set_aside()
         else:

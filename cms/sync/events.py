@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from cms.text import summaries
+from cms.text.invocations import invocations
 from cms.text.outcomes import PASSED, judge, judge_steps
 from cms.text.shell import split
 from cms.text.wrappers import program
@@ -27,7 +29,7 @@ class Origin(NamedTuple):
 class Observation(NamedTuple):
     """Kinds with text: prompt, plan, answer, denial, reply, thinking, recap, pull_request.
 
-    Events without: interruption, compaction.
+    Events: interruption, compaction, and injection, whose text is the ids of what cms said.
     """
 
     id: str
@@ -91,6 +93,8 @@ class Events:
     observations: list[Observation] = field(default_factory=list)
     calls: dict[str, Call] = field(default_factory=dict)  # by call_id
     results: list[Result] = field(default_factory=list)  # those whose call is not in `calls`
+    # Calls whose result is another record's report of it, which may be a shortened one.
+    relayed: set[str] = field(default_factory=set)
     titles: list[Title] = field(default_factory=list)
     anchors: list[tuple[int, str, int]] = field(default_factory=list)  # key, session, second
 
@@ -119,7 +123,11 @@ def answered(call: Call, result: Result) -> Call:
         return Call._make((*call[:9], "ok", None, result.task or None, "", PASSED, ""))
     output = result.output if result.call_id else result.output or call.output
     if call.command and runs_cms(call.command):
-        output = ""  # cms never learns from its own output
+        # cms never learns from its own output. Of a chain, the other steps' verdicts are kept.
+        others = not all(program(step.words) in OWN_PROGRAMS for step in invocations(call.command))
+        output = (
+            "\n".join(output[f.start : f.end] for f in summaries.read(output)) if others else ""
+        )
     ending = (result.status, result.exit_code, result.task or None, output)
     return Call(*call[:9], *ending, *judged(call.command, result.status, output))
 

@@ -7,9 +7,12 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 
+import orjson
+
 from cms import paths
 from cms.store.database import meta, set_meta, transaction
 from cms.store.ids import stable_key
+from cms.sync.claude import reader
 from cms.sync.ledger import Ledger
 from cms.sync.tail import Cursor, Piece, read_piece, stamp_of
 
@@ -31,7 +34,7 @@ def ingest(
     db: sqlite3.Connection, exclude: list[str], progress: Progress, folder_prefixes: tuple[str, ...]
 ) -> Generator[None, None, None]:
     """Yield after each commit, with `progress` brought up to date."""
-    _follow_exclusions(db, exclude)
+    _follow_changes(db, exclude)
     changed = changed_files(db, progress.unreadable, folder_prefixes)
     progress.bytes_due = sum(due for _, due in changed)
     groups = _grouped(changed, progress.bytes_due)
@@ -82,19 +85,25 @@ def _read(
         yield [read_piece(cursor, exclude) for cursor in groups.popleft()]
 
 
-def rewind(db: sqlite3.Connection) -> None:
-    """Have every transcript read again. The ledger's rows stay."""
-    db.execute("DELETE FROM indexed_files")
+def rewind(db: sqlite3.Connection, exclude: list[str]) -> None:
+    """Have every transcript read again. The ledger's rows stay.
+
+    So does the verdict on an excluded file: a deleted worktree can no longer show whose it was.
+    """
+    db.execute(
+        """DELETE FROM indexed_files WHERE state = x'' OR
+           CAST(state AS TEXT) ->> 'excluded_by' NOT IN (SELECT value FROM json_each(?))""",
+        (orjson.dumps(exclude).decode(),),
+    )
 
 
-def _follow_exclusions(db: sqlite3.Connection, exclude: list[str]) -> None:
-    """When the list changes, what it once kept out may be wanted."""
-    key = stable_key("\n".join(sorted(exclude))) if exclude else 0
-    if key != (before := meta(db, "exclusions")):
+def _follow_changes(db: sqlite3.Connection, exclude: list[str]) -> None:
+    """Another reader, or another list of exclusions, may want what was passed over."""
+    key = stable_key("\n".join([str(reader.VERSION), *sorted(exclude)]))
+    if key != meta(db, "reading"):
         with transaction(db):
-            if before:
-                rewind(db)
-            set_meta(db, "exclusions", key)
+            rewind(db, exclude)
+            set_meta(db, "reading", key)
 
 
 def changed_files(

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Sequence
 
-from cms.store.database import insert_rows
+from cms.store.database import insert_rows, meta, set_meta
 from cms.store.ids import anchor_of, stable_id, stable_key
 from cms.store.packing import packed, unpacked
 from cms.sync.events import Call, Events, Observation, Origin, Result, answered, judged
@@ -16,7 +16,10 @@ _NO_ORIGIN = Origin("", "", "", "")
 
 def touch_sessions(db: sqlite3.Connection, sessions: Iterable[int]) -> None:
     """Have every later stage look at these sessions again."""
-    revision = db.execute("SELECT max(revision) + 1 FROM sessions").fetchone()[0]
+    if not (sessions := list(sessions)):
+        return
+    revision = meta(db, "revision") + 1
+    set_meta(db, "revision", revision)
     db.executemany(
         "UPDATE sessions SET revision = ? WHERE n = ?", [(revision, n) for n in sessions]
     )
@@ -49,11 +52,18 @@ class Ledger:
         calls = list(events.calls.values())
         origins = self._origins([*events.observations, *calls], sessions)
         self._observations(events.observations, origins)
-        self._calls(calls, origins)
+        self._calls(calls, origins, events.relayed)
+        results = [
+            result
+            for result in events.results
+            if not result.call_id
+            or result.call_id not in events.relayed
+            or not self._stored("id = ? AND status != 'pending'", stable_id(result.call_id))
+        ]
         self.db.executemany(
             "REPLACE INTO early_results VALUES (?, ?, ?, ?, ?, ?)",
             # A task's end is often reported twice at once; the report with its output is kept.
-            sorted(events.results, key=lambda result: bool(result.output)),
+            sorted(results, key=lambda result: bool(result.output)),
         )
         self.db.executemany("REPLACE INTO titles VALUES (?, ?, ?)", events.titles)
         insert_rows(
@@ -126,7 +136,7 @@ class Ledger:
                 if self.db.execute(update, {"id": id, "kind": kind, "text": text}).rowcount:
                     self._touch_holder("observations", id)
 
-    def _calls(self, calls: list[Call], origins: dict[Origin, int]) -> None:
+    def _calls(self, calls: list[Call], origins: dict[Origin, int], relayed: set[str]) -> None:
         texts = {call.command for call in calls if call.command is not None}
         commands = [(stable_key(text), text) for text in texts]
         insert_rows(self.db, "INSERT OR IGNORE INTO commands VALUES {}", commands)
@@ -134,19 +144,17 @@ class Ledger:
         known = self._add("calls", Call._fields, values)
         for call in calls:
             if call.id in known:
-                self._refresh(call)
+                self._refresh(call, call.call_id in relayed)
 
-    def _refresh(self, call: Call) -> None:
-        """Take a new reading of a stored call, without losing a result that it lacks."""
+    def _refresh(self, call: Call, relayed: bool) -> None:
+        """Take a new reading of a stored call, without losing a better result than it has."""
         stored = self._stored("id = ?", call.id)
         assert stored is not None
-        merged = Call(*call[:9], *stored[9:])
-        if call.status != "pending":
-            result = Result(
-                call.call_id, call.task or "", 0, call.status, call.exit_code, call.output
-            )
-            merged = answered(merged, result)
-        self._update(stored, merged)
+        ended = stored.status not in ("pending", "background")
+        if call.status == "pending" or (ended and (relayed or call.status == "background")):
+            outcomes = judged(call.command, stored.status, stored.output)
+            call = Call(*call[:9], *stored[9:13], *outcomes)
+        self._update(stored, call)
 
     def match_early_results(self) -> None:
         """Pair waiting results with their calls, then the ends of tasks with what started them."""

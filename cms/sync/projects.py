@@ -1,7 +1,7 @@
 """Give every origin its project: from the disk where it can tell, else from the ledger.
 
 What the disk shows is remembered. What is inferred is inferred again whenever there are new
-origins, so the result does not depend on the order in which transcripts were read.
+origins, so the grouping does not depend on the order in which transcripts were read.
 """
 
 import os
@@ -26,7 +26,7 @@ COMMON_BRANCHES = ("", "HEAD", "main", "master", "develop", "dev", "trunk")
 
 def assign_projects(db: sqlite3.Connection) -> None:
     fresh = db.execute(
-        "SELECT cwd FROM origins WHERE project IS NULL GROUP BY cwd ORDER BY min(first_at)"
+        "SELECT cwd FROM origins WHERE root IS NULL GROUP BY cwd ORDER BY min(first_at)"
     )
     folders = [row["cwd"] for row in fresh]
     if not folders:
@@ -41,15 +41,19 @@ def assign_projects(db: sqlite3.Connection) -> None:
 
 def drop_empty_projects(db: sqlite3.Connection) -> None:
     """Those whose folder turned out to be part of another."""
-    db.execute("DELETE FROM projects WHERE n NOT IN (SELECT project FROM project_aliases)")
+    db.execute("""DELETE FROM projects WHERE n NOT IN (SELECT project FROM project_aliases)
+           AND NOT EXISTS (SELECT 1 FROM origins WHERE project = projects.n)""")
 
 
-def _project_at(db: sqlite3.Connection, path: str) -> int:
-    """The project first known by this path."""
+def _project_at(db: sqlite3.Connection, path: str, remote: str = "") -> int:
+    """The project first known by this path. Where it can, its id is one that every clone gets."""
+    id = stable_id("project", remote)
+    if not remote or db.execute("SELECT 1 FROM projects WHERE id = ?", (id,)).fetchone():
+        id = stable_id("project", path_key(path))
     row = db.execute(
         """INSERT INTO projects (id, path) VALUES (?, ?)
            ON CONFLICT DO UPDATE SET id = id RETURNING n""",
-        (stable_id("project", path_key(path)), path),
+        (id, path),
     ).fetchone()
     return int(row["n"])
 
@@ -62,7 +66,7 @@ def _add_aliases(db: sqlite3.Connection, project: int, kind: str, values: Iterab
 def _remember(db: sqlite3.Connection, checkout: Checkout, commit: str) -> None:
     main = checkout.main_root()
     project = project_of_checkout(db, checkout)
-    project = project or moved_project(db, commit) or _project_at(db, main)
+    project = project or moved_project(db, commit) or _project_at(db, main, checkout.remote())
     roots = [main, checkout.root, *checkout.worktrees()]
     _add_aliases(db, project, "checkout", map(path_key, roots))
     _add_aliases(db, project, "remote", [checkout.remote()])
@@ -105,7 +109,8 @@ class _Inference:
         self.db.execute("DELETE FROM project_aliases WHERE kind IN ('tree', 'folder')")
         starts: dict[int, sqlite3.Row] = {}
         for origin in self.origins:
-            starts.setdefault(origin["session"], origin)
+            if spelling(origin["cwd"]):  # some records name no folder
+                starts.setdefault(origin["session"], origin)
         # Short paths first, so that a repository is known before its subfolders and worktrees;
         # among a folder's sessions, those that show it to be a repository first.
         places = {(o["cwd"], o["branch"]) for o in starts.values()}
@@ -115,11 +120,10 @@ class _Inference:
         moved = set()
         for origin in self.origins:
             cwd = origin["cwd"]
-            start = placed[starts[origin["session"]]["cwd"]]
-            assert start is not None
+            start = starts.get(origin["session"])
+            project, root = (start and placed[start["cwd"]]) or (None, "")
             # A session that wanders into a folder of no project stays in its own.
-            inside = path_key(start[1]) in lineage(path_key(cwd))
-            place = placed[cwd] or (start[0], start[1] if inside else _worktree_root(cwd) or cwd)
+            place = placed[cwd] or (project, _worktree_root(cwd) or root)
             if place != (origin["project"], origin["root"]):
                 update = "UPDATE origins SET project = ?, root = ? WHERE n = ?"
                 self.db.execute(update, (*place, origin["n"]))

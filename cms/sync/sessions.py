@@ -74,7 +74,8 @@ def _summarise(db: sqlite3.Connection, session: int) -> None:
            ) JOIN origins ON n = origin GROUP BY origin""",
         {"n": session},
     ).fetchall()
-    main = [span for span in spans if not span["agent"]] or spans
+    placed = [span for span in spans if span["project"]]
+    main = [span for span in placed if not span["agent"]] or placed
     said = """SELECT text FROM origins JOIN observations ON origin = origins.n
               WHERE session = ? AND kind IN"""
     prompts = [unpacked(row["text"]) for row in first(f"{said} ('prompt', 'plan')", "at", 3)]

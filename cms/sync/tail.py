@@ -3,13 +3,16 @@
 import os
 import re
 import zlib
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import BinaryIO, NamedTuple
 
 import orjson
 
-from cms.store.checkouts import is_excluded
+from cms.store import journal
+from cms.store.exclusions import excluded_by
+from cms.sync.claude.fields import string
 from cms.sync.claude.reader import Reader, State
 from cms.sync.events import Events
 from cms.sync.lines import read_lines
@@ -61,19 +64,23 @@ def _read(file: BinaryIO, cursor: Cursor, exclude: list[str]) -> Piece:
     stamp = stamp_of(os.fstat(file.fileno()))
     if _fingerprint(file, cursor.offset) != cursor.fingerprint:
         cursor = Cursor(cursor.path)
-    state = State(**orjson.loads(cursor.state)) if cursor.state else _first_state(cursor, exclude)
-    reader = Reader(state, cache(lambda folder: is_excluded(folder, exclude)))
+    state = _stored_state(cursor.state) if cursor.state else _first_state(cursor.path, exclude)
+    reader = Reader(state, cache(lambda folder: excluded_by(folder, exclude)))
     size = skipped = 0
     file.seek(cursor.offset)
     for line_size, records, readable in read_lines(file):
         for record in records:
-            reader.read(record)
+            try:
+                reader.read(record)
+            except Exception as error:  # one odd record must not stop every sync from now on
+                journal.record_error("reader", error)
+                readable = False
         size += line_size
         skipped += not readable
         if size >= PIECE_BYTES:
             stamp = ""
             break
-    if state.private:
+    if state.excluded_by:
         reader.events.titles.clear()  # they come before the first record that shows the folder
     offset = cursor.offset + size
     fingerprint = _fingerprint(file, offset)
@@ -82,12 +89,33 @@ def _read(file: BinaryIO, cursor: Cursor, exclude: list[str]) -> Piece:
     return Piece(after, reader.events, size, skipped)
 
 
-def _first_state(cursor: Cursor, exclude: list[str]) -> State:
+def _stored_state(stored: bytes) -> State:
+    """Another version of the reader may have written other fields."""
+    known = State.__dataclass_fields__
+    return State(**{name: value for name, value in orjson.loads(stored).items() if name in known})
+
+
+def _first_state(path: str, exclude: list[str]) -> State:
     """Until a record says otherwise, the file's name gives the session and its folder's the cwd."""
-    folder, name = os.path.split(cursor.path)
-    lossy = (re.sub(r"[^A-Za-z0-9*?]", "-", os.path.expanduser(p).rstrip("/\\")) for p in exclude)
-    private = any(fnmatchcase(f"{os.path.basename(folder)}-", f"*{name}-*") for name in lossy)
-    return State(session=name.removesuffix(".jsonl"), private=private)
+    folder, name = os.path.split(path)
+    state = State(session=name.removesuffix(".jsonl"))
+    for pattern in exclude:
+        lossy = re.sub(r"[^a-z0-9*?]", "-", os.path.expanduser(pattern).rstrip("/\\").lower())
+        if fnmatchcase(f"{os.path.basename(folder).lower()}-", f"*{lossy}-*"):
+            state.excluded_by = pattern
+    if exclude and os.path.basename(folder) == "subagents":
+        # A subagent is excluded with its session, wherever it works.
+        state.cwd = _opening_folder(f"{os.path.dirname(folder)}.jsonl")
+        state.excluded_by = excluded_by(state.cwd, exclude)
+    return state
+
+
+def _opening_folder(path: str) -> str:
+    with suppress(FileNotFoundError), open(path, "rb") as file:
+        for _, records, _ in read_lines(file):
+            if records and (cwd := string(records[0], "cwd")):
+                return cwd
+    return ""
 
 
 def _fingerprint(file: BinaryIO, offset: int) -> int:

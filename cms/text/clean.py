@@ -4,7 +4,7 @@ import re
 
 from cms.text.invocations import invocations
 from cms.text.output import GAP, excerpt, plain
-from cms.text.redact import drop_blobs, redact
+from cms.text.redact import MARK, drop_blobs, redact
 from cms.text.tags import without_injections
 
 # Read past a cap by this much and to the end of that word, so that a secret which straddles the
@@ -15,6 +15,11 @@ _REST_OF_WORD = re.compile(r"\S{0,4096}")
 # Of a longer output, only this many characters at each end are looked at.
 OUTPUT_WINDOW = 100_000
 LISTING_WINDOW = 600
+_SECRET_NAME = re.compile(r"pass(?:w|phrase)|pgpass|secret|token|credential|api.?key|\.env\b")
+_PRINTS = re.compile(r"\b(?:echo|printf|printenv|cat|head|tail|jq|cut|get|show)\b")
+_PRINTS_TOKEN = re.compile(r"auth token|access-token")
+# Not an assignment, which `redact` judges by its name, and not a line of code.
+_BARE_VALUE = re.compile(r"(?m)^[ \t]*+(?!\w++=[^=\n])\S{6,}+(?<![;,{(:)])[ \t]*+$")
 
 
 def clean(text: str, cap: int) -> str:
@@ -31,19 +36,34 @@ def clean(text: str, cap: int) -> str:
     return text if len(text) <= cap else text[: cap - 1] + "…"
 
 
-def clean_output(text: str, window: int = OUTPUT_WINDOW) -> str:
+def output_kind(command: str) -> str:
+    """A "log", a "listing" (where an "error" diagnoses nothing), or a bare "secret"."""
+    if invocations(command):
+        return "secret" if "token" in command and _PRINTS_TOKEN.search(command) else "log"
+    if names_a_secret(command) and _PRINTS.search(command):
+        return "secret"
+    return "log" if "log" in command.replace("git log", "") else "listing"
+
+
+def clean_output(text: str, kind: str) -> str:
     """The clean excerpt of a command's output."""
     text = without_injections(text)
+    window = LISTING_WINDOW if kind == "listing" else OUTPUT_WINDOW
     if len(text) > 2 * window:
         # Whole lines or words only: half a secret would not be recognised.
         head, tail = text[:window], text[-window:]
         head = head.rpartition("\n" if "\n" in head else " ")[0]
         tail = tail.partition("\n" if "\n" in tail.rstrip() else " ")[2]
         text = f"{head}\n{GAP}\n{tail}"
-    return excerpt(drop_blobs(redact(plain(text))))
+    text = drop_blobs(redact(plain(text)))
+    return excerpt(without_bare_values(text) if kind == "secret" else text)
 
 
-def output_window(command: str) -> int:
-    """An "error" in the middle of a file or a listing diagnoses nothing, unless it is a log."""
-    shows_log = "log" in command.replace("git log", "")
-    return OUTPUT_WINDOW if shows_log or invocations(command) else LISTING_WINDOW
+def names_a_secret(text: str) -> bool:
+    """Whether a command, a file's name or a question is about one."""
+    return bool(_SECRET_NAME.search(text.lower()))
+
+
+def without_bare_values(text: str) -> str:
+    """Where something else has named a secret, a line of one word may be its value."""
+    return _BARE_VALUE.sub(MARK, text)

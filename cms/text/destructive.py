@@ -19,7 +19,8 @@ _PROGRAMS = frozenset(
 _OPTIONS = frozenset(
     "--no-verify --no-gpg-sign --force-with-lease --force-reset --accept-data-loss "
     "--delete --admin --break-system-packages --insecure --no-check-certificate -destroy "
-    "--dangerously-skip-permissions".split()
+    "--dangerously-skip-permissions --replicas=0 --skip-tests --update-snapshots "
+    "--updateSnapshot --snapshot-update".split()
 )
 # As a subcommand, or as a word in the name of a task or script.
 _VERBS = frozenset(
@@ -62,7 +63,9 @@ def _is_destructive(words: tuple[str, ...], depth: int) -> bool:
         return any(word.startswith(("--delete", "--purge", "--remove", "-k")) for word in words)
     if PROGRAMS.get(name) == "look":
         return False
-    if any(word.partition("=")[0] in _OPTIONS for word in words):
+    if any(word in _OPTIONS or word.partition("=")[0] in _OPTIONS for word in words):
+        return True
+    if "-u" in words and name in ("jest", "vitest", "playwright"):  # it overwrites snapshots
         return True
     if "--force" in words and _ONLY_REDONE_BY_FORCE.isdisjoint((name, *words)):
         return True

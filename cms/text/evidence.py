@@ -56,6 +56,10 @@ class Evidence:
         self, command: str, work: tuple[Invocation, ...], status: str, output: str
     ) -> None:
         self.failed = False
+        if status == "ok" and work[-1].exit_seen and _gave_up(work, output):
+            self.failed, self.sound = True, set[Invocation]()
+            self.outcomes = [(step, FAILED if len(work) == 1 else UNKNOWN) for step in work]
+            return
         if status == "ok" and all(step.exit_seen for step in work) and not _in_doubt(work, output):
             self.outcomes = [(step, PASSED) for step in work]
             self.sound = set(work)
@@ -182,6 +186,14 @@ class Evidence:
             not line or line.strip() in self._call.echoed or re.match(_BANNER, line)
             for line in without_client_notes(self._output).split("\n")
         )
+
+
+def _gave_up(work: tuple[Invocation, ...], output: str) -> bool:
+    """Whether a program's own fatal error belies the zero exit that the client reported."""
+    name = work[-1].words[0]
+    if name == "mix":
+        return output.rstrip().rpartition("\n")[2].startswith("** (Mix) ")
+    return len(work) == 1 and output.startswith((f"{name}: error: ", f"{name}: fatal"))
 
 
 def _in_doubt(work: tuple[Invocation, ...], output: str) -> bool:

@@ -22,7 +22,9 @@ _MAX_NESTING = 4  # `node` within `pnpm` within `bash -c` within ...
 _ALWAYS_LOOK = {name for name, kind in PROGRAMS.items() if kind == "look"} - set(
     "xargs env exec command time timeout".split()
 )
-_ASKING = frozenset(("--help", "--version", "-version", "--list", "--collect-only", "--listTests"))
+_ASKING = frozenset(
+    "--help --version -version --list --collect-only --co --markers --fixtures --listTests".split()
+)
 _INLINE_CODE = frozenset(("-c", "-e", "-E", "-p", "-pe", "-ne", "-pi", "--eval", "--print", "-"))
 _SCRIPT_SUFFIXES = (".sh", ".py", ".js", ".mjs", ".cjs", ".ts", ".tsx", ".rb", ".exs", ".php")
 _ENTRY_POINTS = frozenset(("main", "app", "index", "__main__"))

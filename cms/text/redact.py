@@ -50,6 +50,13 @@ _TRIGGERS: dict[bytes, dict[bytes, Finder]] = {
     b"&": {rb"(?:x-amz-|x-goog-)?sig(?:nature)?=": secret_shapes.url_signature},
 }
 
+# The scans above see ASCII alone.
+_PASSWORD_WORDS = ("密码", "密碼", "パスワード", "비밀번호", "пароль", "contraseña")
+_SAID_PASSWORD = (
+    f"(?:{'|'.join(_PASSWORD_WORDS)})(?:[是为為は는:：= ]|es ){{0,4}}"
+    r"(?=[!-~]{0,200}\d)([!-~]{6,200})"
+)
+
 _SHORTEST_SECRET = len("pw=a1b2")
 _MOST_PASSES = 4
 _ALPHANUMERIC = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
@@ -128,6 +135,9 @@ def _secrets(text: str) -> list[Span]:
                     spans.append(span)
                     resume = max(resume, span[1])
                 hit = search(lowered, resume)
+
+    if not text.isascii() and any(word in text for word in _PASSWORD_WORDS):
+        spans += [match.span(1) for match in compiled(_SAID_PASSWORD).finditer(text)]
 
     runs = lowered.translate(_TOKEN_MASK)
     at = runs.find(_TOKEN_RUN)

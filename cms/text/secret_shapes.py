@@ -50,7 +50,7 @@ _COOKIE_LINK = r"""(?i)kies?(?:\\?["'])?(?:: ?| ?= ?| (?=["']))(?:\\?["'])?"""
 # The options that take a password, for each program, as the text up to where the value starts.
 _USER_AND_PASSWORD = r"""(?:-[fikLsSv]{0,4}[uU] ?|--(?:proxy-)?user[ =])(\\?["'])?[^\s:"']{0,80}:"""
 _PASSWORD_OPTIONS = {
-    "curl": _USER_AND_PASSWORD,
+    "curl": _USER_AND_PASSWORD + r"""|-b (\\?["'])?[\w.-]{1,80}=""",
     "https?|xh": r"""-a (\\?["'])?[^\s:"']{0,80}:""",
     "mysql[a-z]*|mariadb[a-z-]*|7za?": r"-p(?=\S)",
     r"sshpass(?= +\Z)": r"-p ?",  # a later -p is ssh's port
@@ -162,7 +162,7 @@ def command_option(text: str, at: int) -> Span | None:
         if user := compiled(r"""-u ["']?([\w-]{20,200}):(?![^\s"'])""").match(text, at):
             return user.span(1)
         if option.lastindex:
-            quote = option[1][0]
+            quote = option[option.lastindex][0]
             rest = compiled(rf"[^\{quote}\n]{{1,400}}").match(text, option.end())
             return rest.span() if rest and not is_placeholder(rest[0]) else None
         value = literal_at(text, option.end())

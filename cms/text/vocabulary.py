@@ -134,7 +134,11 @@ SUBCOMMANDS: dict[str, dict[str, str]] = {
     "direnv": _table(setup="allow"),
     "docker": _table(run="run", deploy="push", setup="pull", look="images port stats top"),
     "docker-compose": _table(run="up restart", deploy="push", setup="pull", look="config images"),
-    "kubectl": _table(deploy="apply rollout set", look="top explain rollout_status config"),
+    "kubectl": _table(
+        deploy="apply rollout set",
+        look="top explain rollout_status config",
+        other="scale edit patch expose autoscale label annotate delete",  # of a `deploy`
+    ),
     "helm": _table(deploy="install upgrade", build="package template"),
     "terraform": _table(deploy="apply", lint="validate", setup="init", look="output"),
     "pulumi": _table(deploy="up"),

@@ -90,7 +90,7 @@ def test_history_is_newest_first_and_filters(synced):
 
 def test_a_hit_shows_project_age_count_and_outcome_and_opens_in_context(synced):
     printed = cms("search", "alembic", "--failed").stdout
-    assert re.search(r"failed · shop · \d+ \w+ ago · 2 runs", printed)
+    assert re.search(r"failed · shop · \d+ \w+ ago · 1 of 2 runs passed", printed)
     opened = cms("show", printed.split()[0]).stdout
     assert re.search("(?s)Deploy the rounding fix.*Connection refused.*docker compose up", opened)
     instinct = cms_json("instincts", "-d", "testing")[0]
@@ -191,3 +191,16 @@ def test_a_hand_written_cms_hook_wrapper_runs_the_hook(synced):
     environment = os.environ | {"CMS_BUDGET_MS": "20000"}
     printed = subprocess.check_output(command, input=json.dumps(event).encode(), env=environment)
     assert b"pytest -q" in printed
+
+
+def test_a_closed_pipe_is_no_failure(synced):
+    with subprocess.Popen([SCRIPTS / "cms", "history"], stdout=subprocess.PIPE) as child:
+        child.stdout.close()
+        assert child.wait() == 0
+
+
+def test_uninstall_names_hooks_that_are_left_in_the_other_scope(home):
+    (home / "shop").mkdir()
+    cms("install")
+    cms("install", "-p", home / "shop")
+    assert "--scope project" in cms("uninstall", cwd=home / "shop").stdout

@@ -18,6 +18,13 @@ def offered(prompt):
         ("Can you deploy the new billing page to staging?", "./scripts/deploy.sh --env staging"),
         ("apply the migrations", "uv run alembic upgrade head"),
         ("lint it", "uv run ruff check ."),
+        ("can you run the linter and fix what it finds", "uv run ruff check ."),
+        ("migrate the db", "uv run alembic upgrade head"),
+        (
+            "Rename the coupon model, move its validation into the serializer and update the "
+            "admin pages, and then run the tests to make sure nothing broke",
+            "uv run pytest -q",
+        ),
         ("The checkout tests are failing since the refund change, run them", "uv run pytest -q"),
         ("how do I call pytest?", "uv run pytest -q"),
         ("ship the rounding fix to staging: deploy it", "./scripts/deploy.sh --env staging"),
@@ -32,6 +39,9 @@ def test_a_small_history_answers_a_related_prompt(sample_history, prompt, comman
     "prompt",
     [
         "ok go on",
+        "deploy to production",
+        "don't deploy anything yet",
+        "run the e2e tests",
         "thanks, that looks good",
         "What is the capital of Peru?",
         "Write a poem about the staging of a play in a small village theatre by the sea",
@@ -94,3 +104,19 @@ def test_the_size_is_a_setting(sample_history):
     whole = offered(None)
     configure("[inject]\nmax_chars = 260")
     assert 0 < len(offered(None)) <= 260 < len(whole)
+
+
+def test_the_briefing_prefers_general_commands_and_says_where_a_deploy_goes():
+    for command in ("pytest tests/test_a.py", "pytest -x", "mypy src", "ruff check ."):
+        proven(command, sessions=3)
+    proven("pytest -x --lf")
+    proven("fly deploy", "Deploy to production")
+    sync()
+    lines = [item["text"].partition(" (")[0] for item in context(project=SHOP)["items"]]
+    assert lines == [
+        "Test: `pytest -x`",
+        "Lint: `ruff check .`",
+        "Type-check: `mypy src`",
+        "Deploy to production: `fly deploy`",
+    ]
+    assert "mypy src" in offered("check the types")

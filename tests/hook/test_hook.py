@@ -12,12 +12,23 @@ import pytest
 
 from cms import paths
 from cms.context import telemetry as telemetry_log
-from cms.hook.session import KEPT_SESSIONS, Session
+from cms.hook.session import KEPT_FILES, Session
 from cms.service.overview import telemetry
 from cms.service.previewing import context
-from cms.service.syncing import sync
+from cms.service.syncing import exclusive, sync
 from cms.store import journal
-from tests.support import SCRIPTS, SHOP, ask, configure, git, hook, proven, raw_hook, repository
+from tests.support import (
+    SCRIPTS,
+    SHOP,
+    Transcript,
+    ask,
+    configure,
+    git,
+    hook,
+    proven,
+    raw_hook,
+    repository,
+)
 
 PROMPT = "run the tests"
 EVENT = {"hook_event_name": "UserPromptSubmit", "session_id": "now", "cwd": SHOP, "prompt": PROMPT}
@@ -196,14 +207,14 @@ def test_telemetry_counts_requests_hits_and_whole_process_time():
 def test_logs_and_session_files_stay_under_their_caps():
     for number in range(40_000):
         telemetry_log.record("UserPromptSubmit", 20, 100, False, 1)
-        if number < 2 * KEPT_SESSIONS:
+        if number < 2 * KEPT_FILES:
             Session(str(number)).add_said(["key"])
     size = os.path.getsize(paths.database())
     for _ in range(100):
         sync()
     state = Path(paths.state())
     assert sum(path.stat().st_size for path in state.glob("*.log*")) < 2.01 * journal.MAX_BYTES
-    assert len(list((state / "sessions").iterdir())) == KEPT_SESSIONS
+    assert len(list((state / "sessions").iterdir())) == KEPT_FILES
     assert sum(path.stat().st_size for path in state.parent.glob("memory.db*")) == size
 
 
@@ -237,3 +248,14 @@ main()"""
 def sqlite_imports():
     script = "import sys; a = set(sys.modules); import _sqlite3; print(*set(sys.modules) - a)"
     return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+
+
+def test_a_fork_is_not_told_what_its_parent_was():
+    assert (hook("SessionStart", source="fork"), ask(PROMPT)) == ("", "")
+
+
+def test_it_answers_from_what_is_indexed_while_a_backlog_is_being_read():
+    with exclusive():
+        with Transcript("backlog").save().path.open("r+b") as file:
+            file.truncate(2 << 30)
+        assert b"pytest -q" in raw_hook(json.dumps(EVENT).encode())

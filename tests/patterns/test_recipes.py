@@ -7,7 +7,7 @@ from cms.patterns import mining
 from cms.service.listing import instinct_domains, instincts
 from cms.service.showing import show
 from cms.service.syncing import sync
-from tests.support import Transcript, ask, git, proven, repository, texts
+from tests.support import Transcript, ask, column, git, proven, repository, texts
 
 PASSED = "3 passed in 0.1s"
 
@@ -45,6 +45,11 @@ def test_one_session_is_one_vote():
         ("cd /tmp/elsewhere && pytest", PASSED),
         ("pytest /tmp/scratch/test_x.py", PASSED),
         ("terraform destroy -auto-approve", ""),
+        ("kubectl scale deploy api --replicas=0", ""),
+        ("SKIP_TESTS=1 ./release.sh", ""),
+        ("npx jest -u", ""),
+        ("pytest --markers", ""),
+        ("make", "make: fatal error"),
     ],
 )
 def test_what_proves_nothing_or_cannot_be_repeated_is_no_instinct(command, output):
@@ -54,7 +59,7 @@ def test_what_proves_nothing_or_cannot_be_repeated_is_no_instinct(command, outpu
 
 def test_each_step_of_a_chain_has_its_own_evidence():
     proven("ruff check . && pytest | tail -1", output="All checks passed!\n1 failed in 0.1s")
-    assert learned() == [("Check with `ruff check .`", "active")]
+    assert learned() == [("Lint with `ruff check .`", "active")]
 
 
 def test_the_folder_is_kept_however_it_was_reached():
@@ -95,7 +100,26 @@ def test_being_injected_is_no_evidence():
     proven("pytest", "Run the tests", output=PASSED)
     sync()
     before = instincts()
-    for number in range(3):
-        assert ask("run the tests", session_id=f"n{number}")
+    injected = {"type": "hook_additional_context", "content": [ask("run the tests")]}
+    for number in range(100):
+        Transcript(f"n{number}", day=9).record("attachment", attachment=injected).save()
     sync()
+    assert column("SELECT DISTINCT text FROM observations") == [before[0]["id"][:8]]
     assert instincts() == before
+
+
+def test_a_command_that_has_stopped_working_is_withheld_until_it_works_again():
+    proven("npm test")
+    for day in (5, 6):
+        Transcript(f"s{day}", day=day).run("npm test", 'Missing script: "test"', exit=1).save()
+    assert learned() == [("Test with `npm test`", "stale")]
+    assert ask("run the tests") == ""
+    Transcript("mended", day=7).run("npm test").save()
+    assert learned() == [("Test with `npm test`", "active")]
+
+
+def test_a_command_run_in_an_unrelated_folder_is_not_the_projects():
+    session = Transcript().prompt("try that tool")
+    session.fields["cwd"] = "/downloads/tool"
+    session.run("cargo test").save()
+    assert learned() == []

@@ -102,7 +102,7 @@ def test_a_bad_snapshot_is_refused(content):
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda data: data[: len(data) // 2], lambda data: b"junk" * 999]
+    "damage", [lambda data: data[: len(data) // 2], lambda data: b"junk" * 999, lambda data: b""]
 )
 def test_repair_sets_a_damaged_file_aside_and_recovers(sample_history, damage):
     care.take_snapshot()
@@ -127,6 +127,7 @@ def test_repair_sets_a_damaged_file_aside_and_recovers(sample_history, damage):
         "DELETE FROM passage_words_data WHERE id > 10",
         "INSERT INTO passage_words (passage_words) VALUES ('delete-all')",
         "DELETE FROM passages WHERE n % 2",
+        "UPDATE passage_words_data SET block = x'ffffffffffffffffff' WHERE id = 10",
     ],
 )
 def test_a_broken_index_is_found_and_rebuilt_from_the_ledger(sample_history, statement):
@@ -134,8 +135,8 @@ def test_a_broken_index_is_found_and_rebuilt_from_the_ledger(sample_history, sta
     before = texts("discount")
     assert care.check_integrity()["ok"]
     change(statement)
-    assert "index" in care.check_integrity()["problems"][0].lower()
-    assert care.repair() == ["Rebuilt the full-text index."]
+    assert not care.check_integrity()["ok"]
+    assert "ledger was whole" in care.repair()[1]
     assert care.check_integrity()["ok"]
     assert texts("discount") == before
 
@@ -197,3 +198,39 @@ def test_a_full_disk_gets_one_clear_message_and_loses_nothing():
 def test_storage_without_wal_is_refused():
     with closing(sqlite3.connect(":memory:")) as db, pytest.raises(CmsError, match="WAL mode"):
         migrations.migrate(db)
+
+
+def test_damage_outside_the_ledger_loses_nothing_even_without_a_snapshot(sample_history):
+    shutil.rmtree(sample_history)
+    before = contents()
+    (page,) = column("SELECT rootpage FROM sqlite_schema WHERE name = 'cues_by_hint'")
+    with open(paths.database(), "r+b") as file:
+        file.seek((page - 1) * column("PRAGMA page_size")[0])
+        file.write(b"\xff" * 64)
+    assert not care.check_integrity()["ok"]
+    care.repair()
+    assert contents() == before
+
+
+def test_repair_says_what_it_could_not_bring_back(sample_history):
+    shutil.rmtree(sample_history)
+    Path(paths.database()).write_bytes(b"junk" * 999)
+    assert "in the damaged file alone" in care.repair()[1]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+def test_a_read_only_folder_gets_one_clear_message_and_a_silent_hook():
+    # Without this capability, root is bound by a file's mode like anyone.
+    as_user = ["setpriv", "--bounding-set=-dac_override"] if os.getuid() == 0 else []
+    folder = Path(paths.data_folder())
+    subprocess.run(["chmod", "-R", "a-w", folder], check=True)
+    try:
+        for command in ("sync", "status"):
+            done = subprocess.run([*as_user, SCRIPTS / "cms", command], capture_output=True)
+            assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
+            assert str(folder).encode() in done.stderr
+        event = b'{"hook_event_name": "SessionStart", "session_id": "a", "cwd": "/srv/other"}'
+        done = subprocess.run([*as_user, SCRIPTS / "cms-hook"], input=event, capture_output=True)
+        assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+    finally:
+        subprocess.run(["chmod", "-R", "u+w", folder], check=True)

@@ -5,7 +5,7 @@ import re
 from cms.service.care import check_integrity
 from cms.service.listing import history
 from cms.service.syncing import sync
-from tests.support import contents, stored_bytes
+from tests.support import contents, stored_size
 
 BASH_CALL = re.compile(rb'(?<!\\)"id": ?"(\w+)", ?"name": ?"Bash"')
 
@@ -18,7 +18,7 @@ def test_every_bash_call_is_stored_once(corpus, monkeypatch):
     assert len(expected) > 6000
     assert sorted(run["call_id"] for run in history(limit=10**30)) == sorted(expected)
     assert report["skipped_lines"] == 0
-    assert len(stored_bytes()) < 0.1 * report["bytes_read"]
+    assert stored_size() < 0.1 * report["bytes_read"]
     assert check_integrity() == {"ok": True, "problems": []}
 
 

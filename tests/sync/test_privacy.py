@@ -19,6 +19,9 @@ SHAPES = [
     f"redis-cli -u redis://:{SECRET}@db",
     f"DB_TOKEN={SECRET} make",
     f"my password is {SECRET}",
+    f"数据库密码是 {SECRET}",
+    f'curl -b "sessionid={SECRET}" https://example.com',
+    f"{'words ' * 30}DB_TOKEN={SECRET}{' words' * 200}",
 ]
 
 
@@ -113,4 +116,51 @@ def test_nothing_is_read_while_the_exclusions_cannot_be():
     Transcript().prompt("zebra").save()
     with pytest.raises(CmsError, match="exlude"):
         sync()
+    assert b"zebra" not in stored_bytes()
+
+
+def test_a_secret_that_something_else_names_is_redacted():
+    session = Transcript().run("printenv DB_PASSWORD", SECRET).run("gh auth token", SECRET)
+    session.run("cat ~/.pgpass", f"localhost:5432:shop:me:{SECRET}")
+    session.edit("/srv/shop/.env", "Old9value", SECRET)
+    session.edit(
+        "k8s.yml", "- name: DB_PASSWORD\n  value: x", f"- name: DB_PASSWORD\n  value: {SECRET}"
+    )
+    answers = {"What is the database password?": SECRET, "Where do tokens go?": "Keychain"}
+    session.call("AskUserQuestion").result(toolUseResult={"answers": answers}).save()
+    sync()
+    assert SECRET.lower().encode() not in stored_bytes().lower()
+    assert texts("keychain") == ["Where do tokens go?\n→ Keychain"]
+
+
+@pytest.mark.parametrize("pattern", ["Acme", "Clients/*", "clients\\acme", "d:/CLIENTS"])
+def test_exclusions_hold_for_windows_paths(pattern):
+    configure(f"[sync]\nexclude = ['{pattern}']")
+    Transcript("s1", "D:\\Clients\\Acme").prompt("zebra").save()
+    assert sync()["files"] == 1
+    assert b"zebra" not in stored_bytes()
+
+
+def test_an_excluded_project_does_not_get_in_by_a_side_door():
+    configure("[sync]\nexclude = ['/srv/secret']")
+    Transcript("s1", "/srv/secret").prompt("hello").save()
+    agent = Transcript("s1", "/srv/secret", name="s1/subagents/agent-x.jsonl", isSidechain=True)
+    agent.fields["cwd"] = "/tmp/work"
+    agent.reply("zebra").save()
+    visitor = Transcript("s2").edit("/srv/secret/a.py", new="zebra")
+    visitor.fields["cwd"] = "/srv/secret"
+    visitor.call("Bash", command="cd ../shop; echo zebra").result("zebra", cwd="/srv/shop").save()
+    sync()
+    ask("zebra", cwd="/srv/secret", environment={"CMS_BUDGET_MS": "0"})
+    assert b"zebra" not in stored_bytes()
+
+
+def test_an_excluded_worktree_stays_out_after_it_is_removed(home):
+    shop = repository(home / "shop")
+    git(shop, "worktree", "add", home / "elsewhere")
+    configure("[sync]\nexclude = ['~/shop']")
+    Transcript("s1", home / "elsewhere").prompt("zebra").save()
+    sync()
+    git(shop, "worktree", "remove", home / "elsewhere")
+    sync(force=True)
     assert b"zebra" not in stored_bytes()

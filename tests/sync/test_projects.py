@@ -143,3 +143,21 @@ def test_windows_spellings_are_one_project():
     sync()
     assert len(projects()) == 1
     assert len(history(project="d:\\CODE\\shop")) == 3
+
+
+def test_two_projects_that_began_as_clones_of_one_starter_stay_apart(home):
+    acme = repository(home / "acme", "git@example.com:kits/starter.git")
+    work_in(acme)
+    git(acme, "remote", "set-url", "origin", "git@example.com:acme/site.git")
+    work_in(repository(home / "hobby", "git@example.com:kits/starter.git"))
+    assert len(projects()) == 2
+
+
+def test_clones_give_a_project_the_same_id_in_any_store(home, monkeypatch):
+    ids = []
+    for name in ("a", "b"):
+        monkeypatch.setenv("CMS_HOME", str(home / f"store-{name}"))
+        monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / f"client-{name}"))
+        work_in(repository(home / name, "git@example.com:team/shop.git"))
+        ids += column("SELECT id FROM projects")
+    assert ids[0] == ids[1]

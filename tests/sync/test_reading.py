@@ -197,7 +197,7 @@ def test_thinking_is_kept_where_it_has_text_and_the_clients_own_replies_are_not(
 
 
 def test_cms_never_learns_from_itself():
-    injected = "<cms-memory>\n- Test: `zebra check`\n</cms-memory>"
+    injected = "<cms-memory>\n- Test: `zebra check` [ab12cd34]\n</cms-memory>"
     session = Transcript().prompt(f"before {injected} after")
     session.record(
         "attachment", attachment={"type": "hook_additional_context", "content": [injected]}
@@ -205,7 +205,7 @@ def test_cms_never_learns_from_itself():
     session.record("api-request-blob", message={"content": injected})
     session.run("uv run cms search zebra | head", "error: zebra failed")
     session.call("mcp__cms__recall", query="stripes").result("zebra").save()
-    assert observations() == [("prompt", "before  after")]
+    assert observations() == [("prompt", "before  after"), ("injection", "ab12cd34")]
     assert texts("zebra") == []
     assert column("SELECT output FROM calls") == ["", ""]
     assert instincts() == []
@@ -288,3 +288,34 @@ def test_the_users_title_beats_the_clients():
     session.raw({"type": "ai-title", "aiTitle": "Generated", "sessionId": "s1"}).save()
     sync()
     assert show("s1")["title"] == "Mine"
+
+
+def test_a_shortened_copy_in_a_progress_record_never_replaces_the_result():
+    agent = Transcript(name="s1/subagents/agent-x.jsonl", isSidechain=True, agentId="x")
+    agent.call("Bash", command="pytest | cat")
+    agent.result("<persisted-output>", toolUseResult={"stdout": "1 failed in 2s"}).save()
+    parent = Transcript()
+    for line in agent.lines:
+        nested = json.loads(line) | {"toolUseResult": None}
+        parent.record(
+            "progress", data={"type": "agent_progress", "agentId": "x", "message": nested}
+        )
+    parent.save()
+    assert outcomes() == ["failed"]
+    agent.path.unlink()
+    sync(force=True)
+    assert outcomes() == ["failed"]
+
+
+def test_a_background_run_may_end_in_another_session():
+    first = Transcript("a").call("Bash", command="npm test")
+    first.result("Running", toolUseResult={"backgroundTaskId": "b7f3"}).save()
+    ending = "<task-id>b7f3</task-id><summary>It failed with exit code 1</summary>"
+    first.fork("b").prompt(f"<task-notification>{ending}</task-notification>").save()
+    assert outcomes() == ["failed"]
+
+
+def test_a_chain_that_includes_cms_keeps_the_other_steps_verdict():
+    Transcript().run("pytest -q; cms search zebra", "1 failed in 0.1s\nab12  zebra").save()
+    assert outcomes() == ["failed"]
+    assert column("SELECT output FROM runs") == ["1 failed in 0.1s"]

@@ -14,8 +14,18 @@ from hypothesis import strategies as st
 
 from cms.service.overview import status
 from cms.service.syncing import sync
+from cms.store import journal
 from cms.sync import ingest, lines, tail
-from tests.support import ROOT, SCRIPTS, Transcript, column, contents, stored_bytes, texts
+from tests.support import (
+    ROOT,
+    SCRIPTS,
+    Transcript,
+    column,
+    contents,
+    stored_bytes,
+    stored_size,
+    texts,
+)
 
 SAMPLES = ROOT / "fixtures" / "sessions"
 
@@ -151,6 +161,7 @@ def test_no_field_of_the_wrong_type_stops_a_sync():
     session.prompt("still here", uuid="last").save()
     sync()
     assert texts("still here")[0] == "still here"
+    assert journal.read("errors", 0, 2) == []
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads peak memory in Linux's unit")
@@ -167,7 +178,7 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
     assert 1024 * int(peak_kb) < session.path.stat().st_size / 2
     session.path.unlink()
     assert said() == ["look at [blob] closely"]
-    assert len(stored_bytes()) < 1 << 20
+    assert stored_size() < 1 << 20
 
 
 def test_a_line_past_the_limit_is_skipped(monkeypatch):
@@ -247,3 +258,39 @@ def test_a_file_that_cannot_be_read_is_named_and_the_rest_synced():
     (session.path.parent / "circle").symlink_to(session.path.parent)
     assert list(sync()["unreadable"]) == [str(loop)]
     assert said() == ["fine"]
+
+
+@pytest.mark.parametrize("later", [True, False])
+def test_a_record_without_a_folder_stops_nothing(later):
+    session = Transcript().raw({"type": "pr-link", "sessionId": "s1", "prUrl": "https://x.test/1"})
+    (session.prompt("hello") if later else session).save()
+    sync()
+    assert column("SELECT path FROM projects") == ["/srv/shop"] * later
+    assert texts("x.test") == ["https://x.test/1"]
+
+
+def test_a_record_that_trips_the_reader_is_skipped_and_logged(monkeypatch):
+    monkeypatch.setattr("cms.sync.claude.reader.read_call", lambda *arguments: 1 / 0)
+    Transcript().run("make").reply("after").save()
+    assert sync()["skipped_lines"] == 1
+    assert said() == ["after"]
+    assert "ZeroDivisionError" in journal.read("errors", 0, 2)[0][2]
+
+
+def test_a_call_that_is_rewritten_without_its_result_is_judged_again():
+    session = Transcript().run("make && make test").save()
+    sync()
+    session.path.write_bytes(session.lines[0].replace(b"make && make test", b"make"))
+    sync()
+    assert column("SELECT step_outcomes FROM runs") == ["passed"]
+
+
+def test_force_applies_a_better_redactor_everywhere(monkeypatch):
+    session = Transcript().prompt("it is swordfish").run("echo swordfish")
+    session.record("queue-operation", operation="enqueue", content="really, swordfish")
+    session.record("queue-operation", operation="remove").save()
+    sync()
+    monkeypatch.setattr("cms.text.clean.redact", lambda text: text.replace("swordfish", "[X]"))
+    sync(force=True)
+    assert said() == ["it is [X]", "really, [X]"]
+    assert b"swordfish" not in stored_bytes()

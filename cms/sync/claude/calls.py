@@ -7,7 +7,7 @@ from cms.store.ids import stable_id
 from cms.sync.claude.fields import blocks, string
 from cms.sync.events import COMMAND_CAP, DETAIL_CAP, EDIT_SIDE_CAP, Call, Origin
 from cms.sync.lines import Record
-from cms.text.clean import clean
+from cms.text.clean import clean, names_a_secret, without_bare_values
 
 ACTIONS = {
     "Bash": "run",
@@ -43,7 +43,7 @@ def read_call(block: Record, arguments: Record, origin: Origin, at: int) -> Call
             target = _kept_path(path, origin.cwd)
         else:
             target = clean(_first(arguments, _NAME_FIELDS), DETAIL_CAP)
-        detail = _edit_excerpt(arguments) if action == "edit" else _detail(arguments)
+        detail = _edit_excerpt(arguments, target) if action == "edit" else _detail(arguments)
     return Call(stable_id(call_id), origin, at, call_id, tool, action, command, target, detail)
 
 
@@ -67,31 +67,33 @@ def _detail(arguments: Record) -> str:
     return clean(detail, DETAIL_CAP) if detail else ""
 
 
-def _edit_excerpt(arguments: Record) -> str:
+def _edit_excerpt(arguments: Record, path: str) -> str:
     """The first lines that changed, as a diff would show them."""
     edit = next(iter(blocks(arguments.get("edits"))), arguments)
     old = string(edit, "old_string")
     new = _first(edit, ("new_string", "content", "new_source"))
-    old, new = _without_shared_lines(old, new)
-    sides = (("- ", old), ("+ ", new))
-    return "\n".join(
-        sign + line.strip()
-        for sign, side in sides
-        if side
-        for line in clean(side, EDIT_SIDE_CAP).split("\n")
-        if line.strip()
-    )
+    # A key's body is recognised by its first and last line, which an edit may leave unchanged.
+    lead, old, new = ("", old, new) if not old or "PRIVATE KEY" in old else _changed(old, new)
+    lines = []
+    for sign, side in (("- ", old), ("+ ", new)):
+        if side:
+            # The line before may hold a secret's name.
+            text = clean(lead + side, len(lead) + EDIT_SIDE_CAP)
+            text = text.partition("\n")[2] if lead else text
+            if names_a_secret(path.rpartition("/")[2]):
+                text = without_bare_values(text)
+            lines += [sign + line for line in map(str.strip, text.split("\n")) if line]
+    return "\n".join(lines)
 
 
-def _without_shared_lines(old: str, new: str) -> tuple[str, str]:
-    # A key's body is recognised by the lines around it, which an edit may leave unchanged.
-    if not old or "PRIVATE KEY" in old:
-        return old, new
+def _changed(old: str, new: str) -> tuple[str, str, str]:
+    """The last line that both begin with, then the lines of each that differ."""
     before, after = old.split("\n"), new.split("\n")
     start = _shared_start(before, after)
+    lead = before[start - 1].strip()[-100:] + "\n" if start else ""
     before, after = before[start:], after[start:]
     end = _shared_start(before[::-1], after[::-1])
-    return "\n".join(before[: len(before) - end]), "\n".join(after[: len(after) - end])
+    return lead, "\n".join(before[: len(before) - end]), "\n".join(after[: len(after) - end])
 
 
 def _shared_start(one: list[str], other: list[str]) -> int:

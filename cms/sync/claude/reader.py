@@ -3,6 +3,8 @@
 Record types are chosen by allowlist: what a hook injected comes back under several others.
 """
 
+import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -26,11 +28,13 @@ from cms.sync.events import (
     Title,
 )
 from cms.sync.lines import Record
-from cms.text.clean import OUTPUT_WINDOW, clean, clean_output, output_window
+from cms.text.clean import clean, clean_output, output_kind
 from cms.text.prompts import typed_part
 from cms.text.strings import one_line
-from cms.text.tags import tagged, without_injections
+from cms.text.tags import FRAME, tagged, without_injections
 
+# Raise it when more or other things are read: the next sync then reads every transcript again.
+VERSION = 1
 CLIENT = "claude"
 INLINE_AGENT = "sidechain"  # early clients give a subagent no id
 MAX_OPEN_CALLS = 200
@@ -42,7 +46,15 @@ _TITLES = {
     "ai-title": ("aiTitle", "sessionId", 2),
     "custom-title": ("customTitle", "sessionId", 3),
 }
+_INJECTED_ID = re.compile(r" \[([\w-]{1,8})\]$", re.MULTILINE)
 _POLL_TOOLS = ("TaskOutput", "BashOutput")
+
+
+# The tool, the background task that it polls, and what `clean_output` is to make of its output.
+OpenCall = tuple[str, str, str]
+# Until its call is seen, a result is read as the kind that keeps the most.
+_UNSEEN: OpenCall = ("Bash", "", "log")
+_EXCLUDED: OpenCall = ("", "", "")
 
 
 @dataclass
@@ -57,17 +69,20 @@ class State:
     at: int = 0  # the last time seen, for records that have none
     tick: str = ""  # the agent and millisecond of the last row
     rows_in_tick: int = 0
-    private: bool = False  # it began in an excluded folder
+    excluded_by: str = ""  # the pattern that excludes the folder where it began
     warming_up: str = ""  # the subagent that was only asked to warm up
-    # By id: the tool, the background task that it polls, and how much of its output matters.
-    open_calls: dict[str, tuple[str, str, int]] = field(default_factory=dict)
+    open_calls: dict[str, OpenCall] = field(default_factory=dict)  # by id
     queue: list[str] = field(default_factory=list)  # typed while the agent was working
 
 
+def _content(record: Record) -> list[Record]:
+    return blocks(mapping(record, "message").get("content"))
+
+
 class Reader:
-    def __init__(self, state: State, is_excluded: Callable[[str], bool]) -> None:
+    def __init__(self, state: State, excluded_by: Callable[[str], str]) -> None:
         self.state = state
-        self.is_excluded = is_excluded
+        self.excluded_by = excluded_by
         self.events = Events()
         self.origin = Origin(state.session, "", state.cwd, state.branch)
 
@@ -79,9 +94,13 @@ class Reader:
                 nested = mapping(data, "message")
                 self._set_time(nested)
                 self._message(nested)
+                self.events.relayed.update(string(b, "tool_use_id") for b in _content(nested))
         elif kind == "user" or kind == "assistant":
             if self._locate(record):
                 self._message(record)
+            else:  # a result may come from another folder than its call
+                for call_id in filter(None, (string(block, "id") for block in _content(record))):
+                    self._open(call_id, _EXCLUDED)
         elif kind == "system":
             if self._locate(record):
                 self._system(record)
@@ -89,9 +108,8 @@ class Reader:
             if self._locate(record):
                 self._queue(record)
         elif kind == "attachment":
-            attachment = mapping(record, "attachment")
-            if attachment.get("type") == "queued_command" and self._locate(record):
-                self._notification(text_of(attachment.get("prompt")))
+            if self._locate(record):
+                self._attachment(record)
         elif kind == "pr-link":
             if (url := string(record, "prUrl")) and self._locate(record):
                 self._observe("pull_request", url, stable_id(self.origin.session, url))
@@ -116,11 +134,11 @@ class Reader:
             state.session = string(record, "sessionId") or state.session
             if cwd := string(record, "cwd"):
                 if not state.cwd:
-                    state.private = self.is_excluded(cwd)
+                    state.excluded_by = self.excluded_by(cwd)
                     state.entrypoint = string(record, "entrypoint")
                 state.cwd, state.branch = cwd, string(record, "gitBranch")
             self.origin = Origin(state.session, agent, state.cwd, state.branch)
-        if state.private or self.is_excluded(state.cwd):
+        if state.excluded_by or self.excluded_by(state.cwd):
             state.queue.clear()
             return False
         return True
@@ -227,24 +245,29 @@ class Reader:
             return
         arguments = mapping(block, "input")
         call = read_call(block, arguments, self.origin, self._next_row())
+        if call.action == "edit" and self.excluded_by(
+            os.path.dirname(string(arguments, "file_path"))
+        ):
+            call = call._replace(detail="")
         self.events.calls.setdefault(call.call_id, call)
-        open_calls = self.state.open_calls
         polled = call.target if call.tool in _POLL_TOOLS else ""
-        open_calls[call.call_id] = (
-            call.tool,
-            polled,
-            output_window(call.command) if call.command else OUTPUT_WINDOW,
+        self._open(
+            call.call_id, (call.tool, polled, output_kind(call.command) if call.command else "")
         )
-        if len(open_calls) > MAX_OPEN_CALLS:
-            del open_calls[next(iter(open_calls))]
         if plan := call.tool == "ExitPlanMode" and string(arguments, "plan"):
             self._observe("plan", plan, stable_id(call.call_id, "plan"))
 
+    def _open(self, call_id: str, call: OpenCall) -> None:
+        open_calls = self.state.open_calls
+        open_calls[call_id] = call
+        if len(open_calls) > MAX_OPEN_CALLS:
+            del open_calls[next(iter(open_calls))]
+
     def _result(self, block: Record, record: Record) -> None:
-        if not (call_id := string(block, "tool_use_id")):
+        call_id = string(block, "tool_use_id")
+        tool, polled, kind = self.state.open_calls.pop(call_id, _UNSEEN)
+        if not (call_id and tool):
             return
-        # Until its call is seen, a result is read as the kind that keeps the most.
-        tool, polled, window = self.state.open_calls.pop(call_id, ("Bash", "", OUTPUT_WINDOW))
         action, details = ACTIONS.get(tool), mapping(record, "toolUseResult")
         if block.get("is_error"):
             text = without_injections(text_of(block.get("content"))).strip()
@@ -264,23 +287,37 @@ class Reader:
                     self._observe("answer", answer, stable_id(call_id, str(index)))
             elif polled:
                 self._report("", results.read_poll(text_of(block.get("content")), polled))
-        self._report(call_id, verdict, window if verdict.status == "ok" else OUTPUT_WINDOW)
+        self._report(
+            call_id, verdict, "log" if kind == "listing" and verdict.status != "ok" else kind
+        )
 
     def _notification(self, text: str) -> None:
         if text.startswith("<task-notification>"):
             self._report("", results.read_notification(text))
 
-    def _report(self, call_id: str, verdict: Verdict | None, window: int = OUTPUT_WINDOW) -> None:
+    def _report(self, call_id: str, verdict: Verdict | None, kind: str = "log") -> None:
         if verdict:
-            # Older clients number their tasks anew in each session.
-            task = verdict.task and f"{verdict.task}@{self.origin.session[:8]}"
-            output = clean_output(verdict.text, window) if verdict.text else ""
+            task = verdict.task
+            if task.startswith("bash_"):  # older clients number them anew in each session
+                task += f"@{self.origin.session[:8]}"
+            output = clean_output(verdict.text, kind) if verdict.text else ""
             at = self.state.at
             self.events.add_result(
                 Result(call_id, task, at, verdict.status, verdict.exit_code, output)
             )
 
     # The rest
+
+    def _attachment(self, record: Record) -> None:
+        attachment, uuid = mapping(record, "attachment"), string(record, "uuid")
+        if attachment.get("type") == "queued_command":
+            self._notification(text_of(attachment.get("prompt")))
+        elif attachment.get("type") == "hook_additional_context":
+            # Which items cms injected, by id alone. Their text must never be learned from.
+            parts = attachment.get("content")
+            texts = [part for part in parts if type(part) is str] if type(parts) is list else []
+            ids = _INJECTED_ID.findall(tagged("".join(texts), FRAME))
+            self._observe("injection", " ".join(ids), uuid and stable_id(uuid))
 
     def _system(self, record: Record) -> None:
         if record.get("subtype") == "away_summary":
@@ -303,7 +340,8 @@ class Reader:
         elif queue and operation in ("dequeue", "remove"):
             taken = queue.pop(queue.index(typed) if content and typed in queue else 0)
             if operation == "remove":
-                self._observe("prompt", taken)
+                id = stable_id(self.origin.session, str(self.state.at), str(len(queue)))
+                self._observe("prompt", taken, id)
 
     def _title(self, record: Record, text_field: str, anchor_field: str, rank: int) -> None:
         text, named = string(record, text_field), string(record, anchor_field)

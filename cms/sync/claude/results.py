@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from cms.sync.claude.fields import mapping, string
 from cms.sync.lines import Record
+from cms.text.clean import names_a_secret, without_bare_values
+from cms.text.redact import MARK
 from cms.text.tags import tagged
 
 _EXIT = re.compile(r"(?:Error: )?Exit code:? (-?\d{1,10})\b\n?")
@@ -111,4 +113,12 @@ def _task_end(task: str, status: str, code: str, output: str) -> Verdict | None:
 def read_answers(text: str, details: Record) -> list[str]:
     """Each of the agent's questions, with the user's answer on a line below it."""
     pairs = list(mapping(details, "answers").items()) or _ANSWER.findall(text)
-    return [f"{question}\n→ {answer}" for question, answer in pairs]
+    return [
+        f"{question}\n→ {MARK if _gives_a_secret(question, str(answer)) else answer}"
+        for question, answer in pairs
+    ]
+
+
+def _gives_a_secret(question: str, answer: str) -> bool:
+    is_a_choice = answer.replace("-", "").isalpha()
+    return names_a_secret(question) and not is_a_choice and without_bare_values(answer) == MARK
