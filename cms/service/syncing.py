@@ -17,7 +17,7 @@ from cms.sync.ingest import Progress as Progress
 from cms.sync.ingest import ingest, rewind
 
 WAIT_STEP_SECONDS = 0.02
-DERIVE_BYTES = 48 << 20
+DERIVE_BYTES = (6 << 20, 30 << 20)  # the least and the most to read between two derivations
 
 
 def sync(
@@ -70,9 +70,10 @@ def run_stages(
             derived_up_to = 0
             for _ in commits:
                 on_progress(progress)
-                # Done while the workers read on, and more often near the end, to leave little.
+                # Done while the workers read on: soon at first, and often near the end.
                 left = progress.bytes_due - progress.bytes_read
-                if progress.bytes_read - derived_up_to >= min(max(left, 8 << 20), DERIVE_BYTES):
+                step = max(min(derived_up_to, left, DERIVE_BYTES[1]), DERIVE_BYTES[0])
+                if progress.bytes_read - derived_up_to >= step:
                     derived_up_to = progress.bytes_read
                     _derive(db)
         _derive(db)

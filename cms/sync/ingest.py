@@ -112,7 +112,11 @@ def changed_files(
     """Each transcript that differs from its stamp, with about how many bytes are new."""
     stamps = dict(map(tuple, db.execute("SELECT path, stamp FROM indexed_files")))
     changed = []
-    for path, status in sorted(_transcripts(paths.transcripts(), unreadable, folder_prefixes)):
+    found = _transcripts(root := paths.transcripts(), unreadable, folder_prefixes)
+    # By session, not by project: the mix keeps readers and writer evenly loaded.
+    for path, status in sorted(
+        found, key=lambda f: (f[0][len(root) + 1 :].partition(os.sep)[2], f[0])
+    ):
         if stamps.get(path) != stamp_of(status):
             row = db.execute("SELECT * FROM indexed_files WHERE path = ?", (path,)).fetchone()
             cursor = Cursor(*row) if row else Cursor(path)

@@ -15,7 +15,9 @@ _REST_OF_WORD = re.compile(r"\S{0,4096}")
 # Of a longer output, only this many characters at each end are looked at.
 OUTPUT_WINDOW = 100_000
 LISTING_WINDOW = 600
-_SECRET_NAME = re.compile(r"pass(?:w|phrase)|pgpass|secret|token(?![is])|credential|api.?key|\.env\b")
+_SECRET_NAME = re.compile(
+    r"pass(?:w|phrase)|pgpass|secret|token(?![is])|credential|api.?key|\.env\b"
+)
 _PRINTS = re.compile(r"\b(?:echo|printf|printenv|cat|head|tail|jq|cut|get|show)\b")
 _PRINTS_TOKEN = re.compile(r"auth token|access-token")
 # Not a variable's name or an assignment, which `redact` judges, and not a line of code or JSON.
