@@ -1,7 +1,6 @@
 """Keep the full-text index in step with the ledger and the instincts."""
 
 import sqlite3
-from collections import Counter
 
 from cms.search.passages import SOURCES, Source
 from cms.store.database import insert_rows, meta, set_meta, transaction
@@ -9,23 +8,24 @@ from cms.text.words import count_words, spaced_words, words
 
 # Raise it when the words or the passages of a text change: the next sync then rebuilds the index.
 VERSION = 1
-ROWS_PER_STEP = 4000
+ROWS_PER_STEP = 8000
+_BY_NUMBER = ("calls", "observations")  # their new rows are not queued
 
 
 def update_index(db: sqlite3.Connection) -> None:
     """Index new rows, and those that the schema's triggers have queued, in short transactions."""
-    for name in ("calls", "observations"):
-        last, indexed = _last_number(db, name), meta(db, f"indexed_{name}")
-        if last > indexed:
+    for name in _BY_NUMBER:
+        while (done := meta(db, f"indexed_{name}")) < (last := _last_number(db, name)):
+            end = min(done + ROWS_PER_STEP, last)
             with transaction(db):
-                new = f"SELECT ?, n FROM ({SOURCES[name].select}) WHERE n > ?"
-                db.execute(f"REPLACE INTO unindexed {new}", (name, indexed))
-                set_meta(db, f"indexed_{name}", last)
+                _add(db, SOURCES[name], "n > ? AND n <= ?", done, end)
+                set_meta(db, f"indexed_{name}", end)
     for name, source in SOURCES.items():
         queued = "SELECT ref FROM unindexed WHERE source = ? ORDER BY ref LIMIT ?"
         while refs := [row["ref"] for row in db.execute(queued, (name, ROWS_PER_STEP))]:
             with transaction(db):
-                _index(db, source, f"[{','.join(map(str, refs))}]")
+                _remove(db, source, str(refs))
+                _add(db, source, "n IN (SELECT value FROM json_each(?))", str(refs))
                 db.execute("DELETE FROM unindexed WHERE source = ? AND ref <= ?", (name, refs[-1]))
 
 
@@ -33,10 +33,13 @@ def rebuild_index(db: sqlite3.Connection) -> None:
     """In one transaction, so that readers, and a killed rebuild, have the old index whole."""
     with transaction(db):
         db.execute("INSERT INTO passage_words (passage_words) VALUES ('delete-all')")
-        db.execute("DELETE FROM passages")
-        db.execute("DELETE FROM passage_totals")
+        for table in ("passages", "passage_totals", "unindexed"):
+            db.execute(f"DELETE FROM {table}")
         for name, source in SOURCES.items():
-            db.execute(f"REPLACE INTO unindexed SELECT ?, n FROM ({source.select})", (name,))
+            if name in _BY_NUMBER:
+                set_meta(db, f"indexed_{name}", 0)
+            else:
+                _add(db, source, "true")
         update_index(db)
 
 
@@ -45,34 +48,35 @@ def _last_number(db: sqlite3.Connection, table: str) -> int:
     return int(row["seq"]) if row else 0
 
 
-def _index(db: sqlite3.Connection, source: Source, refs: str) -> None:
-    passages: Counter[tuple[int, int]] = Counter()
-    lengths: Counter[tuple[int, int]] = Counter()
+def _remove(db: sqlite3.Connection, source: Source, refs: str) -> None:
     outdated = db.execute(
         f"""DELETE FROM passages WHERE ref IN (SELECT value FROM json_each(?))
-            AND kind IN ({",".join(map(str, source.kinds))}) RETURNING origin, kind, length""",
+            AND kind IN ({",".join(map(str, source.kinds))}) RETURNING length, origin, kind""",
         (refs,),
     )
-    for origin, kind, length in outdated.fetchall():
-        passages[origin, kind] -= 1
-        lengths[origin, kind] -= length
-    number = _last_number(db, "passages")
-    rows, texts = [], []
-    wanted = f"SELECT * FROM ({source.select}) WHERE n IN (SELECT value FROM json_each(?))"
-    for row in db.execute(wanted, (refs,)):
-        for kind, text in source.passages(row):
-            spaced = spaced_words(text)
-            if length := count_words(spaced):
-                number += 1
-                rows.append((number, row["n"], kind.value, row["origin"], length))
-                texts.append((number, spaced))
-                passages[row["origin"], kind.value] += 1
-                lengths[row["origin"], kind.value] += length
-    insert_rows(db, "INSERT OR FAIL INTO passages VALUES {}", rows)
     db.executemany(
-        """INSERT INTO passage_totals VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
+        """UPDATE passage_totals SET passages = passages - 1, words = words - ?
+           WHERE origin = ? AND kind = ?""",
+        outdated.fetchall(),
+    )
+
+
+def _add(db: sqlite3.Connection, source: Source, condition: str, *values: object) -> None:
+    first = number = _last_number(db, "passages")
+    rows, texts = [], []
+    for row in db.execute(f"SELECT * FROM ({source.select}) WHERE {condition}", values):
+        for kind, text in source.passages(row):
+            if text and (length := count_words(spaced := spaced_words(text))):
+                number += 1
+                rows.append((number, row["n"], int(kind), row["origin"], length))
+                texts.append((number, spaced))
+    insert_rows(db, "INSERT OR FAIL INTO passages VALUES {}", rows)
+    db.execute(
+        """INSERT INTO passage_totals
+           SELECT origin, kind, count(*), sum(length) FROM passages WHERE n > ? GROUP BY 1, 2
+           ON CONFLICT DO UPDATE
            SET passages = passages + excluded.passages, words = words + excluded.words""",
-        [(*key, count, lengths[key]) for key, count in passages.items()],
+        (first,),
     )
     # One row a statement: FTS5 would flush its buffer before each statement of several.
     db.executemany("INSERT INTO passage_words (rowid, words) VALUES (?, ?)", texts)

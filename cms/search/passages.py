@@ -1,6 +1,5 @@
 """How the rows of each table become searchable passages."""
 
-import re
 from collections.abc import Callable, Iterator
 from sqlite3 import Row
 from typing import NamedTuple
@@ -19,7 +18,7 @@ OBSERVATION_KINDS = {
     "thinking": Kind.THINKING,
 }
 
-_COMPLAINT = re.compile("error|fail|fatal|exception|panic|warning|denied|refused")
+_COMPLAINTS = ("error", "fail", "fatal", "exception", "panic", "warning", "denied", "refused")
 
 Passages = Iterator[tuple[Kind, str]]
 
@@ -36,9 +35,10 @@ def _of_call(row: Row) -> Passages:
 
 def _complaints(output: str) -> str:
     """The lines of a log that someone may come looking for."""
-    if not _COMPLAINT.search(output.lower()):
+    if not (found := list(filter(output.lower().__contains__, _COMPLAINTS))):
         return ""
-    return "\n".join(line for line in output.split("\n") if _COMPLAINT.search(line.lower()))
+    lines = output.split("\n")
+    return "\n".join(line for line in lines if any(map(line.lower().__contains__, found)))
 
 
 def _of_observation(row: Row) -> Passages:

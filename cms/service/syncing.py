@@ -17,7 +17,7 @@ from cms.sync.ingest import Progress as Progress
 from cms.sync.ingest import ingest, rewind
 
 WAIT_STEP_SECONDS = 0.02
-DERIVE_BYTES = (6 << 20, 30 << 20)  # the least and the most to read between two derivations
+DERIVE_BYTES = (6 << 20, 20 << 20)  # the least and the most to read between two derivations
 
 
 def sync(

@@ -18,7 +18,7 @@ from cms.sync.tail import Cursor, Piece, read_piece, stamp_of
 
 # Below this, starting worker processes costs more than they save.
 PARALLEL_FROM_BYTES = 16 << 20
-GROUP_BYTES = (2 << 20, 16 << 20)  # the least and the most
+GROUP_BYTES = (2 << 20, 6 << 20)  # the least and the most
 
 
 @dataclass
@@ -67,7 +67,7 @@ def _grouped(changed: list[tuple[Cursor, int]], total: int) -> deque[list[Cursor
     for cursor, due in changed:
         if room <= 0:
             groups.append([])
-            room = min(max(min(done, (total - done) // 6), GROUP_BYTES[0]), GROUP_BYTES[1])
+            room = min(max(min(done, (total - done) // 12), GROUP_BYTES[0]), GROUP_BYTES[1])
         groups[-1].append(cursor)
         room -= due
         done += due

@@ -74,13 +74,13 @@ def _edit_excerpt(arguments: Record, path: str) -> str:
     new = _first(edit, ("new_string", "content", "new_source"))
     # A key's body is recognised by its first and last line, which an edit may leave unchanged.
     lead, old, new = ("", old, new) if not old or "PRIVATE KEY" in old else _changed(old, new)
-    lines = []
+    lines, holds_secrets = [], names_a_secret(path.rpartition("/")[2])
     for sign, side in (("- ", old), ("+ ", new)):
         if side:
             # The line before may hold a secret's name.
             text = clean(lead + side, len(lead) + EDIT_SIDE_CAP)
             text = text.partition("\n")[2] if lead else text
-            if names_a_secret(path.rpartition("/")[2]):
+            if holds_secrets:
                 text = without_bare_values(text)
             lines += [sign + line for line in map(str.strip, text.split("\n")) if line]
     return "\n".join(lines)
