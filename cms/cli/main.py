@@ -1,70 +1,12 @@
-"""The `cms` program. A command's module is loaded only when that command runs."""
+"""The `cms` program: its streams and its exit status."""
 
 import gc
 import io
 import sys
-from importlib import import_module
-from typing import Annotated
 
-import typer
-
-from cms import __version__
 from cms.errors import CmsError, UsageError
 
-# Panels of the help page, each with its commands and their modules.
-COMMANDS = {
-    "Look things up": {
-        "search": "search",
-        "show": "show",
-        "history": "history",
-        "instincts": "instincts",
-        "context": "context",
-    },
-    "Set up": {"install": "install", "uninstall": "install", "sync": "sync"},
-    "Keep an eye on it": {
-        "status": "status",
-        "telemetry": "status",
-        "doctor": "doctor",
-        "integrity": "doctor",
-        "snapshot": "snapshot",
-    },
-}
 EXIT_INTERRUPTED = 130
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"cms {__version__}")
-        raise typer.Exit
-
-
-def _root(
-    version: Annotated[
-        bool,
-        typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True),
-    ] = False,
-) -> None:
-    """Memory for coding agents, mined from their own transcripts. Start with `cms install`."""
-
-
-def build_app(only: str = "") -> typer.Typer:
-    """With every command, unless `only` names one."""
-    entries = [(panel, *pair) for panel, names in COMMANDS.items() for pair in names.items()]
-    chosen = [entry for entry in entries if entry[1] == only]
-    app = typer.Typer(
-        callback=_root,
-        no_args_is_help=True,
-        add_completion=not chosen,
-        pretty_exceptions_enable=False,  # they would print local variables, and those hold history
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-    for panel, name, module in chosen or entries:
-        command = getattr(import_module(f"cms.cli.{module}"), name)
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name, rich_help_panel=panel)
-        else:
-            app.command(name, rich_help_panel=panel)(command)
-    return app
 
 
 def main() -> None:
@@ -74,6 +16,8 @@ def main() -> None:
 
         hook()
     gc.set_threshold(100_000)  # a short life, with many objects and few cycles
+    from cms.cli.app import build_app
+
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a narrow code page must never raise
@@ -86,3 +30,5 @@ def main() -> None:
         sys.exit(2 if isinstance(error, UsageError) else 1)
     except KeyboardInterrupt:
         sys.exit(EXIT_INTERRUPTED)
+    finally:
+        gc.freeze()  # spares the interpreter a last walk over all that was imported

@@ -56,21 +56,29 @@ class Collection:
         passages: dict[Key, float] = defaultdict(float)
         sessions: dict[int, float] = defaultdict(float)
         holder: dict[Key, int] = {}
-        penalty = scoring.LENGTH_PENALTY
+        session_of, in_session_weight = self.session_of, scoring.IN_SESSION
+        # The loop below runs for every passage that holds a word, so all else is worked out here.
+        kinds = {
+            kind: (
+                int(Kind.COMMAND) if kind == Kind.OUTPUT else kind,
+                *scoring.length_cost(kind, average),
+            )
+            for kind, average in self.average_length.items()
+        }
+        saturation = scoring.SATURATION
         for term in query.terms:
             in_passage: dict[Key, float] = defaultdict(float)
             in_session: dict[int, float] = defaultdict(float)
             for kind, ref, origin, length, count in self._occurrences(term):
-                if origin in self.session_of:
-                    key = (Kind.COMMAND if kind == Kind.OUTPUT else kind, ref)
-                    norm = 1 - penalty + penalty * length / self.average_length[kind]
-                    in_passage[key] += count * scoring.IN_PASSAGE[kind] / norm
+                if origin in session_of:
+                    counted_as, fixed, per_word = kinds[kind]
+                    in_passage[counted_as, ref] += count / (fixed + per_word * length)
                     if by_session:
-                        holder[key] = session = self.session_of[origin]
-                        in_session[session] += count * scoring.IN_SESSION[kind]
-            weight = term.weight * scoring.rarity(len(in_passage), self.size)
+                        holder[counted_as, ref] = session = session_of[origin]
+                        in_session[session] += count * in_session_weight[kind]
+            weight = term.weight * scoring.rarity(len(in_passage), self.size) * (saturation + 1)
             for key, frequency in in_passage.items():
-                passages[key] += weight * scoring.saturated(frequency, scoring.SATURATION)
+                passages[key] += weight * frequency / (frequency + saturation)
             self._add_to_sessions(sessions, in_session, term.weight)
         best: dict[int, Key] = {}
         for key, session in holder.items():
@@ -103,12 +111,11 @@ class Collection:
             return
         lengths, penalty = self.session_length, scoring.SESSION_LENGTH_PENALTY
         average = sum(lengths.values()) / len(lengths)
-        weight *= scoring.rarity(len(frequencies), len(lengths))
+        saturation = scoring.SESSION_SATURATION
+        weight *= scoring.rarity(len(frequencies), len(lengths)) * (saturation + 1)
         for session, frequency in frequencies.items():
             norm = 1 - penalty + penalty * lengths[session] / average
-            scores[session] += weight * scoring.saturated(
-                frequency / norm, scoring.SESSION_SATURATION
-            )
+            scores[session] += weight * frequency / (frequency + saturation * norm)
 
     def _occurrences(self, term: Term) -> Iterator[tuple[int, int, int, int, float]]:
         if term.phrase:

@@ -48,8 +48,10 @@ def rarity(holders: int, total: int) -> float:
     return math.log(1 + (max(total - holders, 0) + 0.5) / (holders + 0.5))
 
 
-def saturated(frequency: float, saturation: float) -> float:
-    return frequency * (saturation + 1) / (frequency + saturation)
+def length_cost(kind: int, average_length: float) -> tuple[float, float]:
+    """What a word's count in a passage is divided by: a fixed part, and a part for each word."""
+    weight = IN_PASSAGE[kind]
+    return (1 - LENGTH_PENALTY) / weight, LENGTH_PENALTY / average_length / weight
 
 
 def frecency(uses: int, age: int) -> float:

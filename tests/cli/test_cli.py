@@ -10,7 +10,7 @@ import pytest
 from typer.main import get_command
 
 from cms import __version__
-from cms.cli.main import build_app
+from cms.cli.app import build_app
 from cms.service.syncing import sync
 from tests.support import ROOT, SCRIPTS, SHOP, Transcript, ask, cms, cms_json
 
