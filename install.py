@@ -1,6 +1,6 @@
 """Install cms from this folder with nothing but Python, then run `cms install`.
 
-It gets an environment of its own, and a link in ~/.local/bin. Run this again to upgrade.
+It gets an environment of its own, and links in ~/.local/bin. Run this again to upgrade.
 """
 
 import argparse
@@ -13,7 +13,7 @@ from pathlib import Path
 
 ENVIRONMENT = Path.home() / ".local" / "share" / "cms"
 SCRIPTS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
-LINK = Path.home() / ".local" / "bin" / "cms"
+LINKS = Path.home() / ".local" / "bin"
 
 
 def main() -> int:
@@ -25,16 +25,15 @@ def main() -> int:
     pip = [str(SCRIPTS / "python"), "-m", "pip", "install", "-q", "--disable-pip-version-check"]
     if failure := subprocess.call([*pip, str(Path(__file__).resolve().parent)]):
         return failure
-    if os.name != "nt" and not os.path.lexists(LINK):
-        LINK.parent.mkdir(parents=True, exist_ok=True)
-        LINK.symlink_to(SCRIPTS / "cms")
+    for name in ("cms", "cms-hook"):
+        if os.name != "nt" and not os.path.lexists(LINKS / name):
+            LINKS.mkdir(parents=True, exist_ok=True)
+            (LINKS / name).symlink_to(SCRIPTS / name)
     status = subprocess.call([str(SCRIPTS / "cms"), "install"])
     found = shutil.which("cms")
     if not found or Path(found).resolve().parent != SCRIPTS.resolve():
-        linked = LINK.resolve() == (SCRIPTS / "cms").resolve()
-        print(
-            f"To type `cms` yourself, put {LINK.parent if linked else SCRIPTS} first on your PATH."
-        )
+        linked = (LINKS / "cms").resolve() == (SCRIPTS / "cms").resolve()
+        print(f"To type `cms` yourself, put {LINKS if linked else SCRIPTS} first on your PATH.")
     return status
 
 
