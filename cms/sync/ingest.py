@@ -46,7 +46,6 @@ def ingest(
                 for piece in pieces:
                     ledger.write(piece.events)
                     db.execute("REPLACE INTO indexed_files VALUES (?,?,?,?,?,?)", piece.cursor)
-                ledger.match_early_results()
             for piece in pieces:
                 if piece.has_more:
                     groups.appendleft([piece.cursor])

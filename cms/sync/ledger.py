@@ -1,5 +1,6 @@
 """Write events into the ledger. Writing the same ones again changes nothing."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Sequence
 
@@ -53,18 +54,7 @@ class Ledger:
         origins = self._origins([*events.observations, *calls], sessions)
         self._observations(events.observations, origins)
         self._calls(calls, origins, events.relayed)
-        results = [
-            result
-            for result in events.results
-            if not result.call_id
-            or result.call_id not in events.relayed
-            or not self._stored("id = ? AND status != 'pending'", stable_id(result.call_id))
-        ]
-        self.db.executemany(
-            "REPLACE INTO early_results VALUES (?, ?, ?, ?, ?, ?)",
-            # A task's end is often reported twice at once; the report with its output is kept.
-            sorted(results, key=lambda result: bool(result.output)),
-        )
+        self._results(events)
         self.db.executemany("REPLACE INTO titles VALUES (?, ?, ?)", events.titles)
         insert_rows(
             self.db,
@@ -156,10 +146,29 @@ class Ledger:
             call = Call(*call[:9], *stored[9:13], *outcomes)
         self._update(stored, call)
 
-    def match_early_results(self) -> None:
-        """Pair waiting results with their calls, then the ends of tasks with what started them."""
-        waiting = self.db.execute("SELECT * FROM early_results ORDER BY call_id = '', at")
-        for result in [Result(*row) for row in waiting]:
+    def _results(self, events: Events) -> None:
+        """Pair results with their stored calls, then the ends of tasks with what started them."""
+        results = [
+            result
+            for result in events.results
+            if not result.call_id
+            or result.call_id not in events.relayed
+            or not self._stored("id = ? AND status != 'pending'", stable_id(result.call_id))
+        ]
+        # A task's end is often reported twice at once; the report with its output is kept.
+        results.sort(key=lambda result: bool(result.output))
+        self.db.executemany("REPLACE INTO early_results VALUES (?, ?, ?, ?, ?, ?)", results)
+        among = (
+            "SELECT * FROM early_results WHERE {} IN (SELECT value FROM json_each(?)) ORDER BY at"
+        )
+        call_ids = [*events.calls, *(result.call_id for result in results if result.call_id)]
+        waiting = self.db.execute(among.format("call_id"), (json.dumps(call_ids),)).fetchall()
+        tasks = {call.task for call in events.calls.values()} | {row["task"] for row in waiting}
+        tasks = (tasks | {result.task for result in results}) - {None, ""}
+        if tasks:
+            ends = among.format("call_id = '' AND task")
+            waiting += self.db.execute(ends, (json.dumps(list(tasks)),))
+        for result in map(Result._make, waiting):
             if result.call_id:
                 call = self._stored("id = ?", stable_id(result.call_id))
             else:
