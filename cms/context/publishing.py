@@ -4,9 +4,8 @@ import math
 import sqlite3
 from collections import Counter, defaultdict
 
-from cms.context.topics import topic_words
+from cms.context.topics import purpose_word, topic_words
 from cms.patterns.mining import Pattern
-from cms.patterns.wording import verb
 from cms.text.stems import stems
 from cms.text.strings import one_line
 
@@ -20,8 +19,6 @@ IN_PURPOSE = 1.4
 IN_DESCRIPTION = 1.0
 IN_COMMAND = 0.5
 IN_PROMPT = 0.8  # shared among the prompt's words
-# What people call a purpose, where that is not its verb.
-PURPOSE_WORDS = {"Type-check": "type", "Run": "start", "Set up": ""}
 
 Source = list[tuple[list[str], float]]  # texts of one kind, as their words and a weight
 
@@ -69,9 +66,8 @@ def _sources(db: sqlite3.Connection, pattern: Pattern) -> list[Source]:
             (PROMPT_CHARS, each.prompt),
         )
     ]
-    purpose = verb(latest.purpose, latest.command)
     return [
-        [(topic_words(PURPOSE_WORDS.get(purpose, purpose)), IN_PURPOSE)],
+        [(topic_words(purpose_word(latest.purpose, latest.command)), IN_PURPOSE)],
         [(topic_words(text), IN_DESCRIPTION) for text in descriptions[:RECENT_SESSIONS]],
         # Without a description, the command's own words are all that there is to go by.
         [(topic_words(f"{latest.command} {latest.folder}"), IN_COMMAND if descriptions else 1)],

@@ -1,5 +1,6 @@
 """The words that say what a prompt or a command is about."""
 
+from cms.patterns.wording import verb
 from cms.text.stems import stems
 from cms.text.words import STOPWORDS, words
 
@@ -16,7 +17,7 @@ _EVERYDAY = STOPWORDS | frozenset(
     ran rather ready really rerun right run running runs say see seems show since something
     specific still stuff sure take tell thank thanks thing things think time today try trying two
     up updated use used uses using verify via want way well without work worked working works yeah
-    yep yes yet better claude command commands repo repository suite thats theres whole
+    yep yes yet better claude command commands repo repository thats theres whole
     full""".split()
 )
 # One word for what goes by several.
@@ -27,7 +28,7 @@ _USUAL = {
         "type": "typecheck typechecker typechecking",
         "format": "fmt formatter",
         "build": "compile rebuild",
-        "test": "specs retest",
+        "test": "specs suite retest",
         "deploy": "ship redeploy deployment",
         "start": "launch",
         "database": "db",
@@ -49,6 +50,12 @@ def _affirmed(found: list[str]) -> list[str]:
         negated |= word in ("never", "dont") or (before, word) in (("don", "t"), ("do", "not"))
         before = word
     return kept
+
+
+def purpose_word(purpose: str, command: str) -> str:
+    """What people call the thing that a command does, or ''."""
+    name = verb(purpose, command)
+    return {"Type-check": "type", "Run": "start", "Set up": ""}.get(name, name)
 
 
 def topic_words(text: str) -> list[str]:

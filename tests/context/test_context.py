@@ -40,6 +40,8 @@ def test_a_small_history_answers_a_related_prompt(sample_history, prompt, comman
     [
         "ok go on",
         "deploy to production",
+        "which database has the migrations table?",
+        "I tested the coupon page by hand",
         "don't deploy anything yet",
         "run the e2e tests",
         "thanks, that looks good",
