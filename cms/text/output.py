@@ -46,16 +46,6 @@ def _has_controls(text: str) -> bool:
     return len(data.translate(None, controls)) != len(data)
 
 
-def diagnostics(text: str) -> list[str]:
-    """The lines that report an error or a failure, in order, each once."""
-    lines = (
-        _capped(text[finding.start : finding.end].strip())
-        for finding in summaries.read(text)
-        if finding.rule.signal in summaries.TROUBLE
-    )
-    return list(dict.fromkeys(lines))
-
-
 def excerpt(text: str) -> str:
     """The head, the tail, and the summaries and diagnostics between; `GAP` stands for the rest."""
     if len(text) <= _WHOLE_CHARS or len(text := text.rstrip()) <= _WHOLE_CHARS:

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cms.text.outcomes import judge
-from cms.text.output import GAP, diagnostics, excerpt, plain
+from cms.text.output import GAP, excerpt, plain
 
 NOISE = "".join(f"step {number} of the work goes by\n" for number in range(300))
 
@@ -75,11 +75,6 @@ def test_excerpt_is_bounded_and_invents_nothing(lines):
     kept = excerpt("\n".join(lines * 9))
     assert len(kept) <= 2000
     assert all(line in source for line in kept.split("\n") if line and GAP not in line)
-
-
-def test_diagnostics_lists_each_error_once_and_no_warnings():
-    text = "warning: unused\n  KeyError: 'a'\nfine\nKeyError: 'a'\n1 failed in 1s"
-    assert diagnostics(text) == ["KeyError: 'a'", "1 failed in 1s"]
 
 
 @pytest.mark.parametrize("unit", ["1", " ", "a", "a:", "1 a, ", "=", "\x1b[1", "\x1b]", "\r", "1:"])

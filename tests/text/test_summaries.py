@@ -2,7 +2,7 @@ import pytest
 
 from cms.text import summaries
 from cms.text.outcomes import judge
-from cms.text.output import diagnostics, excerpt
+from cms.text.output import excerpt
 
 # A command, then how its output ends when it passes and when it fails.
 TOOLS = [
@@ -108,8 +108,8 @@ NOISE = "".join(f"step {number} of the work goes by\n" for number in range(300))
 def test_summary_decides_when_a_pipe_hides_the_exit(command, passing, failing):
     assert judge(f"{command} 2>&1 | tail", "ok", passing) == "passed"
     assert judge(f"{command} 2>&1 | tail", "ok", failing) == "failed"
-    assert diagnostics(passing) == []
-    assert diagnostics(failing)
+    assert troubles(passing) == []
+    assert troubles(failing)
 
 
 @pytest.mark.parametrize(("command", "passing", "failing"), TOOLS)
@@ -160,7 +160,7 @@ def test_prefixes_are_skipped(prefix, line, signal):
     ],
 )
 def test_lookalikes_report_no_trouble(line):
-    assert diagnostics(line) == []
+    assert troubles(line) == []
 
 
 def test_findings_span_their_lines():
@@ -174,3 +174,7 @@ def test_findings_span_their_lines():
 def test_every_row_has_a_known_signal():
     known = summaries.TROUBLE | {"passed", "part", "empty", "idle", "note"}
     assert {rule.signal for rule in summaries.rules()} == known
+
+
+def troubles(text):
+    return [each for each in summaries.read(text) if each.rule.signal in summaries.TROUBLE]
