@@ -5,9 +5,16 @@ Paths are plain strings because the hook cannot afford to import pathlib.
 
 import os
 
+SNAPSHOTS = "memory-snapshot-*.db"  # in the data folder
+
+
+def absolute(typed: str) -> str:
+    """A path as a person gives it, with `~` or from the current folder."""
+    return os.path.abspath(os.path.expanduser(typed))
+
 
 def _from_environment(variable: str, default: str) -> str:
-    return os.path.abspath(os.path.expanduser(os.environ.get(variable) or default))
+    return absolute(os.environ.get(variable) or default)
 
 
 def data_folder() -> str:

@@ -4,7 +4,7 @@ from cms import clock
 from cms.context.items import HINT_COLUMNS, Hint, Item, hint_item
 from cms.patterns.wording import verb
 from cms.store.readonly import Connection
-from cms.text.strings import one_line
+from cms.text.strings import MARK, one_line
 
 CANDIDATES = 40
 MAX_COMMANDS = 8
@@ -59,7 +59,7 @@ def _general(hints: list[Hint]) -> list[Hint]:
         aimed = any("." in word.rpartition("/")[2].strip(".") for word in operands if "/" in word)
         if (
             not aimed
-            and "[REDACTED]" not in hint.command
+            and MARK not in hint.command
             and not any(hint.command.startswith(f"{k.command} ") for k in kept)
         ):
             kept.append(hint)

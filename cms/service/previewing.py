@@ -2,11 +2,12 @@
 
 import os
 
-from cms import clock, settings
+from cms import clock, paths, settings
 from cms.context.recall import Request, recall
-from cms.service.scope import NO_PROJECT, Json, select_project
+from cms.service.scope import Json, select_project
 from cms.store import database
 from cms.store.exclusions import excluded_by
+from cms.store.identity import project_folder
 from cms.text.strings import valid_unicode
 
 
@@ -14,10 +15,10 @@ def context(prompt: str | None = None, *, project: str | None = None) -> Json:
     """For a prompt, or with None for the start of a session. `reason` explains a silence."""
     chosen = settings.load()
     with database.opened() as db:
-        folder = os.path.abspath(os.path.expanduser(project or "."))
+        folder = paths.absolute(project or ".")
         number = select_project(db, project or folder)
-        if number != NO_PROJECT and not os.path.isdir(folder):
-            folder = db.execute("SELECT path FROM projects WHERE n = ?", (number,)).fetchone()[0]
+        if number and not os.path.isdir(folder):
+            folder = project_folder(db, number)
         request = Request(
             [valid_unicode(folder)], valid_unicode(prompt or ""), prompt is None, "", set()
         )

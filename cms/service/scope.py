@@ -6,7 +6,7 @@ import sqlite3
 from datetime import datetime
 from typing import Any
 
-from cms import clock
+from cms import clock, paths
 from cms.errors import CmsError, UsageError
 from cms.store.identity import find_project
 from cms.text.strings import valid_unicode
@@ -23,7 +23,7 @@ def select_project(db: sqlite3.Connection, given: str | None) -> int | None:
     if given is None:
         return None
     given = valid_unicode(given)
-    folder = os.path.abspath(os.path.expanduser(given))
+    folder = paths.absolute(given)
     if os.path.exists(folder):
         return find_project(db, folder) or NO_PROJECT
     if not re.search(r"[/\\]", given):

@@ -1,6 +1,5 @@
 """Run a sync's stages: ingest, settle, mine, publish, index. Each can stop and go on later."""
 
-import os
 import re
 import sqlite3
 import time
@@ -9,12 +8,19 @@ from contextlib import closing, contextmanager
 from dataclasses import asdict
 
 from cms import clock, paths, settings
+from cms.context.publishing import publish
 from cms.hook.session import prune_sessions
+from cms.patterns import mining
+from cms.search import index
 from cms.service.scope import Json, select_project
 from cms.store import database, lock
 from cms.store.database import meta, set_meta, transaction
 from cms.sync.ingest import Progress as Progress
 from cms.sync.ingest import ingest, rewind
+from cms.sync.ledger import rejudge, touch_sessions
+from cms.sync.projects import assign_projects, drop_empty_projects
+from cms.sync.sessions import changed_sessions, settle_sessions
+from cms.text import outcomes
 
 WAIT_STEP_SECONDS = 0.02
 DERIVE_BYTES = (6 << 20, 20 << 20)  # the least and the most to read between two derivations
@@ -78,9 +84,7 @@ def run_stages(
                     _derive(db)
         _derive(db)
         if force:  # last, so that no word of a text that was replaced stays behind
-            from cms.search.index import rebuild_index
-
-            rebuild_index(db)
+            index.rebuild_index(db)
         set_meta(db, "synced_at", clock.now())
     prune_sessions(time.time())
     report = asdict(progress)
@@ -90,10 +94,6 @@ def run_stages(
 
 def _follow_versions(db: sqlite3.Connection) -> None:
     """Recompute from the ledger what another version of the code derived."""
-    from cms.search import index
-    from cms.sync.ledger import rejudge
-    from cms.text import outcomes
-
     if meta(db, "outcomes_version") != outcomes.VERSION:
         with transaction(db):
             rejudge(db)
@@ -105,13 +105,6 @@ def _follow_versions(db: sqlite3.Connection) -> None:
 
 
 def _derive(db: sqlite3.Connection) -> None:
-    from cms.context.publishing import publish
-    from cms.patterns import mining
-    from cms.search.index import update_index
-    from cms.sync.ledger import touch_sessions
-    from cms.sync.projects import assign_projects, drop_empty_projects
-    from cms.sync.sessions import changed_sessions, settle_sessions
-
     assign_projects(db)
     with transaction(db):
         if meta(db, "mining_version") != mining.VERSION:
@@ -121,12 +114,12 @@ def _derive(db: sqlite3.Connection) -> None:
         settle_sessions(db)
         publish(db, mining.mine(db, changed_sessions(db, "mining")))
         drop_empty_projects(db)
-    update_index(db)
+    index.update_index(db)
 
 
 def _transcript_folders(db: sqlite3.Connection, folder: str) -> tuple[str, ...]:
     """How the names of a project's transcript folders begin. Others may begin so too."""
     project = select_project(db, folder)
-    folder = os.path.abspath(os.path.expanduser(folder))
+    folder = paths.absolute(folder)
     roots = db.execute("SELECT DISTINCT root FROM origins WHERE project = ?", (project,))
     return tuple(re.sub(r"[^A-Za-z0-9]", "-", path) for (path,) in [(folder,), *roots])

@@ -36,7 +36,7 @@ def connect() -> sqlite3.Connection:
         # SQLite gives its other files this one's mode. Closing a database that exists would
         # drop this process's locks on it, hence the test.
         os.close(paths.open_private(path, os.O_WRONLY))
-    elif os.path.getsize(path) == 0 and glob("memory-snapshot-*.db", root_dir=paths.data_folder()):
+    elif os.path.getsize(path) == 0 and glob(paths.SNAPSHOTS, root_dir=paths.data_folder()):
         error = sqlite3.DatabaseError("it is empty")  # to SQLite, that is a sound new database
         error.sqlite_errorname = "SQLITE_CORRUPT"
         raise error

@@ -29,7 +29,11 @@ def project_of_checkout(db: Connection, checkout: Checkout) -> int | None:
 def _project_of_remote(db: Connection, remote: str) -> int | None:
     """Unless its checkout has another remote by now: that one may have been a starter kit."""
     project = aliased(db, remote, "remote")
-    if project and is_on_disk(db, project) and Checkout(_path(db, project)).remote() != remote:
+    if (
+        project
+        and is_on_disk(db, project)
+        and Checkout(project_folder(db, project)).remote() != remote
+    ):
         return None
     return project
 
@@ -44,10 +48,10 @@ def moved_project(db: Connection, commit: str) -> int | None:
 
 
 def is_on_disk(db: Connection, project: int) -> bool:
-    return os.path.isdir(_path(db, project))
+    return os.path.isdir(project_folder(db, project))
 
 
-def _path(db: Connection, project: int) -> str:
+def project_folder(db: Connection, project: int) -> str:
     return str(db.execute("SELECT path FROM projects WHERE n = ?", (project,)).fetchone()[0])
 
 

@@ -26,7 +26,7 @@ def take(db: sqlite3.Connection, reason: str = "") -> Path:
 
 
 def newest_first() -> list[Path]:
-    return sorted(Path(paths.data_folder()).glob("memory-snapshot-*.db"), reverse=True)
+    return sorted(Path(paths.data_folder()).glob(paths.SNAPSHOTS), reverse=True)
 
 
 def verify(snapshot: Path) -> None:

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-MARK = "[REDACTED]"
+from cms.text.strings import MARK as MARK
 
 Span = tuple[int, int]
 

@@ -1,5 +1,8 @@
 """Make any string fit to store or to show."""
 
+# What stands for a secret. It lives here, apart from the patterns, so that the hook can import it.
+MARK = "[REDACTED]"
+
 
 def valid_unicode(text: str) -> str:
     """Lone surrogates become U+FFFD; they could be neither stored nor printed."""
