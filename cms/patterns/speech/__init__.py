@@ -1,0 +1,1 @@
+"""Miners of what people and the agent said."""
