@@ -20,21 +20,28 @@ TEMPLATE = """\
 [inject]
 # enabled = true    # false silences every hook; sync and search go on
 # budget_ms = 100   # how long a prompt may wait for the hook
-# max_chars = 1500  # the most that one injection may hold
+# max_chars = 2000  # the most that one injection may hold
+# strictness = 'normal'   # 'strict' offers only what is proven and close; 'loose' offers more
+# deny_dead_ends = false  # true refuses a command that never works, once, and names what does
 """
 
 
 class Settings:
-    __slots__ = ("budget_ms", "enabled", "exclude", "max_chars")
+    __slots__ = ("budget_ms", "deny_dead_ends", "enabled", "exclude", "max_chars", "strictness")
 
     def __init__(self) -> None:
         self.exclude: list[str] = []
         self.enabled = True
         self.budget_ms = 100
-        self.max_chars = 1500
+        self.max_chars = 2000
+        self.strictness = "normal"
+        self.deny_dead_ends = False
 
 
-_SECTIONS = {"sync": ("exclude",), "inject": ("enabled", "budget_ms", "max_chars")}
+_SECTIONS = {
+    "sync": ("exclude",),
+    "inject": ("enabled", "budget_ms", "max_chars", "strictness", "deny_dead_ends"),
+}
 
 
 def load() -> Settings:
@@ -110,7 +117,9 @@ def _expectation(name: str, value: object) -> str:
             return "a list of folders, such as ['~/private']"
         escaped = min("".join(value), default=" ") < " "
         return "free of escapes (put Windows paths in 'single quotes')" if escaped else ""
-    if name == "enabled":
+    if name == "strictness":
+        return "" if value in ("loose", "normal", "strict") else "'loose', 'normal' or 'strict'"
+    if name in ("enabled", "deny_dead_ends"):
         return "" if isinstance(value, bool) else "true or false"
     return "" if type(value) is int and value >= 0 else "a whole number, 0 or more"
 

@@ -122,8 +122,11 @@ def contents():
             FROM calls LEFT JOIN commands ON key = command {place}""",
         """SELECT sessions.id, path, branch, started_at, ended_at, title, asked, changed, ending
            FROM sessions JOIN projects ON projects.n = project""",
-        "SELECT id, text, status, confidence, sessions, at FROM instincts",
-        "SELECT pattern, id, description, stem, weight FROM hints JOIN cues ON hint = n",
+        "SELECT id, text, status, confidence, sessions, at, superseded_by FROM instincts",
+        "SELECT pattern, signal, passes, failures, at, source FROM pattern_evidence",
+        "SELECT * FROM instinct_aliases",
+        """SELECT key, id, text, line, files, confidence, stem, weight
+           FROM hints JOIN cues ON hint = n""",
         "SELECT kind, count(*), sum(length) FROM passages GROUP BY kind",
         "SELECT kind, sum(passages), sum(words) FROM passage_totals WHERE passages GROUP BY kind",
     )

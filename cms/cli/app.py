@@ -19,7 +19,9 @@ COMMANDS = {
     "Set up": {"install": "install", "uninstall": "install", "sync": "sync"},
     "Keep an eye on it": {
         "status": "status",
-        "telemetry": "status",
+        "telemetry": "telemetry",
+        "decay": "upkeep",
+        "prune": "upkeep",
         "doctor": "doctor",
         "integrity": "doctor",
         "snapshot": "snapshot",

@@ -2,14 +2,19 @@ from typing import Annotated
 
 import typer
 
-from cms.beliefs.lifecycle import DOMAINS
+from cms.beliefs.lifecycle import DOMAINS, STATUSES
 from cms.cli import screen
 from cms.cli.options import AsJson, Limit, Project
 from cms.service import listing
 from cms.service.scope import Json
 
+instincts = typer.Typer()
+Id = Annotated[str, typer.Argument(help="From a list or an injection; its start will do.")]
 
-def instincts(
+
+@instincts.callback(invoke_without_command=True)
+def list_(
+    context: typer.Context,
     domain: Annotated[
         str | None,
         typer.Option(
@@ -20,36 +25,81 @@ def instincts(
             autocompletion=lambda: [*DOMAINS, "all"],
         ),
     ] = None,
+    status: Annotated[
+        str | None,
+        typer.Option(
+            "--status",
+            metavar="STATUS",
+            help=f"List only these: {', '.join(STATUSES)}.",
+            autocompletion=lambda: list(STATUSES),
+        ),
+    ] = None,
     project: Project = None,
     limit: Limit = 50,
     as_json: AsJson = False,
 ) -> None:
-    """List what cms has learned: the commands that are proven to work."""
-    if domain is None:
+    """List what cms has learned; confirm or reject it."""
+    context.obj = as_json  # `instincts -j reject` means `instincts reject -j`
+    if context.invoked_subcommand:
+        return
+    if overview := domain is None and status is None:
         rows = listing.instinct_domains(project=project)[:limit]
     else:
-        rows = listing.instincts(domain, project=project, limit=limit)
+        rows = listing.instincts(domain or "all", project=project, limit=limit, status=status)
     if as_json:
         screen.print_json(rows)
     elif not rows:
-        screen.note("No instincts yet. They come from commands that passed in a synced session.")
-    elif domain is None:
-        for row in rows:
-            candidates = screen.count(row["count"] - row["active"], "candidate")
-            screen.line(f"{row['domain']:<15}{row['active']:>4} active", (f", {candidates}", "dim"))
-        screen.note("`cms instincts -d DOMAIN` lists one domain, `-d all` every one.")
+        screen.note("No instincts yet. They come from synced sessions." if overview else "None.")
+    elif overview:
+        _print_domains(rows)
     else:
-        _print_by_project(rows)
+        print_by_project(rows)
         if len(rows) == limit:
             screen.note(f"These are the first {limit}; -n lists more.")
 
 
-def _print_by_project(rows: list[Json]) -> None:
+@instincts.command()
+def confirm(context: typer.Context, id: Id, as_json: AsJson = False) -> None:
+    """Vouch for an instinct: it becomes active, and stays so."""
+    from cms.service import steering
+
+    _report("Confirmed", steering.confirm(id), as_json or context.obj)
+
+
+@instincts.command()
+def reject(context: typer.Context, id: Id, as_json: AsJson = False) -> None:
+    """Retire an instinct: it is never offered again, whatever later sessions show."""
+    from cms.service import steering
+
+    _report("Rejected", steering.reject(id), as_json or context.obj)
+
+
+def _report(done: str, instinct: Json, as_json: bool) -> None:
+    if as_json:
+        screen.print_json(instinct)
+    else:
+        screen.line(f"{done} ", screen.short_id(instinct["id"]), instinct["text"])
+
+
+def _print_domains(rows: list[Json]) -> None:
+    for row in rows:
+        others = [
+            row["candidates"] and screen.count(row["candidates"], "candidate"),
+            row["quarantined"] and f"{row['quarantined']:,} quarantined",
+        ]
+        rest = "".join(f", {other}" for other in others if other)
+        screen.line(f"{row['domain']:<15}{row['active']:>4} active", (rest, "dim"))
+    screen.note("`cms instincts -d DOMAIN` lists one domain, `-d all` every one.")
+
+
+def print_by_project(rows: list[Json]) -> None:
     for project in dict.fromkeys(row["project"] for row in rows):
-        screen.line((project, "bold"))
+        screen.line((project or screen.EVERYWHERE, "bold"))
         for row in rows:
             if row["project"] == project:
-                proof = f"{row['status']}, {screen.count(row['sessions'], 'session')}"
+                state = row["decision"] or row["status"]
+                was = f", was {row['was']:.0%}" if row.get("was", 0) > row["confidence"] else ""
+                proof = f"{state}{was}, {screen.count(row['sessions'], 'session')}"
                 screen.line(
                     "  ",
                     screen.short_id(row["id"]),

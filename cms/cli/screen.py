@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Part = str | tuple[str, str]  # text, or text with a rich style
 
+EVERYWHERE = "Every project"  # in place of a project, for the user's own preferences
 OUTCOME_STYLES = {"passed": "green", "failed": "red", "not_run": "yellow", "unknown": "dim"}
 # Control codes and direction overrides could redraw or reorder what the user sees.
 _UNSAFE = dict.fromkeys(

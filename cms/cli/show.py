@@ -5,6 +5,7 @@ import typer
 
 from cms.cli import screen
 from cms.cli.options import AsJson
+from cms.context.items import SHORT_ID
 from cms.service import showing
 from cms.service.scope import Json
 from cms.text.strings import one_line
@@ -46,6 +47,7 @@ def _session(found: Json) -> None:
     summary = {
         "Asked": found["asked"],
         "Changed": ", ".join(found["changed"]),
+        "Milestones": "; ".join(found["milestones"]),
         "Ended": found["ending"],
     }
     for name, text in summary.items():
@@ -59,21 +61,26 @@ def _session(found: Json) -> None:
 
 def _instinct(found: Json) -> None:
     screen.line((found["text"], "bold"))
-    _place(found)
-    screen.field(
-        "Status", f"{found['status']} in {found['domain']}, confidence {found['confidence']:.0%}"
-    )
-    screen.field(
-        "Evidence", f"passed in {screen.count(found['sessions'], 'session')}; newest first:"
-    )
+    screen.field("Project", found["project"] or screen.EVERYWHERE)
+    status = f"{found['status']} in {found['domain']}, confidence {found['confidence']:.0%}"
+    screen.field("Status", status, (f"; {found['reason']}" * bool(found["reason"]), "dim"))
+    if found["superseded_by"]:
+        screen.field("Replaced by", screen.short_id(found["superseded_by"]))
+    if found["offered"]:
+        offered = screen.count(found["offered"], "time")
+        screen.field("Offered", f"{offered}, applied {screen.count(found['applied'], 'time')}")
+    screen.field("Evidence", f"held in {screen.count(found['sessions'], 'session')}; newest first:")
     for each in found["evidence"]:
         screen.line(
             screen.short_id(each["run"]),
             (f"{screen.local_time(each['time'])}  ", "dim"),
-            f"{each['passes']:>2} passed {each['failures']:>2} failed  ",
+            (f"{each['signal'].replace('_', ' '):<13} ", "green" if each["holds"] else "red"),
             (one_line(each["session_title"], 100), "dim"),
             wrap=False,
         )
+    if found["status"] == "quarantined":
+        short = found["id"][:SHORT_ID]
+        screen.note(f"It is never injected until `cms instincts confirm {short}`.")
 
 
 def _in_context(found: Json) -> None:

@@ -1,11 +1,7 @@
-from typing import Annotated
-
-import typer
-
 from cms.cli import screen
 from cms.cli.options import AsJson, Project
+from cms.cli.telemetry import print_requests
 from cms.service import overview
-from cms.service.scope import Json
 
 
 def status(project: Project = None, as_json: AsJson = False) -> None:
@@ -36,32 +32,4 @@ def status(project: Project = None, as_json: AsJson = False) -> None:
         screen.field("Last sync", f"{screen.age(found['last_sync'])} ({files}{skipped})")
     else:
         screen.field("Last sync", ("never; run `cms install` or `cms sync`", "yellow"))
-    _print_telemetry(found["telemetry"], 24)
-
-
-def telemetry(
-    hours: Annotated[float, typer.Option(min=0, metavar="N", help="How far back to look.")] = 24,
-    project: Project = None,
-    as_json: AsJson = False,
-) -> None:
-    """Show how often the hook speaks and how long it takes, from process start."""
-    found = overview.telemetry(hours=hours, project=project)
-    if as_json:
-        screen.print_json(found)
-    else:
-        _print_telemetry(found, hours)
-
-
-def _print_telemetry(found: Json, hours: float) -> None:
-    requests = f"{screen.count(found['requests'], 'request')} in the last {hours:g} h"
-    if not found["requests"]:
-        screen.field("Hook", requests)
-        return
-    screen.field(
-        "Hook", f"{requests}, {found['hit_rate']:.0%} answered, {found['chars']:,} characters"
-    )
-    screen.field(
-        "Latency", ", ".join(f"{p} {found[f'{p}_ms']:.0f} ms" for p in ("p50", "p90", "p99"))
-    )
-    late = f", {found['delivered_late']:,} delivered late" * bool(found["timeouts"])
-    screen.field("Timeouts", f"{found['timeouts']:,}{late}")
+    print_requests(found["telemetry"], 24)

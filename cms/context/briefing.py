@@ -1,85 +1,163 @@
-"""What a session is told as it starts: the proven commands, and where the last one stopped."""
+"""What a session is told as it starts, after a compaction, and in short to a subagent."""
 
 from cms import clock
-from cms.context.items import HINT_COLUMNS, Hint, Item, hint_item
-from cms.patterns.wording import verb
-from cms.store.readonly import Connection
+from cms.context import hints
+from cms.context.hints import Hint
+from cms.context.items import Item, hint_item, worded
+from cms.context.request import Scene
+from cms.context.sieve import Sieve
+from cms.patterns.wording import quoted, verb
+from cms.text import triggers
 from cms.text.strings import MARK, one_line
 
-CANDIDATES = 40
-MAX_COMMANDS = 8
-PER_VERB = {"Test": 3, "Lint": 1, "Format": 1, "Type-check": 1, "Build": 2, "Run": 1, "Deploy": 1}
+CANDIDATES = 80
+PER_VERB = {"Test": 4, "Lint": 2, "Format": 1, "Type-check": 1, "Build": 2, "Run": 3, "Deploy": 1}
 # Beside a purpose's best-proven command, another needs this share of its sessions.
-RUNNER_UP_SHARE = 0.1
-_RUN_A_SCRIPT = ("bash", "sh", "python", "python3", "node", "ruby")
+RUNNER_UP_SHARE = 0.05
+MAX_WORDS = 6  # of the user's
+MAX_WARNINGS = 3
+MAX_FURTHER_COMMANDS = 10
+LABEL_CAP = 40
+MAX_FILES = 13
+MIN_FILE_SHARE = 0.06
+FILES_FROM_SESSIONS = 3
+MILESTONE_DAYS = 7
 SUBJECT_CAP = 110
 FILES_NAMED = 3
+_USERS_WORDS = ("rule", "fact", "decision")
+_RUN_A_SCRIPT = ("bash", "sh", "python", "python3", "node", "ruby")
 
 
-def briefing_items(
-    db: Connection, project: int, session: str, branch: str, said: set[str], now: int
-) -> list[Item]:
-    items = _commands(db, project, now) + _last_session(db, project, session, branch, now)
-    return [item for item in items if item.key not in said]
+def brief(scene: Scene, sieve: Sieve) -> None:
+    """In order of worth, since the last lines are the ones that may not fit."""
+    form, now = scene.request.briefing, scene.now
+    standing = hints.triggered(scene.db, scene.project, [triggers.BRIEFING], CANDIDATES)
+    if form == "compact":
+        _recap(scene, sieve)
+    words = [hint for hint in standing if hint.kind in _USERS_WORDS]
+    words.sort(key=lambda hint: _USERS_WORDS.index(hint.kind))
+    sieve.offer_some(_items(words, now, "the user keeps saying it"), MAX_WORDS)
+    best, further = _commands([hint for hint in standing if hint.kind == "recipe"])
+    sieve.offer_some(_items(best, now, "the best-proven command for its purpose"), len(best))
+    warnings = [hint for hint in standing if hint.kind == "fix"]
+    sieve.offer_some(_items(warnings, now, "a recurring failure"), MAX_WARNINGS)
+    if form == "short":
+        return
+    last = None if form == "compact" else _last_session(scene)
+    if last:
+        sieve.offer(last)
+    if form == "full" and (files := _busy_files(scene)):
+        sieve.offer(files)
+    sieve.offer_some(list(map(_in_brief, further)), MAX_FURTHER_COMMANDS)
+    latest = max((hint.at for hint in standing), default=0)
+    for hint in standing:
+        if hint.kind == "milestone" and latest - hint.at < MILESTONE_DAYS * clock.DAY:
+            sieve.offer(hint_item(hint, now, "the latest milestone"))
 
 
-def _commands(db: Connection, project: int, now: int) -> list[Item]:
-    rows = db.execute(
-        f"""SELECT {HINT_COLUMNS} FROM hints WHERE project = ? AND type = 'instinct'
-            ORDER BY sessions DESC, at DESC, pattern LIMIT ?""",
-        (project, CANDIDATES),
-    )
-    proven = list(map(Hint, rows))
-    chosen = []
+def _items(chosen: list[Hint], now: int, why: str) -> list[Item]:
+    return [hint_item(hint, now, why, in_briefing=True) for hint in chosen]
+
+
+def _commands(proven: list[Hint]) -> tuple[list[Hint], list[Hint]]:
+    """Each purpose's best, and the others that are worth a line."""
+    proven = sorted(proven, key=lambda hint: (-hint.sessions, len(hint.command)))
+    best, further = [], []
     for name, most in PER_VERB.items():
-        hints = _general([hint for hint in proven if verb(hint.purpose, hint.command) == name])[
-            :most
-        ]
-        chosen += [
-            (place, hint)
-            for place, hint in enumerate(hints)
-            if hint.sessions >= RUNNER_UP_SHARE * hints[0].sessions
-        ]
-    # Every purpose's best comes before any runner-up.
-    kept = sorted(chosen, key=lambda pair: pair[0])[:MAX_COMMANDS]
-    # Where a deploy goes is worth its words.
-    return [
-        hint_item(hint, now, described=hint.purpose == "deploy")
-        for place, hint in chosen
-        if (place, hint) in kept
-    ]
+        if alike := _general([h for h in proven if verb(h.purpose, h.command) == name]):
+            best.append(alike[0])
+            further += [
+                h for h in alike[1:most] if h.sessions >= RUNNER_UP_SHARE * alike[0].sessions
+            ]
+    further += [h for h in proven if h.purpose in ("setup", "other") and MARK not in h.command]
+    return best, sorted(further, key=lambda hint: -hint.sessions)
 
 
-def _general(hints: list[Hint]) -> list[Hint]:
+def _general(alike: list[Hint]) -> list[Hint]:
     """Without those aimed at one file, lacking a secret, or adding options to a better one."""
     kept: list[Hint] = []
-    for hint in hints:
+    for hint in alike:
         words = hint.command.split()
         operands = words[2:] if words[0] in _RUN_A_SCRIPT else words[1:]
         aimed = any("." in word.rpartition("/")[2].strip(".") for word in operands if "/" in word)
-        if (
-            not aimed
-            and MARK not in hint.command
-            and not any(hint.command.startswith(f"{k.command} ") for k in kept)
-        ):
+        extends = any(
+            hint.command.startswith(f"{k.command} ") and hint.folder == k.folder for k in kept
+        )
+        if not aimed and not extends and MARK not in hint.command:
             kept.append(hint)
-    return kept or hints[:1]
+    return kept or alike[:1]
 
 
-def _last_session(db: Connection, project: int, current: str, branch: str, now: int) -> list[Item]:
-    recent = db.execute(
-        """SELECT id, branch, ended_at, iif(title != '', title, asked), changed FROM sessions
-           WHERE project = ? AND id != ? ORDER BY ended_at DESC LIMIT 20""",
-        (project, current),
-    ).fetchall()
+def _in_brief(hint: Hint) -> Item:
+    label = verb(hint.purpose, hint.command) or one_line(hint.line, LABEL_CAP) or "Also"
+    why = f"it worked in {hint.sessions} sessions"
+    return worded(hint, f"{label}: {quoted(hint.command, hint.folder)}", why)
+
+
+def _busy_files(scene: Scene) -> Item | None:
+    for hint in hints.triggered(scene.db, scene.project, [triggers.BUSY_FILES]):
+        often = [path for path, share in hint.weighted_files().items() if share >= MIN_FILE_SHARE]
+        paths = [path for path in often[:MAX_FILES] if not scene.knows_file(path)]
+        if paths and hint.sessions >= FILES_FROM_SESSIONS:
+            why = "recent sessions changed these most"
+            item = worded(hint, f"Changed most of late: {', '.join(paths)}", why)
+            item.files = paths
+            return item
+    return None
+
+
+def _last_session(scene: Scene) -> Item | None:
     # A session that changed nothing left nothing to pick up.
-    worked = [row for row in recent if row[3] and row[4]]
+    worked = scene.db.execute(
+        """SELECT id, branch, ended_at, iif(title != '', title, asked) AS subject, changed, ending
+           FROM sessions WHERE project = ? AND id != ? AND changed != '' AND subject != ''
+           ORDER BY ended_at DESC LIMIT 50""",
+        (scene.project, scene.request.session),
+    ).fetchall()
     if not worked:
-        return []
-    id, on, ended_at, subject, changed = next((r for r in worked if r[1] == branch), worked[0])
-    files = changed.split("\n")
-    named = ", ".join(files[:FILES_NAMED]) + (" and more" if len(files) > FILES_NAMED else "")
+        return None
+    same_branch = next((row for row in worked if row[1] == scene.branch), None)
+    id, on, ended_at, subject, changed, ending = same_branch or worked[0]
     place = f" on {on}" if on not in ("", "HEAD") else ""
-    when = clock.ago(ended_at, now)
-    text = f'Last work{place}, {when}: "{one_line(subject, SUBJECT_CAP)}"; changed {named}'
-    return [Item("last-session", "session", id, text)]
+    text = f'Last work{place}, {clock.ago(ended_at, scene.now)}: "{one_line(subject, SUBJECT_CAP)}"'
+    text += f"; {_changed(changed)}"
+    if ending and (same_branch or not scene.branch):
+        text += f'; it ended: "{one_line(ending, SUBJECT_CAP)}"'
+    item = Item("last-session", "session", id, text, "where the last session stopped")
+    item.files = changed.split("\n")[:FILES_NAMED]
+    return item
+
+
+def _changed(changed: str, most: int = FILES_NAMED) -> str:
+    files = changed.split("\n")
+    return f"changed {', '.join(files[:most])}{' and more' * (len(files) > most)}"
+
+
+def _recap(scene: Scene, sieve: Sieve) -> None:
+    """What this session was doing, and what the user and cms had told it."""
+    session = scene.request.session
+    query = "SELECT n, asked, changed FROM sessions WHERE id = ?"
+    n, asked, changed = scene.db.execute(query, (session,)).fetchone() or (0, "", "")
+    if asked:
+        text = f'This session began with "{one_line(asked, SUBJECT_CAP)}"'
+        if scene.last_request[:40] not in asked:
+            text += f'; its latest request was "{scene.last_request}"'
+        text += f"; it has {_changed(changed, 2 * FILES_NAMED)}" if changed else ""
+        sieve.offer(Item("this-session", "session", session, text, "what the session was doing"))
+    told = scene.db.execute(
+        f"""SELECT id, text FROM pattern_evidence JOIN instincts ON id = pattern
+            WHERE session = ? AND kind IN {_USERS_WORDS} AND status IN ('active', 'candidate')
+            ORDER BY pattern_evidence.at DESC LIMIT {MAX_WORDS}""",
+        (n,),
+    )
+    for id, text in told.fetchall():
+        sieve.offer(Item(id, "instinct", id, text, "the user said it in this session"))
+    # The briefing's own lines follow in any case.
+    before = hints.by_keys(scene.db, scene.request.wiped[::-1][:CANDIDATES])
+    again = [
+        h
+        for h in before
+        if h.kind in ("fix", "lint", *_USERS_WORDS) or (h.kind == "recipe" and not h.active)
+    ]
+    why = "the session was told before its compaction"
+    sieve.offer_some([hint_item(hint, scene.now, why) for hint in again], MAX_WORDS)

@@ -1,10 +1,11 @@
 """Whether a hint bears on a prompt. It compares their words and needs no statistics."""
 
-from cms.context.items import Hint
-from cms.context.topics import purpose_word, topic_words, topics
+from cms.context.hints import Hint
+from cms.text.topics import topic_words, topics
 from cms.text.words import words
 
 MAX_TOPICS = 40
+OPENING_CHARS = 240
 OPENING_WORDS = 20  # where a prompt asks for a command, if it does
 MIN_PROMPT_COVERED = 0.75
 MIN_HINT_COVERED = 0.45
@@ -13,58 +14,121 @@ MIN_HINT_COVERED_IF_SEEN_ONCE = 0.6
 MIN_SIMILARITY = 0.38
 MIN_SIMILARITY_IF_ASKED = 0.25
 SAME_REQUEST_SIMILARITY = 0.6
+COMMONNESS = 0.1
+# Every threshold of likeness is multiplied by this.
+DEMAND = {"loose": 0.75, "normal": 1.0, "strict": 1.25}
 
 _ASKING = frozenset(("run", "rerun", "execute", "how"))
 _CHECKING = frozenset(("check", "verify"))
-# People speak of tests all day. One of these shows that they want them run.
-_TEST_TROUBLE = frozenset("fail fails failing failed failure failures broken pass passing".split())
+# People speak of tests and builds all day. One of these shows that they want them run.
+_TROUBLE = frozenset(
+    "fail fails failing failed failure failures broken pass passing error errors".split()
+)
+_CLAUSE_ENDS = str.maketrans(dict.fromkeys(",.;:?!", "\n"))
+_JOINING = frozenset(("and", "then", "please", "lets"))
+_BEFORE_A_VERB = frozenset(
+    """can-you could-you can-we let-s need-to want-to time-to you-to how-to going-to""".split()
+)
+_PREAMBLE = frozenset(
+    """ok okay yes yeah so now also just first next can could would should shall will you we i me
+    do go ahead let s try to re hey claude great quickly finally want need like d""".split()
+)
 # A prompt that names one of these wants that one: staging's deploy is no answer for production.
 _VARIANTS = frozenset(("production", "staging", "e2e", "integration"))
 
 
+class Overlap:
+    def __init__(self) -> None:
+        self.weights: dict[str, float] = {}  # of the hint's cues that the prompt has
+
+    def covered(self) -> float:
+        """The share of the hint."""
+        return sum(weight * weight for weight in self.weights.values())
+
+
 class Gate:
-    def __init__(self, prompt: str) -> None:
-        self.topics = topics(prompt, MAX_TOPICS)
+    def __init__(self, prompt: str, strictness: str, earlier: list[str] | None = None) -> None:
+        self.prompt = prompt
+        own = topics(prompt, MAX_TOPICS)
+        self.topics = own + [stem for stem in earlier or () if stem not in own]
+        self.borrowed = False  # its subject is that of an earlier prompt or reply
+        self.counts: dict[str, int] = {}  # how many hints each topic leads to
         self.opening = set(words(prompt)[:OPENING_WORDS])
-        self.asks = not _ASKING.isdisjoint(self.opening)
+        self.verbs = _verbs(prompt)
+        self.asks = not _ASKING.isdisjoint(self.verbs)
+        self.requested = set(topics(" ".join(self.verbs), MAX_TOPICS))
         self.variants = _VARIANTS.intersection(topic_words(prompt))
+        self.demand = DEMAND[strictness]
 
-    def similarity(self, hint: Hint, shared: int, weights: int, squares: int) -> float:
-        """0 for a hint that is to stay out. The sums are over the cues that the prompt has."""
-        similarity: float = weights / 100 / len(self.topics) ** 0.5
-        if not (self._is_close(hint, shared, similarity, squares / 100**2) and self._fits(hint)):
-            return 0
+    def rarity(self, stem: str) -> float:
+        """1 in a small history, and less the more hints have the word."""
+        return float((1 + COMMONNESS * self.counts.get(stem, 0)) ** -0.5)
+
+    def similarity(self, overlap: Overlap) -> float:
+        return float(sum(overlap.weights.values()) / len(self.topics) ** 0.5)
+
+    def objection(self, hint: Hint, overlap: Overlap) -> str:
+        """Why the hint is to stay out, or ''."""
+        shared, similarity = len(overlap.weights), self.similarity(overlap) / self.demand
+        is_command = hint.kind in ("recipe", "fix")
+        if not (
+            self._is_close(hint, overlap, similarity)
+            if is_command
+            else self._is_about(overlap, similarity)
+        ):
+            return "that is too little of either"
+        about = f"{hint.text} {hint.line}"
+        if is_command and self.variants and self.variants.isdisjoint(topic_words(about)):
+            return f"the prompt is about {' and '.join(sorted(self.variants))}"
         repeated = shared == len(self.topics) > 1 and similarity >= SAME_REQUEST_SIMILARITY
-        return similarity if repeated or self._wants(hint) else 0
+        repeated = repeated and bool(self.requested)
+        if is_command and not repeated and not self._wants(hint):
+            return "the prompt does not ask for what it does"
+        return ""
 
-    def _is_close(self, hint: Hint, shared: int, similarity: float, hint_covered: float) -> bool:
+    def _is_about(self, overlap: Overlap, similarity: float) -> bool:
+        shared = len(overlap.weights)
+        nearly_all = shared >= MIN_PROMPT_COVERED * len(self.topics)
+        enough = nearly_all or overlap.covered() >= MIN_HINT_COVERED
+        return (
+            similarity >= MIN_SIMILARITY
+            and enough
+            and (shared > 1 or overlap.covered() >= MIN_HINT_COVERED)
+        )
+
+    def _is_close(self, hint: Hint, overlap: Overlap, similarity: float) -> bool:
         """The hint must have nearly all of the prompt, or the prompt most of the hint."""
-        if shared == 1 and hint.sessions == 1 and hint.purpose in ("other", "setup"):
+        shared = len(overlap.weights)
+        if shared == 1 and hint.sessions == 1 and hint.purpose in ("other", "setup", "look"):
             return self.asks and len(self.topics) == 1  # one word is often chance
         if shared >= MIN_PROMPT_COVERED * len(self.topics) and (self.asks or shared > 1):
             return similarity >= MIN_SIMILARITY_IF_ASKED or shared == 1
         covered = MIN_HINT_COVERED if hint.sessions > 1 else MIN_HINT_COVERED_IF_SEEN_ONCE
         similar = MIN_SIMILARITY_IF_ASKED if self.asks else MIN_SIMILARITY
-        return hint_covered >= covered and similarity >= similar
-
-    def _fits(self, hint: Hint) -> bool:
-        about = f"{hint.command} {hint.folder} {hint.description}"
-        return not self.variants or not self.variants.isdisjoint(topic_words(about))
+        return overlap.covered() >= covered and similarity >= similar
 
     def _wants(self, hint: Hint) -> bool:
         """Whether the prompt asks for what the command does, beyond being about the same things."""
-        described = "".join(hint.description.lower().split()[:1])
-        doing = f"{purpose_word(hint.purpose, hint.command)} {described} {_program(hint.command)}"
-        named = set(topics(doing, MAX_TOPICS)).intersection(self.topics)
-        if named == {"test"} and len(self.topics) > 2:
-            return self.asks or not _TEST_TROUBLE.isdisjoint(self.opening)
-        if named or hint.purpose in ("test", "lint", "build", "deploy"):
-            return bool(named)
-        return self.asks or (described in _CHECKING and not _CHECKING.isdisjoint(self.opening))
+        named = set(hint.doing.split()).intersection(self.topics)
+        if not self.requested.isdisjoint(named):
+            return True
+        if hint.purpose in ("test", "lint", "build", "deploy") or hint.kind == "fix":
+            wanted = self.asks or _CHECKING.intersection(self.verbs) or _TROUBLE & self.opening
+            return bool(named and wanted)
+        checks = hint.line.partition(" ")[0].lower() in _CHECKING
+        return self.asks or (checks and not _CHECKING.isdisjoint(self.verbs))
 
 
-def _program(command: str) -> str:
-    """A script's name says what it does; a tool's first words do, unless they are paths."""
-    first, *rest = [word for word in command.rpartition("&&")[2].split() if "=" not in word] or [""]
-    verbs = [] if "/" in first else [word for word in rest[:2] if "/" not in word]
-    return " ".join([first.rpartition("/")[2], *verbs])
+def _verbs(prompt: str) -> list[str]:
+    """The words that stand where a request has its verb: "ok, can you DEPLOY it and RUN …"."""
+    found: list[str] = []
+    for clause in prompt[:OPENING_CHARS].translate(_CLAUSE_ENDS).splitlines():
+        expected, before = True, ""
+        for word in words(clause):
+            if word in _JOINING or f"{before}-{word}" in _BEFORE_A_VERB:
+                expected = True
+            elif expected and word not in _PREAMBLE:
+                found += [] if word.endswith("ed") and len(word) > 5 else [word]  # a report
+                expected = word == "how"
+            before = word
+    return found

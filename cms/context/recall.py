@@ -1,6 +1,8 @@
 """From a request to the text to inject. The hook and `cms context` both come here."""
 
 from cms.context.items import Item, frame
+from cms.context.request import PassedOver, Request, Scene
+from cms.context.sieve import Sieve
 from cms.settings import Settings
 from cms.store.checkouts import find_checkout
 from cms.store.exclusions import excluded_by
@@ -8,46 +10,56 @@ from cms.store.identity import find_project
 from cms.store.readonly import Connection
 
 
-class Request:
-    __slots__ = ("briefing", "folders", "prompt", "said", "session")
-
-    def __init__(
-        self, folders: list[str], prompt: str, briefing: bool, session: str, said: set[str]
-    ) -> None:
-        self.folders = folders  # where the agent is, then where its session began
-        self.prompt = prompt
-        self.briefing = briefing
-        self.session = session
-        self.said = said
-
-
 class Recall:
-    __slots__ = ("items", "project", "text")
-
-    def __init__(self, project: int = 0, text: str = "", items: list[Item] | None = None) -> None:
-        self.project = project
-        self.text = text
-        self.items = items or []
+    def __init__(self) -> None:
+        self.project = 0
+        self.text = ""
+        self.items: list[Item] = []
+        self.withheld: list[PassedOver] = []
+        self.near_misses: list[PassedOver] = []
+        self.topics: list[str] = []
 
 
 def recall(db: Connection, request: Request, settings: Settings, now: int) -> Recall:
+    found = Recall()
     if any(excluded_by(folder, settings.exclude) for folder in request.folders):
-        return Recall()
+        return found
     for folder in request.folders:
         project, checkout = find_project(db, folder), find_checkout(folder)
         if project or checkout:  # another repository gets nothing from the one that it lies in
             break
-    if not project:
-        return Recall()
-    items = []
+    # A folder with no history still gets the user's own preferences.
+    scene = Scene(db, request, project or 0, settings, now)
+    if checkout:
+        scene.root, scene.branch = checkout.root, checkout.branch()
+    sieve = Sieve(scene)
+    _choose(scene, sieve)
+    found.project, found.items, found.topics = scene.project, sieve.chosen, scene.topics
+    found.text, found.withheld = frame(sieve.chosen), sieve.withheld
+    found.near_misses = scene.near_misses
+    return found
+
+
+def _choose(scene: Scene, sieve: Sieve) -> None:
+    """Each moment imports its own module, as the hook has no time for the others."""
+    request = scene.request
     if request.briefing:
-        from cms.context.briefing import briefing_items
+        from cms.context.briefing import brief
 
-        branch = checkout.branch() if checkout else ""
-        items += briefing_items(db, project, request.session, branch, request.said, now)
+        brief(scene, sieve)
+    if request.error or request.suspected_error:
+        from cms.context.reactions import after_error
+
+        after_error(scene, sieve)
+    if request.edited:
+        from cms.context.reactions import after_edit
+
+        after_edit(scene, sieve)
+    if request.about_to_run:
+        from cms.context.reactions import before_run
+
+        before_run(scene, sieve)
     if request.prompt:
-        from cms.context.relevance import relevant_items
+        from cms.context.relevance import answer_prompt
 
-        said = request.said | {item.key for item in items}
-        items += relevant_items(db, project, request.prompt, said, now)
-    return Recall(project, *frame(items, settings.max_chars))
+        answer_prompt(scene, sieve)

@@ -1,64 +1,121 @@
 """Choose the hints that bear on a prompt. Most prompts get none."""
 
-from cms.context.gate import Gate
-from cms.context.items import HINT_COLUMNS, Hint, Item, hint_item
-from cms.store.readonly import Connection
+from cms.context import hints
+from cms.context.gate import Gate, Overlap
+from cms.context.hints import Hint
+from cms.context.items import hint_item
+from cms.context.request import Scene
+from cms.context.sieve import Sieve
 from cms.text.prompts import typed_part
+from cms.text.words import words
 
-# These bound the hook's work, whatever the size of the prompt and of the history.
-PROMPT_CHARS = 2000
-HINTS_PER_TOPIC = 400
-MAX_CANDIDATES = 40
-
+PROMPT_CHARS = 2000  # this and the next bound the hook's work
+MAX_CANDIDATES = 50
 MAX_ITEMS = 2
 NEAR_BEST = 0.9
 PROOF_BOOST = 0.5
-_BEFORE_A_REQUEST = frozenset(("and", "then", "please", "you", "also", "now"))
+NEAR_MISSES = 5
 REQUEST_WORDS = 4
+OWN_SUBJECT_TOPICS = 3
+UNKNOWN = "?"  # in place of a topic that leads to nothing: it may be a secret, but it counts
+_BEFORE_A_REQUEST = frozenset(("and", "then", "please", "you", "also", "now"))
+_ASSENT = frozenset("yes yeah yep sure do go proceed continue".split())
+_POINTING = frozenset("it that this them those there same".split())
 
 
-def relevant_items(
-    db: Connection, project: int, prompt: str, said: set[str], now: int
-) -> list[Item]:
-    text = typed_part(prompt)[:PROMPT_CHARS]
+def answer_prompt(scene: Scene, sieve: Sieve) -> None:
+    text = typed_part(scene.request.prompt)[:PROMPT_CHARS]
     if text.startswith("/"):  # a slash command's name is the client's word, not the user's
         text = text.partition(" ")[2]
-    best = _best_hints(db, project, text)
-    if not best and (request := _request_in(text)):
-        best = _best_hints(db, project, request)
+    gate = Gate(text, scene.settings.strictness)
+    overlaps = _overlaps(scene, gate)
+    if len(gate.topics) > 1 or not scene.request.earlier:
+        scene.topics = [stem if stem in gate.counts else UNKNOWN for stem in gate.topics]
+    best = _best(scene, gate, overlaps)
+    if not best and (other := _other_reading(scene, text, gate)):
+        found = _overlaps(scene, other)
+        # It is a guess at what is meant, so only the plainest answers will do.
+        best = _best(scene, other, [pair for pair in found if _is_plain(other, *pair)])
+        if len(gate.topics) < OWN_SUBJECT_TOPICS:
+            gate, overlaps = other, found
+            gate.borrowed = True
     # When the best answer is known already, the second best is noise.
-    if best and best[0].pattern in said:
-        return []
-    return [hint_item(hint, now) for hint in best if hint.pattern not in said]
+    for place, (hint, why) in enumerate(best):
+        taken = sieve.offer(hint_item(hint, scene.now, why))
+        if hint.kind == "recipe":
+            _warn_of(scene, sieve, hint)
+        if not taken and not place:
+            break
+    if any(hint.kind == "turn" for hint, _ in overlaps):
+        from cms.context.precedents import offer_precedents
+
+        offer_precedents(scene, sieve, gate, overlaps)
 
 
-def _request_in(text: str) -> str:
-    """The "run the tests" in a prompt that is mostly about something else."""
-    spoken = text.lower().split()
-    for at, word in enumerate(spoken[1:], 1):
-        if word in ("run", "rerun") and spoken[at - 1].strip(",") in _BEFORE_A_REQUEST:
-            return " ".join(spoken[at : at + REQUEST_WORDS])
-    return ""
+def _is_plain(gate: Gate, hint: Hint, overlap: Overlap) -> bool:
+    named = not set(hint.doing.split()).isdisjoint(overlap.weights)
+    has_a_purpose = hint.purpose not in ("other", "look", "") or hint.kind == "fix"
+    return named and (has_a_purpose or len(overlap.weights) > max(1, len(gate.topics) / 2))
 
 
-def _best_hints(db: Connection, project: int, text: str) -> list[Hint]:
-    gate = Gate(text)
-    if not (asked := gate.topics):
-        return []
-    cues = """SELECT * FROM (SELECT hint, weight FROM cues WHERE project = ? AND stem = ?
-                             ORDER BY weight DESC LIMIT ?)"""
-    candidates = db.execute(
-        f"""SELECT shared, weights, squares, {HINT_COLUMNS} FROM (
-                SELECT hint, count(*) shared, sum(weight) weights, sum(weight * weight) squares
-                FROM ({" UNION ALL ".join([cues] * len(asked))})
-                GROUP BY hint ORDER BY weights DESC LIMIT {MAX_CANDIDATES}
-            ) JOIN hints ON n = hint""",
-        [value for stem in asked for value in (project, stem, HINTS_PER_TOPIC)],
-    )
-    ranked = []
-    for row in candidates:
-        hint = Hint(row[3:])
-        if similarity := gate.similarity(hint, *row[:3]):
-            ranked.append((similarity * (1 + PROOF_BOOST * (1 - 1 / hint.sessions)), hint))
-    ranked.sort(key=lambda pair: (pair[0], pair[1].at, pair[1].pattern), reverse=True)
-    return [hint for score, hint in ranked[:MAX_ITEMS] if score >= NEAR_BEST * ranked[0][0]]
+def _other_reading(scene: Scene, text: str, gate: Gate) -> Gate | None:
+    """A request within a long prompt, or a short prompt together with what it points back to."""
+    strictness, spoken = scene.settings.strictness, words(text)
+    if len(gate.topics) >= OWN_SUBJECT_TOPICS:
+        spoken = text.lower().split()
+        for at, word in enumerate(spoken[1:], 1):
+            if word in ("run", "rerun") and spoken[at - 1].strip(",") in _BEFORE_A_REQUEST:
+                return Gate(" ".join(spoken[at : at + REQUEST_WORDS]), strictness)
+        return None
+    if {"no", "not", "t", "never", "thanks", "thank"}.intersection(spoken):
+        return None
+    assents = not _ASSENT.isdisjoint(spoken[:3])
+    if assents and scene.proposal:
+        return Gate(f"run {text} {scene.proposal}", strictness)
+    if scene.request.earlier and (assents or (gate.topics and _POINTING.intersection(spoken))):
+        return Gate(f"run {text}" if assents else text, strictness, scene.request.earlier)
+    return None
+
+
+def _overlaps(scene: Scene, gate: Gate) -> list[tuple[Hint, Overlap]]:
+    """The hints that share the most with the prompt."""
+    cues = hints.cued(scene.db, scene.project, gate.topics)
+    for _, _, stem in cues:
+        gate.counts[stem] = gate.counts.get(stem, 0) + 1
+    scores: dict[int, float] = {}
+    for n, weight, stem in cues:
+        scores[n] = scores.get(n, 0) + weight * gate.rarity(stem)
+    found = {n: Overlap() for n in sorted(scores, key=lambda n: -scores[n])[:MAX_CANDIDATES]}
+    # A common word's list was cut short, and may lack the very hints that rarer words led to.
+    cut = [stem for stem, count in gate.counts.items() if count >= hints.HINTS_PER_CUE]
+    for n, weight, stem in cues + (hints.cues_of(scene.db, list(found), cut) if cut else []):
+        if n in found:
+            found[n].weights[stem] = weight / 100
+    return [(hint, found[n]) for n, hint in hints.load(scene.db, list(found)).items()]
+
+
+def _best(scene: Scene, gate: Gate, overlaps: list[tuple[Hint, Overlap]]) -> list[tuple[Hint, str]]:
+    ranked, missed = [], []
+    for hint, overlap in overlaps:
+        if hint.kind == "turn":
+            continue
+        similarity = gate.similarity(overlap)
+        shares = f"it shares {', '.join(overlap.weights)} with the prompt ({similarity:.2f})"
+        if objection := gate.objection(hint, overlap):
+            missed.append((similarity, hint.id, hint.type, hint.text, f"{shares}, but {objection}"))
+        else:
+            ranked.append((similarity * (1 + PROOF_BOOST * (1 - 1 / hint.sessions)), hint, shares))
+    if scene.request.explain:
+        scene.near_misses += [miss[1:] for miss in sorted(missed, reverse=True)[:NEAR_MISSES]]
+    ranked.sort(key=lambda entry: (entry[0], entry[1].at, entry[1].key), reverse=True)
+    return [(h, why) for score, h, why in ranked[:MAX_ITEMS] if score >= NEAR_BEST * ranked[0][0]]
+
+
+def _warn_of(scene: Scene, sieve: Sieve, recipe: Hint) -> None:
+    """A command comes with what has to be run before it."""
+    from cms.text import triggers
+
+    for hint in hints.triggered(scene.db, scene.project, [triggers.on_run(recipe.program)]):
+        if hint.active and hint.domain == "prerequisite" and hint.purpose == recipe.purpose:
+            sieve.offer(hint_item(hint, scene.now, f"`{recipe.command}` has needed it"))
+            return

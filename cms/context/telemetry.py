@@ -1,10 +1,29 @@
-"""How often the hook speaks and how long it takes. No text of a prompt or an answer is logged."""
+"""How often the hook speaks and how long it takes. No text of a prompt is logged."""
 
 from cms.store import journal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from cms.context.items import Item
+
+FILE_SEPARATOR = "\0"
 
 
 def record(event: str, milliseconds: float, chars: int, timed_out: bool, project: int) -> None:
     journal.append("telemetry", event, round(1000 * milliseconds), chars, int(timed_out), project)
+
+
+def record_offers(session: str, event: str, project: int, items: "list[Item]") -> None:
+    """For the next sync, which sees what came of them: see offers.py."""
+    rows = [
+        (
+            *(session, item.key, event, project, item.domain, len(item.line) + 1),
+            item.hint.command if item.hint else "",
+            FILE_SEPARATOR.join(item.files),
+        )
+        for item in items
+    ]
+    journal.extend("offers", rows)
 
 
 def summarise(since: int, project: int | None) -> dict[str, float]:

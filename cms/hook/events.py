@@ -5,8 +5,9 @@ import time
 
 from cms import clock
 from cms.hook.budget import before
+from cms.hook.moments import TOOL_EVENTS, wanted
 from cms.hook.session import Session
-from cms.hook.wire import write_answer
+from cms.hook.wire import write_answer, write_denial
 from cms.settings import Settings
 
 TYPE_CHECKING = False
@@ -14,8 +15,6 @@ if TYPE_CHECKING:
     from cms.context.recall import Recall
 
 SYNC_EVENTS = ("SessionStart", "Stop", "PreCompact", "SessionEnd")
-# What missed its budget comes with whichever of these is wired. Stop and PreCompact never print.
-LATE_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
 # A late delivery has no second chance, and the agent is busy anyway.
 LATE_BUDGET_MS = 1000
 # The rest of the budget is for noting what is owed, and for leaving.
@@ -23,10 +22,10 @@ WORK_SHARE = 0.8
 
 
 def handle(event: dict[str, str], settings: Settings, started: float) -> None:
-    name, session = event["hook_event_name"], Session(event["session_id"])
+    name, session = event["hook_event_name"], Session(event["session_id"], event["agent_id"])
     try:
-        if settings.enabled:
-            _inject(name, event, session, settings, started)
+        if settings.enabled and (wants := wanted(event, session, settings)):
+            _inject(event, wants, session, settings, started)
     finally:
         if name in SYNC_EVENTS:
             from cms.store.lock import request_sync
@@ -35,51 +34,41 @@ def handle(event: dict[str, str], settings: Settings, started: float) -> None:
 
 
 def _inject(
-    name: str, event: dict[str, str], session: Session, settings: Settings, started: float
+    event: dict[str, str],
+    wants: dict[str, str],
+    session: Session,
+    settings: Settings,
+    started: float,
 ) -> None:
-    budget_ms = settings.budget_ms
-    if name == "SessionStart":
-        if event["source"] in ("compact", "clear"):
-            session.forget_said()
-        prompt, briefing = "", True
-    elif name == "UserPromptSubmit":
-        session.take("prompt")  # its turn is over
-        prompt, briefing = event["prompt"], session.take("briefing") is not None
-    elif name in LATE_EVENTS and not event["agent_id"]:
-        prompt, briefing = session.take("prompt") or "", session.take("briefing") is not None
-        budget_ms = max(budget_ms, LATE_BUDGET_MS)
-        if not (prompt or briefing):
-            return
-    else:
-        if name in ("Stop", "SessionEnd"):
-            session.take("prompt")
-        return
-
     from cms.context import telemetry
 
+    name = event["hook_event_name"]
+    late = name in TOOL_EVENTS and ("prompt" in wants or "briefing" in wants)
+    budget_ms = max(settings.budget_ms, LATE_BUDGET_MS) if late else settings.budget_ms
     project = chars = 0
     timed_out = False
     try:
         deadline = started + WORK_SHARE * budget_ms / 1000
-        found = before(deadline, lambda: _look_up(event, prompt, briefing, session, settings))
+        found = before(deadline, lambda: _look_up(event, wants, session, settings))
         project = found.project
-        if found.text:
-            if event["source"] != "fork":  # whose context holds its parent's briefing already
-                write_answer(name, found.text)
-                chars = len(found.text)
-            session.add_said([item.key for item in found.items])
+        # A fork's context holds its parent's briefing already.
+        if found.text and event["source"] != "fork":
+            (write_denial if name == "PreToolUse" else write_answer)(name, found.text)
+            chars = len(found.text)
+            telemetry.record_offers(session.id, name, project, found.items)
+        _remember(session, wants, found)
     except TimeoutError:
         timed_out = True
         from cms.store.exclusions import excluded_by
 
         private = any(excluded_by(folder, settings.exclude) for folder in _folders(event))
-        if name not in LATE_EVENTS and not private:
-            _owe(session, prompt, briefing)
+        if not late and not private:
+            _owe(session, wants)
     finally:
         milliseconds = 1000 * (time.perf_counter() - started)
-        telemetry.record(
-            "late" if name in LATE_EVENTS else name, milliseconds, chars, timed_out, project
-        )
+        # Tool calls far outnumber prompts, and their silence would drown the hit rate.
+        if name not in TOOL_EVENTS or late or chars or timed_out:
+            telemetry.record("late" if late else name, milliseconds, chars, timed_out, project)
 
 
 def _folders(event: dict[str, str]) -> list[str]:
@@ -88,14 +77,21 @@ def _folders(event: dict[str, str]) -> list[str]:
 
 
 def _look_up(
-    event: dict[str, str], prompt: str, briefing: bool, session: Session, settings: Settings
+    event: dict[str, str], wants: dict[str, str], session: Session, settings: Settings
 ) -> "Recall":
-    from cms.context.recall import Recall, Request, recall
+    from cms.context.recall import Recall, recall
+    from cms.context.request import Request
     from cms.store.readonly import open_current
 
     if (db := open_current()) is None:
         return Recall()
-    request = Request(_folders(event), prompt, briefing, session.id, session.said())
+    request = Request(_folders(event), "" if event["agent_id"] else session.id)
+    vars(request).update(wants)
+    request.said = set(session.lines("said"))
+    if request.prompt:
+        request.earlier = session.lines("topics")
+    if request.briefing == "compact":
+        request.wiped = session.lines("wiped")
     try:
         return recall(db, request, settings, clock.now())
     except db.OperationalError as error:
@@ -106,13 +102,22 @@ def _look_up(
         db.close()
 
 
-def _owe(session: Session, prompt: str, briefing: bool) -> None:
+def _remember(session: Session, wants: dict[str, str], found: "Recall") -> None:
+    if found.items:
+        session.add_said([key for item in found.items for key in item.said_keys()])
+    # Only words that the store has already, so no secret of a prompt is written.
+    if found.topics and "prompt" in wants:
+        session.keep("topics", "\n".join(found.topics))
+
+
+def _owe(session: Session, wants: dict[str, str]) -> None:
     """Keep the question, not an answer, so that it is answered from what is true then."""
-    if briefing:
-        session.owe("briefing")
-    if prompt:
+    from cms.text.clean import clean
+
+    if "briefing" in wants:
+        session.keep("briefing", wants["briefing"])
+    if "prompt" in wants:
         from cms.context.relevance import PROMPT_CHARS
-        from cms.text.clean import clean
         from cms.text.prompts import typed_part
 
-        session.owe("prompt", clean(typed_part(prompt), PROMPT_CHARS))
+        session.keep("prompt", clean(typed_part(wants["prompt"]), PROMPT_CHARS))

@@ -1,29 +1,33 @@
-"""What the hook remembers of a running session: what it said, and what it still owes."""
+"""What the hook remembers of a running session: what it said, heard and still owes."""
 
 import os
 
 from cms import paths
 
-KEPT_FILES = 500
+KEPT_FILES = 1000
 KEPT_SECONDS = 30 * 86400  # as long as the client keeps a session resumable
 
 
 class Session:
-    def __init__(self, id: str) -> None:
+    def __init__(self, id: str, agent: str = "") -> None:
+        """A subagent has a context of its own, and so its own memory of what it was told."""
         self.id = id
-        # The id comes from outside and becomes a file name.
-        self.name = "".join(c if c.isascii() and c.isalnum() else "-" for c in id[:100])
+        # The ids come from outside and become a file name.
+        name = f"{id[:100]}-{agent[:60]}" if agent else id[:100]
+        self.name = "".join(c if c.isascii() and c.isalnum() else "-" for c in name)
 
-    def said(self) -> set[str]:
-        return set((self._read("said") or "").split())
+    def lines(self, what: str) -> list[str]:
+        return (self._read(what) or "").splitlines()
 
     def add_said(self, keys: list[str]) -> None:
         self._write("said", "ab", "".join(f"{key}\n" for key in keys))
 
-    def forget_said(self) -> None:
-        self.take("said")
+    def wipe(self) -> None:
+        """Its context was emptied, so anything may be said again."""
+        if said := self.take("said"):
+            self.keep("wiped", said)
 
-    def owe(self, what: str, text: str = "") -> None:
+    def keep(self, what: str, text: str) -> None:
         self._write(what, "wb", text)
 
     def take(self, what: str) -> str | None:

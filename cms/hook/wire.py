@@ -10,7 +10,12 @@ from _json import encode_basestring_ascii, make_scanner
 from cms.text.strings import valid_unicode
 
 MAX_EVENT_BYTES = 64 << 20
-_TEXT_FIELDS = ("hook_event_name", "session_id", "cwd", "prompt", "source", "agent_id")
+# The fields that are read, by the object that holds them.
+_FIELDS = {
+    "": "hook_event_name session_id cwd prompt source agent_id tool_name error is_interrupt",
+    "tool_input": "command file_path",
+    "tool_response": "stdout stderr",
+}
 
 
 class _Plain:
@@ -37,14 +42,34 @@ def read_event() -> dict[str, str]:
                     continue
                 break
             if isinstance(event, dict):
-                found = {name: event.get(name) for name in _TEXT_FIELDS}
-                return {k: valid_unicode(v) if isinstance(v, str) else "" for k, v in found.items()}
+                return _text_fields(event)
             break
-    return dict.fromkeys(_TEXT_FIELDS, "")
+    return _text_fields({})
+
+
+def _text_fields(event: dict[str, object]) -> dict[str, str]:
+    """A field that is missing or of another type is ''."""
+    found = {}
+    for holder, names in _FIELDS.items():
+        fields = event.get(holder) if holder else event
+        for name in names.split():
+            value = fields.get(name) if isinstance(fields, dict) else None
+            value = "true" if value is True and name == "is_interrupt" else value
+            found[name] = valid_unicode(value) if isinstance(value, str) else ""
+    return found
 
 
 def write_answer(event_name: str, text: str) -> None:
-    name, context = encode_basestring_ascii(event_name), encode_basestring_ascii(text)
-    fields = f'"hookEventName": {name}, "additionalContext": {context}'
+    _write(hookEventName=event_name, additionalContext=text)
+
+
+def write_denial(event_name: str, text: str) -> None:
+    advice = "cms held this call back once. If it is right after all, run it again."
+    reason = f"{advice}\n{text}"
+    _write(hookEventName=event_name, permissionDecision="deny", permissionDecisionReason=reason)
+
+
+def _write(**values: str) -> None:
+    fields = ", ".join(f'"{name}": {encode_basestring_ascii(v)}' for name, v in values.items())
     with open(1, "wb", closefd=False) as stdout:
         stdout.write(f'{{"hookSpecificOutput": {{{fields}}}}}\n'.encode())

@@ -1,77 +1,74 @@
-"""Keep evidence and instincts in step with the ledger, touching only what new rows bear on."""
+"""Keep sightings in step with the ledger, and conclude anew from those that changed."""
 
 import sqlite3
-from dataclasses import fields
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
 
-from cms.beliefs import lifecycle
-from cms.patterns.recipes import Evidence, session_evidence
-from cms.patterns.wording import quoted, verb
+import orjson
+
+from cms.patterns import fixes, lint, milestones, places, recipes
+from cms.patterns.miner import Belief, Miner, Sighting
+from cms.patterns.session import Session
+from cms.patterns.speech import decisions, facts, rules, statements
+from cms.store.database import insert_rows
+from cms.store.ids import stable_key
 
 # Raise it when mining or the hook's lookups change: the next sync then mines the whole ledger.
-VERSION = 1
-# The purposes that make an instinct.
-RECIPE_DOMAINS = {
-    "test": "testing",
-    "lint": "code_style",
-    "build": "best_practice",
-    "run": "best_practice",
-    "deploy": "deployment",
+VERSION = 2
+MINERS: dict[str, Miner[Any]] = {
+    module.MINER.name: module.MINER
+    for module in (recipes, fixes, rules, decisions, facts, lint, places, milestones, statements)
 }
-_COLUMNS = [field.name for field in fields(Evidence)]
 
 
-class Pattern(NamedTuple):
-    id: str
-    passed: list[Evidence]  # newest first; empty once nothing backs it, or it has gone stale
-    active: bool
+def observe(db: sqlite3.Connection, n: int, parts: Iterable[Session]) -> None:
+    """Store what the miners see in a session now, and note the families in which that differs."""
+    found: dict[tuple[int, str], list[object]] = defaultdict(list)
+    for session in parts:
+        for miner in MINERS.values():
+            scope = "" if miner.across_projects else session.project_id
+            for each in miner.observe(session):
+                family = stable_key(f"{miner.name}\0{scope}\0{each.family}")
+                row = (*each[:4], tuple(each.facts), session.project, each.times)
+                found[family, miner.name].append(row)
+    new = {(family, n, name, orjson.dumps(seen).decode()) for (family, name), seen in found.items()}
+    old = set(map(tuple, db.execute("SELECT * FROM sightings WHERE session = ?", (n,))))
+    gone = [row[:2] for row in old - new]
+    db.executemany("DELETE FROM sightings WHERE family = ? AND session = ?", gone)
+    insert_rows(db, "INSERT INTO sightings VALUES {}", list(new - old))
+    insert_rows(db, "INSERT OR IGNORE INTO unconcluded VALUES {}", [row[:1] for row in old ^ new])
 
 
-def mine(db: sqlite3.Connection, sessions: list[int]) -> list[Pattern]:
-    """Mine these sessions anew, and return every pattern whose evidence changed."""
-    touched: set[str] = set()
-    for session in sessions:
-        old = {tuple(vars(each).values()) for each in _evidence(db, "session", session)}
-        new = {tuple(vars(each).values()) for each in session_evidence(db, session)}
-        db.executemany(
-            "DELETE FROM pattern_evidence WHERE pattern = ? AND session = ?",
-            [row[:2] for row in old - new],
-        )
-        places = ", ".join("?" * len(_COLUMNS))
-        db.executemany(
-            f"INSERT INTO pattern_evidence ({', '.join(_COLUMNS)}) VALUES ({places})", new - old
-        )
-        touched.update(row[0] for row in old ^ new)
-    return [_judge(db, pattern) for pattern in sorted(touched)]
+def family_sightings(
+    db: sqlite3.Connection, family: int
+) -> tuple[Miner[Any] | None, list[Sighting[Any]]]:
+    """Oldest first, with their miner."""
+    miner, found = None, []
+    for name, session, seen in db.execute(
+        "SELECT miner, session, seen FROM sightings WHERE family = ?", (family,)
+    ):
+        miner = MINERS[name]
+        found += [
+            Sighting(group, at, source, signal, miner.facts(*facts), session, project, times)
+            for group, at, source, signal, facts, project, times in orjson.loads(seen)
+        ]
+    return miner, sorted(found, key=lambda each: (each.at, each.source))
 
 
-def forget_mining(db: sqlite3.Connection) -> None:
-    for table in ("cues", "hints", "instincts", "pattern_evidence"):
-        db.execute(f"DELETE FROM {table}")
-
-
-def _evidence(db: sqlite3.Connection, column: str, value: object) -> list[Evidence]:
-    query = f"SELECT {', '.join(_COLUMNS)} FROM pattern_evidence WHERE {column} = ?"
-    return [Evidence(*row) for row in db.execute(f"{query} ORDER BY at DESC, run", (value,))]
-
-
-def _judge(db: sqlite3.Connection, pattern: str) -> Pattern:
-    evidence = _evidence(db, "pattern", pattern)
-    passed = [each for each in evidence if each.passes]
-    status = lifecycle.status(len(passed), evidence.index(passed[0]) if passed else 0)
-    offered = [] if status == "stale" else passed
-    if not passed or passed[0].purpose not in RECIPE_DOMAINS:
-        db.execute("DELETE FROM instincts WHERE id = ?", (pattern,))
-        return Pattern(pattern, offered, False)
-    latest = passed[0]
-    domain = RECIPE_DOMAINS[latest.purpose]
-    text = f"{verb(latest.purpose, latest.command)} with {quoted(latest.command, latest.folder)}"
-    confidence = lifecycle.confidence(len(passed), len(evidence) - len(passed))
-    db.execute(
-        """INSERT INTO instincts (id, project, domain, text, status, confidence, sessions, at)
-           VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
-           SET (status, confidence, sessions, at)
-             = (excluded.status, excluded.confidence, excluded.sessions, excluded.at)""",
-        (pattern, latest.project, domain, text, status, confidence, len(passed), latest.at),
+def conclusions(db: sqlite3.Connection, limit: int) -> Iterator[tuple[int, list[Belief]]]:
+    """The next families that are out of date, each with what is to be believed now."""
+    due = db.execute(
+        """DELETE FROM unconcluded WHERE family IN (SELECT family FROM unconcluded LIMIT ?)
+           RETURNING family""",
+        (limit,),
     )
-    return Pattern(pattern, offered, status == "active")
+    for (family,) in due.fetchall():
+        miner, sightings = family_sightings(db, family)
+        yield family, list(miner.conclude(sightings)) if miner else []
+
+
+def start_over(db: sqlite3.Connection) -> None:
+    """Drop the sightings. What was concluded from them serves the hook until it is replaced."""
+    db.execute("INSERT OR IGNORE INTO unconcluded SELECT family FROM sightings")
+    db.execute("DELETE FROM sightings")

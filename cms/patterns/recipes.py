@@ -1,121 +1,203 @@
-"""Read one session's runs for evidence on which commands work in its project."""
+"""Recipes: the commands that work in a project, with the folder, flags and variables they need."""
 
-import re
-import sqlite3
 from bisect import bisect_right
-from dataclasses import dataclass
-from itertools import pairwise
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from cms.store.checkouts import is_outside, project_path
-from cms.store.ids import stable_id
+from cms.beliefs import lifecycle
+from cms.patterns.miner import Belief, Miner, Offer, Sighting
+from cms.patterns.session import PROMPT_CHARS, Run, Session
+from cms.patterns.speech.rules import corrected_runs
+from cms.patterns.steps import Step, work_steps
+from cms.patterns.troubles import cause
+from cms.patterns.wording import purpose_word, quoted, verb
 from cms.sync.events import runs_cms
-from cms.text.destructive import is_destructive
-from cms.text.invocations import Invocation, invocations
-from cms.text.shell import split
+from cms.text import triggers
+from cms.text.destructive import is_destructive, skips_a_check
+from cms.text.shapes import ID, NUMBER, TEXT, has_placeholder
+from cms.text.strings import one_line
+from cms.text.topics import topic_words
 
-MAX_COMMAND = 200
-# What ties a command to one occasion: a scratch file, a hash or id, or a message in quotes.
-_ONE_OFF = re.compile(
-    r"/tmp\b|/var/folders/|\b(?=[a-f]*\d)[0-9a-f]{7,40}\b|[\"'][^\"' ]* [^\"' ]+ [^\"' ]+ [^\"' ]+ "
-)
-_SKIPS_A_CHECK = re.compile(r"\b(?:SKIP(?:_\w*(?:TEST|CHECK|LINT|HOOK)\w*)?=|HUSKY=0)")
-_QUERY = re.compile(r"(?:curl|http|kubectl|helm|docker|aws|gcloud|az|terraform|journalctl) ")
+DOMAINS = {
+    "test": "testing",
+    "lint": "code_style",
+    "build": "best_practice",
+    "run": "best_practice",
+    "deploy": "deployment",
+    "setup": "prerequisite",
+}
+# An agent knows these without being told; it does not know a project's own tools and addresses.
+COMMON_KNOWLEDGE = frozenset("git gh glab sudo apt apt-get brew".split())
+_ONCE_ONLY = frozenset(("init", "clean", "new", "create", "help", "version"))
+STRAY_RATIO = 10
+RECENT_SESSIONS = 5  # whose wording makes the cues
+LABEL_CAP = 90
+PROMPT_WORDS = 20
+ASKED_COMMANDS = 5
+# How much a word says about a command, by where it stands.
+IN_PURPOSE = 1.4
+IN_DESCRIPTION = 1.0
+IN_COMMAND = 0.5
+IN_PROMPT = 0.8  # shared among the prompt's words
 
 
-@dataclass
-class Evidence:
-    """A row of `pattern_evidence`."""
-
-    pattern: str
-    session: int
-    project: int
+class Use(NamedTuple):
     folder: str
+    core: str
+    general: str
     command: str
     purpose: str
-    passes: int = 0
-    failures: int = 0
-    at: int = 0
-    run: str = ""
-    description: str = ""
-    prompt: int | None = None
+    aimed: bool
+    description: str
+    turn: str  # the id of the prompt that asked for it, if one did
+    asked: list[str]  # that prompt's topics, if it led straight to this command
 
 
-def session_evidence(db: sqlite3.Connection, session: int) -> list[Evidence]:
-    prompts = db.execute(
-        """SELECT at, observations.n FROM origins JOIN observations ON origin = origins.n
-           WHERE session = ? AND kind IN ('prompt', 'denial') ORDER BY at""",
-        (session,),
-    ).fetchall()
-    runs = db.execute(
-        """SELECT runs.id, at, command, description, outcome, step_outcomes, cwd, root, project,
-                  projects.id AS project_id
-           FROM runs JOIN projects ON projects.n = project
-           WHERE session = ? AND outcome != 'not_run' ORDER BY at, runs.id""",
-        (session,),
-    )
-    found: dict[str, Evidence] = {}
-    answered = 0
-    for run in runs:
-        steps = _steps(run)
-        for step, outcome in steps:
-            if outcome not in ("passed", "failed") or not (recipe := _recipe(step, run)):
+def observe(session: Session) -> Iterator[Sighting[Use]]:
+    found: dict[tuple[str, str, str], Sighting[Use]] = {}
+    corrected = corrected_runs(session)
+    since_turn: Counter[str] = Counter()
+    for run in session.runs:
+        steps = work_steps(run)
+        for step in steps:
+            signal = lifecycle.CORRECTED if run.id in corrected else _signal(step)
+            if not signal or not _is_reusable(step):
                 continue
-            pattern = stable_id("recipe", run["project_id"], *recipe)
-            evidence = found.setdefault(
-                pattern, Evidence(pattern, session, run["project"], *recipe, step.purpose)
+            key = (step.folder, step.text, signal)
+            if earlier := found.get(key):
+                found[key] = earlier._replace(at=run.at, source=run.id, times=earlier.times + 1)
+                continue
+            turn, asked = _request_for(session, run, since_turn)
+            use = Use(
+                step.folder,
+                " ".join(step.shape.core),
+                " ".join(step.shape.general),
+                step.text,
+                step.purpose,
+                step.shape.aimed,
+                run.description if len(steps) == 1 else "",  # else it describes the whole chain
+                turn,
+                asked,
             )
-            if outcome == "passed" or not evidence.passes:
-                evidence.at, evidence.run = run["at"], run["id"]
-            if outcome == "failed":
-                evidence.failures += 1
-                continue
-            evidence.passes += 1
-            if len(steps) == 1 and not evidence.description:  # else it describes the whole chain
-                evidence.description = run["description"]
-            before = bisect_right(prompts, run["at"], key=lambda prompt: prompt["at"])
-            # A prompt is about the first command that follows it; the rest are the agent's idea.
-            if before > answered:
-                evidence.prompt, answered = evidence.prompt or prompts[before - 1]["n"], before
-    return list(found.values())
+            found[key] = Sighting(step.shape.head, run.at, run.id, signal, use)
+    return iter(found.values())
 
 
-def _steps(run: sqlite3.Row) -> list[tuple[Invocation, str]]:
-    """The steps that do the run's work, each with its own outcome."""
-    command = run["command"]
-    if outcomes := run["step_outcomes"].split():
-        work = invocations(command)
-        return list(zip(work, outcomes, strict=True)) if len(work) == len(outcomes) else []
-    # Asking a service is no work, but its address and options are worth as much as a recipe.
-    query = _QUERY.match(command) and "\n" not in command and "$" not in command
-    if query and len(steps := split(command)) == 1 and not steps[0].redirects:
-        step = Invocation(steps[0].text, steps[0].words, "other", "", True, True)
-        return [(step, run["outcome"])]
-    return []
+def _request_for(session: Session, run: Run, counts: Counter[str]) -> tuple[str, list[str]]:
+    """A prompt is about the commands that follow it at once; the rest are the agent's idea."""
+    before = bisect_right(session.prompts, run.at, key=lambda prompt: prompt.at)
+    edited = bisect_right(session.edits, run.at, key=lambda edit: edit.at)
+    if not before:
+        return "", []
+    prompt = session.prompts[before - 1]
+    counts[prompt.id] += 1
+    direct = not edited or session.edits[edited - 1].at < prompt.at
+    asked = topic_words(prompt.text[:PROMPT_CHARS]) if counts[prompt.id] == 1 else []
+    return prompt.id if direct and counts[prompt.id] <= ASKED_COMMANDS else "", asked[:PROMPT_WORDS]
 
 
-def _recipe(step: Invocation, run: sqlite3.Row) -> tuple[str, str] | None:
-    """The folder and the command, if someone could use them again."""
-    # An agent knows git without being told.
-    if not step.portable or step.folder is None or step.words[0] == "git" or runs_cms(step.text):
-        return None
-    folder = project_path(step.folder or ".", run["cwd"], run["root"])
-    command = step.text
-    if folder == "." and len(run["root"]) > 1:
-        # The same in every clone and worktree.
-        inside = re.escape(run["root"] + "/")
-        command = re.sub(rf"(?<= ){inside}(?=\S)", "", re.sub(f"^{inside}", "./", command))
-    if is_outside(folder) or len(command) > MAX_COMMAND or is_destructive(step.words):
-        return None
-    if _SKIPS_A_CHECK.search(command):
-        return None
-    if _ONE_OFF.search(command) or (step.purpose == "other" and _names_a_number(step.words)):
-        return None
-    return "" if folder == "." else folder, command
+def _signal(step: Step) -> str:
+    if step.outcome == "passed":
+        return lifecycle.PASS_SIGNALS.get(step.purpose, lifecycle.WORKED)
+    if step.outcome == "failed":
+        # One test that fails says nothing against the way to run the others.
+        return "" if step.shape.aimed else lifecycle.FAILED_AGAIN
+    # A server never passes, and a pipe hides how a generator ended. Neither is a check.
+    run = step.run
+    if step.outcome == "unknown" and step.purpose in ("run", "setup", "other"):
+        if run.status == "background" or (run.task and run.status == "interrupted"):
+            return lifecycle.SEEN
+        if run.status == "ok" and run.outcome != "failed" and run.output and not cause(run.output):
+            return lifecycle.SEEN
+    return ""
 
 
-def _names_a_number(words: tuple[str, ...]) -> bool:
-    """Such as a pull request's. An option's value, such as a port, is no such thing."""
-    return any(
-        not before.startswith("-") and any(part.isdigit() for part in word.split("/"))
-        for before, word in pairwise(words)
+def _is_reusable(step: Step) -> bool:
+    return (
+        step.repeatable
+        and (step.shape.program not in COMMON_KNOWLEDGE or _is_a_release(step))
+        and not {"--help", "-h", "--version"}.intersection(step.words)
+        and TEXT not in step.shape.general
+        and not (runs_cms(step.text) or is_destructive(step.words) or skips_a_check(step.text))
     )
+
+
+def _is_a_release(step: Step) -> bool:
+    return step.shape.program != "git" and (step.purpose == "deploy" or "workflow" in step.words)
+
+
+def conclude(sightings: list[Sighting[Use]]) -> Iterator[Belief]:
+    by_core = defaultdict(list)
+    for each in sightings:
+        by_core[each.facts.folder, each.facts.core].append(each)
+    for (folder, core), evidence in by_core.items():
+        # Beside the same command at the root, a rare one only shows where the agent stood.
+        stray = folder and len(by_core.get(("", core), ())) > STRAY_RATIO * len(evidence)
+        if not stray and (worked := [each for each in evidence if lifecycle.holds(each.signal)]):
+            yield _recipe(folder, core, evidence, worked)
+
+
+def _recipe(
+    folder: str, core: str, evidence: list[Sighting[Use]], worked: list[Sighting[Use]]
+) -> Belief:
+    command = _usual_command(worked)
+    purpose, program = worked[-1].facts.purpose, worked[-1].family.partition(" ")[0]
+    alike = [each.facts for each in worked if command in (each.facts.command, each.facts.general)]
+    descriptions = [use.description for use in alike if use.description]
+    label = _label(descriptions, has_placeholder(command))
+    name = verb(purpose, command)
+    recent = [each.facts for each in worked[-RECENT_SESSIONS:]]
+    about = [(purpose_word(purpose, command), IN_PURPOSE)]
+    about += _shared(descriptions[-RECENT_SESSIONS:], IN_DESCRIPTION)
+    # Without a description, the command's own words are all that there is to go by.
+    spelt = " ".join(word for word in command.split() if not has_placeholder(word))
+    about.append((f"{spelt} {folder}", IN_COMMAND if descriptions else 1))
+    asked = [use.asked for use in recent if len(use.asked) > 1]
+    about += [(" ".join(words), IN_PROMPT / len(words) ** 0.5 / len(asked)) for words in asked]
+    recurs = _ONCE_ONLY.isdisjoint(worked[-1].family.split())
+    cues = [triggers.on_turn(use.turn) for use in recent if use.turn]
+    offer = Offer(about, cues + [triggers.BRIEFING] * recurs, command, folder, purpose)
+    offer.program, offer.line, offer.when_unproven = program, label, True
+    offer.doing = f"{purpose_word(purpose, command)} {label.partition(' ')[0]} {worked[-1].family}"
+    text = quoted(command, folder)
+    if purpose in DOMAINS:
+        text = f"{name} with {text}"
+    elif label:
+        text = f"{label}: {text}"
+    others = {each.facts.command for each in worked} - {core}
+    return Belief(
+        "recipe",
+        f"{folder}\0{core}",
+        DOMAINS.get(purpose, "best_practice"),
+        text,
+        evidence,
+        offer,
+        merged=[(worked[0].project, f"{folder}\0{other}") for other in sorted(others)],
+        listed=recurs and (purpose in DOMAINS or len({each.session for each in worked}) > 1),
+    )
+
+
+def _usual_command(worked: list[Sighting[Use]]) -> str:
+    """The spelling of the most sessions, with placeholders where they aimed it differently."""
+    uses = {(each.session, each.facts.command): each.facts for each in worked}.values()
+    lasting = [use for use in uses if NUMBER not in use.general and ID not in use.general]
+    whole = Counter(use.command for use in lasting if not use.aimed)
+    if not whole and len({use.command for use in lasting}) == 1:
+        return lasting[0].command
+    counts = whole or Counter(use.general for use in uses)
+    return min(counts, key=lambda command: (-counts[command], len(command), command))
+
+
+def _label(descriptions: list[str], general: bool) -> str:
+    """The usual description. Where sessions differ, the shortest says least about one occasion."""
+    counts = Counter(descriptions)
+    best = min(counts, key=lambda text: (-counts[text], len(text), text), default="")
+    return "" if general and counts[best] < 2 else one_line(best, LABEL_CAP).rstrip(".")
+
+
+def _shared(texts: list[str], weight: float) -> list[tuple[str, float]]:
+    return [(text, weight / len(texts)) for text in texts]
+
+
+MINER = Miner("recipes", Use, observe, conclude)

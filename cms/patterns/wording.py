@@ -1,5 +1,8 @@
-"""How a command is named, in an instinct and in an injection alike."""
+"""How commands and errors are named, in an instinct and in an injection alike."""
 
+from cms.text.strings import one_line
+
+ERROR_CAP = 80
 _VERBS = {
     "test": "Test",
     "lint": "Lint",
@@ -22,6 +25,34 @@ def verb(purpose: str, command: str) -> str:
     return _VERBS.get(purpose, "")
 
 
-def quoted(command: str, folder: str) -> str:
+def purpose_word(purpose: str, command: str) -> str:
+    """What people call the thing that a command does, or ''."""
+    name = verb(purpose, command)
+    return {"Type-check": "type", "Run": "start", "Set up": ""}.get(name, name)
+
+
+def quoted(command: str, folder: str = "") -> str:
     code = f"`` {command} ``" if "`" in command else f"`{command}`"
+    if folder == ".":
+        return f"{code} in the project's root"
     return f"{code} in {folder}/" if folder else code
+
+
+def error_excerpt(line: str) -> str:
+    """Enough of an error to know it by. It is a tool's text, so nothing that could be run stays."""
+    kept: list[str] = []
+    for word in line.replace('"', "'").replace("`", "'").split():
+        if "://" in word or word in ("|", "&&") or "$" in word:
+            break
+        if "/" in word.strip("/") or "\\" in word:
+            word = word.replace("\\", "/").rstrip("/").rpartition("/")[2]
+            word = "" if not kept else word.replace("'", "")
+        is_place = (
+            word.rstrip("):").replace(",", ":").rpartition(":")[2].isdigit() or word == "line"
+        )
+        is_dump = any(mark in word for mark in ("<", "#", "**", "0x"))
+        if word and not is_dump and (kept or (not is_place and any(map(str.isalpha, word)))):
+            kept.append(word)
+        if len(kept) > 3 and word.endswith((".", ";", "!")):
+            break
+    return one_line(" ".join(kept), ERROR_CAP).rstrip(".;:")

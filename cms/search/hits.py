@@ -65,7 +65,7 @@ def _observation(db: sqlite3.Connection, n: int) -> Hit:
 def _instinct(db: sqlite3.Connection, n: int) -> Hit | None:
     row = db.execute(
         """SELECT instincts.id, text, path, NULL, at, NULL, domain, NULL, status, sessions
-           FROM instincts JOIN projects ON projects.n = project WHERE instincts.n = ?""",
+           FROM instincts LEFT JOIN projects ON projects.n = project WHERE instincts.n = ?""",
         (n,),
     ).fetchone()
     return Hit(row[0], "instinct", *row[1:]) if row else None

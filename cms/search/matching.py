@@ -36,7 +36,7 @@ class Collection:
             f"""SELECT origin, session, kind, passages, words
                 FROM passage_totals LEFT JOIN origins ON n = origin
                 WHERE kind IN ({self.kinds}) AND passages > 0
-                AND (:project IS NULL OR coalesce(project, -origin) = :project)
+                AND (:project IS NULL OR coalesce(project, -origin) = :project OR origin = 0)
                 AND (:branch IS NULL OR branch = :branch)""",
             {"project": project, "branch": branch},
         )

@@ -1,7 +1,7 @@
 """Lists of what the store holds: runs and instincts."""
 
 from cms import clock
-from cms.beliefs.lifecycle import DOMAINS
+from cms.beliefs.lifecycle import DOMAINS, STATUSES
 from cms.errors import UsageError
 from cms.service.scope import Json, moment, row_limit, select_project
 from cms.store import database
@@ -10,8 +10,11 @@ RUN_COLUMNS = """runs.id, call_id, command, outcome, sessions.id AS session, pat
                  description, cwd, runs.branch, agent, exit_code, at"""
 RUN_TABLES = """runs JOIN sessions ON sessions.n = runs.session
                 LEFT JOIN projects ON projects.n = runs.project"""
-INSTINCT_SELECT = """SELECT instincts.id, domain, text, confidence, status, sessions, at,
-                            path AS project FROM instincts JOIN projects ON projects.n = project"""
+INSTINCT_SELECT = """SELECT instincts.id, domain, text, confidence, status, sessions, at, kind,
+                            reason, decision, superseded_by, path AS project
+                     FROM instincts LEFT JOIN projects ON projects.n = project"""
+_IN_PROJECT = "(:project IS NULL OR project IN (:project, 0))"  # 0 is every project
+_BY_STATUS = f"instr('{' '.join(STATUSES)}', status)"
 
 
 def timed(row: Json) -> Json:
@@ -55,23 +58,35 @@ def instinct_domains(*, project: str | None = None) -> list[Json]:
     """The domains that have instincts, fullest first."""
     with database.opened() as db:
         rows = db.execute(
-            """SELECT domain, count(*) AS count, sum(status = 'active') AS active FROM instincts
-               WHERE :project IS NULL OR project = :project
-               GROUP BY domain ORDER BY active DESC, count DESC, domain""",
+            f"""SELECT domain, count(*) AS count, sum(status = 'active') AS active,
+                       sum(status = 'candidate') AS candidates,
+                       sum(status = 'quarantined') AS quarantined
+                FROM instincts WHERE {_IN_PROJECT}
+                GROUP BY domain ORDER BY active DESC, count DESC, domain""",
             {"project": select_project(db, project)},
         )
         return [dict(row) for row in rows]
 
 
-def instincts(domain: str = "all", *, project: str | None = None, limit: int = 50) -> list[Json]:
+def instincts(
+    domain: str = "all", *, project: str | None = None, limit: int = 50, status: str | None = None
+) -> list[Json]:
     """Active ones first, then by confidence."""
     if domain not in (*DOMAINS, "all"):
         raise UsageError(f"The domain is one of {', '.join(DOMAINS)} or all, not {domain!r}.")
+    if status not in (*STATUSES, None):
+        raise UsageError(f"The status is one of {', '.join(STATUSES)}, not {status!r}.")
     with database.opened() as db:
         rows = db.execute(
             f"""{INSTINCT_SELECT}
-                WHERE :domain IN ('all', domain) AND (:project IS NULL OR project = :project)
-                ORDER BY status != 'active', confidence DESC, at DESC, instincts.id LIMIT :limit""",
-            {"domain": domain, "project": select_project(db, project), "limit": row_limit(limit)},
+                WHERE :domain IN ('all', domain) AND coalesce(:status = status, true)
+                AND {_IN_PROJECT}
+                ORDER BY {_BY_STATUS}, confidence DESC, at DESC, instincts.id LIMIT :limit""",
+            {
+                "domain": domain,
+                "status": status,
+                "project": select_project(db, project),
+                "limit": row_limit(limit),
+            },
         )
         return [timed(row) for row in rows]

@@ -1,6 +1,7 @@
 """The state of the store and of the hook, in numbers."""
 
 import os
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from cms import clock, paths
@@ -54,12 +55,54 @@ def status(*, project: str | None = None) -> Json:
 
 
 def telemetry(*, hours: float = 24, project: str | None = None) -> Json:
-    chosen = None
-    if project is not None:
-        with database.opened() as db:
-            chosen = select_project(db, project) or -1  # the log has 0 for "none known"
+    """Requests count at once; the lines offered, and their use, from the next sync on."""
+    from cms.context import offers
+
     since = clock.now() - int(min(hours, 1e6) * clock.HOUR)
-    return {"hours": hours} | hook_telemetry.summarise(since, chosen)
+    with database.opened() as db:
+        # The log has 0 for "none known".
+        chosen = None if project is None else select_project(db, project) or -1
+        use = offers.summarise(db, since, chosen)
+    return {"hours": hours} | hook_telemetry.summarise(since, chosen) | use
+
+
+def replay(*, project: str | None = None, limit: int = 8) -> Json:
+    """What cms would have warned of, had it been there for the whole history."""
+    from cms.context import hindsight
+
+    with database.opened() as db:
+        db.execute("BEGIN")
+        chosen = select_project(db, project)
+        repeats = list(hindsight.repeats(db, chosen))
+        known = [dict(row) for row in hindsight.rediscoveries(db, chosen)]
+        folders = dict(map(tuple, db.execute("SELECT n, path FROM projects")))
+    by_error = defaultdict(list)
+    for each in repeats:
+        by_error[each.project, each.signature].append(each)
+    failures = [
+        {
+            "error": alike[-1].error,
+            "project": folders.get(alike[-1].project),
+            "run": alike[-1].run,
+            "repeats": len(alike),
+            "warned": sum(each.warned for each in alike),
+            "offered": sum(bool(each.offered) for each in alike),
+            "fix": next((each.offered for each in reversed(alike) if each.offered), None),
+        }
+        for alike in sorted(
+            by_error.values(), key=lambda alike: (not any(e.offered for e in alike), -len(alike))
+        )
+    ]
+    verdicts = Counter(each.verdict for each in repeats)
+    return {
+        "repeated_errors": len(repeats),
+        "warned": sum(each.warned for each in repeats),
+        "offered": sum(bool(each.offered) for each in repeats),
+        **{verdict: verdicts[verdict] for verdict in ("right", "wrong", "untried")},
+        "failures": failures[:limit],
+        "rediscoveries": sum(row["again"] for row in known),
+        "rediscovered": known[:limit],
+    }
 
 
 def _folder_size() -> int:

@@ -3,7 +3,8 @@
 import os
 
 from cms import clock, paths, settings
-from cms.context.recall import Request, recall
+from cms.context.recall import recall
+from cms.context.request import Request
 from cms.service.scope import Json, select_project
 from cms.store import database
 from cms.store.exclusions import excluded_by
@@ -11,29 +12,43 @@ from cms.store.identity import project_folder
 from cms.text.strings import valid_unicode
 
 
-def context(prompt: str | None = None, *, project: str | None = None) -> Json:
-    """For a prompt, or with None for the start of a session. `reason` explains a silence."""
+def context(
+    prompt: str | None = None, *, project: str | None = None, explain: bool = False
+) -> Json:
+    """For a prompt, or with None for the start of a session. `reason` explains a silence.
+
+    With `explain`, each item says `why` it was chosen, and `held_back` lists those that were not.
+    """
     chosen = settings.load()
     with database.opened() as db:
         folder = paths.absolute(project or ".")
         number = select_project(db, project or folder)
         if number and not os.path.isdir(folder):
             folder = project_folder(db, number)
-        request = Request(
-            [valid_unicode(folder)], valid_unicode(prompt or ""), prompt is None, "", set()
-        )
+        request = Request([valid_unicode(folder)])
+        request.prompt, request.explain = valid_unicode(prompt or ""), explain
+        request.briefing = "full" if prompt is None else ""
         found = recall(db, request, chosen, clock.now())
         synced = database.meta(db, "synced_at")
+    silent = not found.text
     silences = {
         "injection is switched off": not chosen.enabled,
         "nothing is synced yet; run `cms install` or `cms sync`": not synced,
         f"{folder} is excluded in config.toml": excluded_by(folder, chosen.exclude),
-        f"no session is known in {folder}; -p selects another project": not found.project,
-        "no command has passed in two sessions here, or none fits max_chars": prompt is None
-        and not found.text,
-        "no proven command bears on it, or none fits max_chars": not found.text,
+        f"no session is known in {folder}; -p selects another project": silent
+        and not found.project,
+        "all that was found is held back; --explain says why": silent and found.withheld,
+        "nothing has held in two sessions here": silent and prompt is None,
+        "nothing that was learned here bears on it": silent,
     }
-    if reason := next((reason for reason, holds in silences.items() if holds), None):
-        return {"text": "", "items": [], "reason": reason}
-    items = [{"id": item.id, "type": item.type, "text": item.line[2:]} for item in found.items]
-    return {"text": found.text, "items": items, "reason": None}
+    reason = next((reason for reason, holds in silences.items() if holds), None)
+    items = [
+        {"id": item.id, "type": item.type, "text": item.line[2:], "domain": item.domain}
+        | ({"why": item.why} if explain else {})
+        for item in ([] if reason else found.items)
+    ]
+    answer: Json = {"text": "" if reason else found.text, "items": items, "reason": reason}
+    if explain:
+        names, held = ("id", "type", "text", "why"), found.withheld + found.near_misses
+        answer["held_back"] = [dict(zip(names, each, strict=True)) for each in held]
+    return answer

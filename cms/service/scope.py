@@ -38,6 +38,11 @@ def select_project(db: sqlite3.Connection, given: str | None) -> int | None:
     return find_project(db, given) or find_project(db, folder) or NO_PROJECT
 
 
+def by_an_agent() -> bool:
+    """Whether this process runs in a client's shell. A missing terminal says nothing."""
+    return any(map(os.environ.get, ("CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI")))
+
+
 def moment(given: str | None, now: int) -> int | None:
     """`3d` is three days ago. A date without a zone is local."""
     if given is None:

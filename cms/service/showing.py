@@ -3,6 +3,7 @@
 import sqlite3
 
 from cms import clock
+from cms.beliefs.lifecycle import APPLIED, WEIGHTS
 from cms.errors import CmsError
 from cms.service.listing import INSTINCT_SELECT, RUN_COLUMNS, RUN_TABLES, timed
 from cms.service.scope import Json, row_limit
@@ -11,7 +12,10 @@ from cms.store.ids import stable_id
 from cms.text.strings import valid_unicode
 
 MIN_PREFIX = 4
-_TABLES = ("calls", "observations", "instincts", "sessions")
+# Where ids are found, and the table that each leads to.
+_SOURCES = {table: table for table in ("calls", "observations", "instincts", "sessions")}
+_ALIASES = "(SELECT n, alias AS id FROM instinct_aliases JOIN instincts ON instincts.id = instinct)"
+_SOURCES[_ALIASES] = "instincts"
 _TIMELINE = """
     SELECT calls.id, at, agent, iif(command IS NULL, tool, 'command') AS kind,
            coalesce(text, iif(target != '', target, detail)) AS text, outcome
@@ -25,7 +29,7 @@ _TIMELINE = """
 def show(id: str, *, limit: int | None = None) -> Json:
     """`id` may be cut short. `limit` is the entries of context on each side, or in all."""
     with database.opened() as db:
-        table, n = _resolve(db, valid_unicode(id).strip().strip("[]"))
+        table, n = resolve(db, id)
         if table == "sessions":
             return _session(db, n, 40 if limit is None else limit)
         if table == "instincts":
@@ -34,19 +38,22 @@ def show(id: str, *, limit: int | None = None) -> Json:
         return found | _surroundings(db, table, n, 4 if limit is None else limit)
 
 
-def _resolve(db: sqlite3.Connection, id: str) -> tuple[str, int]:
+def resolve(db: sqlite3.Connection, id: str) -> tuple[str, int]:
+    """The table and the row of what an id names, or its start."""
+    id = valid_unicode(id).strip().strip("[]")
     # A call can also be named by the transcript's own id.
     exact = "id IN (:id, :hashed)"
     begun = f"id > :id AND id < :id || char(1114111) AND length(:id) >= {MIN_PREFIX}"
     for condition in (exact, begun):
-        found = [
-            (table, row["n"], row["id"])
-            for table in _TABLES
+        rows = {
+            (table, row["n"]): row["id"]
+            for source, table in _SOURCES.items()
             for row in db.execute(
-                f"SELECT n, id FROM {table} WHERE {condition} LIMIT 4",
+                f"SELECT n, id FROM {source} WHERE {condition} LIMIT 4",
                 {"id": id, "hashed": stable_id(id)},
             )
-        ]
+        }
+        found = [(*place, whole) for place, whole in rows.items()]
         if len(found) > 1:
             raise CmsError(f"Several ids begin with {id}: {', '.join(f[2] for f in found)}.")
         if found:
@@ -107,13 +114,19 @@ def _surroundings(db: sqlite3.Connection, table: str, n: int, count: int) -> Jso
 def _instinct(db: sqlite3.Connection, n: int, count: int) -> Json:
     found = timed(db.execute(f"{INSTINCT_SELECT} WHERE instincts.n = ?", (n,)).fetchone())
     evidence = db.execute(
-        """SELECT sessions.id AS session, run, passes, failures, at,
+        """SELECT sessions.id AS session, source AS run, signal, passes, failures, at,
                   iif(title != '', title, asked) AS session_title
            FROM pattern_evidence JOIN sessions ON sessions.n = session
            WHERE pattern = ? ORDER BY at DESC LIMIT ?""",
         (found["id"], row_limit(count)),
     )
-    return {"type": "instinct"} | found | {"evidence": [timed(row) for row in evidence]}
+    votes = [timed(row) | {"holds": WEIGHTS[row["signal"]] > 0} for row in evidence]
+    use = db.execute(
+        f"""SELECT count(*) AS offered, count(*) FILTER (WHERE result IN {APPLIED}) AS applied
+            FROM offers WHERE key = ?""",
+        (found["id"],),
+    ).fetchone()
+    return {"type": "instinct"} | found | dict(use) | {"evidence": votes}
 
 
 def _session(db: sqlite3.Connection, n: int, count: int) -> Json:
@@ -125,6 +138,11 @@ def _session(db: sqlite3.Connection, n: int, count: int) -> Json:
         (n,),
     ).fetchone()
     entries = db.execute(f"{_TIMELINE} ORDER BY 2, 3", {"session": n}).fetchall()
+    milestones = db.execute(
+        """SELECT text FROM pattern_evidence JOIN instincts ON id = pattern
+           WHERE session = ? AND kind = 'milestone' ORDER BY pattern_evidence.at""",
+        (n,),
+    )
     total = len(entries)
     if total > count:  # then the user's words tell the story best
         entries = [e for e in entries if e["kind"] in ("prompt", "plan", "denial")] or entries
@@ -132,6 +150,6 @@ def _session(db: sqlite3.Connection, n: int, count: int) -> Json:
         {"type": "session", "text": row["title"]}
         | dict(row)
         | {name: clock.iso(row[name]) for name in ("started", "ended")}
-        | {"changed": row["changed"].splitlines()}
+        | {"changed": row["changed"].splitlines(), "milestones": [m["text"] for m in milestones]}
         | {"entries": total, "timeline": [timed(entry) for entry in entries[:count]]}
     )

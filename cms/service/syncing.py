@@ -8,18 +8,19 @@ from contextlib import closing, contextmanager
 from dataclasses import asdict
 
 from cms import clock, paths, settings
-from cms.context.publishing import publish
+from cms.context.offers import take_offers
 from cms.hook.session import prune_sessions
-from cms.patterns import mining
+from cms.patterns.commits import read_git_logs
 from cms.search import index
+from cms.service import learning
 from cms.service.scope import Json, select_project
 from cms.store import database, lock
 from cms.store.database import meta, set_meta, transaction
 from cms.sync.ingest import Progress as Progress
 from cms.sync.ingest import ingest, rewind
-from cms.sync.ledger import rejudge, touch_sessions
+from cms.sync.ledger import rejudge
 from cms.sync.projects import assign_projects, drop_empty_projects
-from cms.sync.sessions import changed_sessions, settle_sessions
+from cms.sync.sessions import settle_sessions
 from cms.text import outcomes
 
 WAIT_STEP_SECONDS = 0.02
@@ -82,7 +83,7 @@ def run_stages(
                 if progress.bytes_read - derived_up_to >= step:
                     derived_up_to = progress.bytes_read
                     _derive(db)
-        _derive(db)
+        _derive(db, last=True)
         if force:  # last, so that no word of a text that was replaced stays behind
             index.rebuild_index(db)
         set_meta(db, "synced_at", clock.now())
@@ -104,15 +105,19 @@ def _follow_versions(db: sqlite3.Connection) -> None:
             set_meta(db, "index_version", index.VERSION)
 
 
-def _derive(db: sqlite3.Connection) -> None:
+def _derive(db: sqlite3.Connection, *, last: bool = False) -> None:
+    """Conclusions wait for the last round, as each new session would overturn them."""
     assign_projects(db)
     with transaction(db):
-        if meta(db, "mining_version") != mining.VERSION:
-            mining.forget_mining(db)
-            touch_sessions(db, [row["n"] for row in db.execute("SELECT n FROM sessions")])
-            set_meta(db, "mining_version", mining.VERSION)
         settle_sessions(db)
-        publish(db, mining.mine(db, changed_sessions(db, "mining")))
+        if last:
+            take_offers(db)
+    if last:
+        read_git_logs(db)
+    learning.observe_sessions(db)
+    if last:
+        learning.conclude(db)
+        learning.keep_up(db, clock.now())
         drop_empty_projects(db)
     index.update_index(db)
 

@@ -4,16 +4,25 @@ import os
 
 from cms import clock, paths
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
 MAX_BYTES = 1 << 19  # then it is rotated; one older file is kept
 
 
 def append(name: str, *fields: object) -> None:
-    """One line, written in one call so that concurrent writers do not mix."""
-    line = "\t".join(" ".join(str(field).split()) for field in (clock.now(), *fields)) + "\n"
+    extend(name, [fields])
+
+
+def extend(name: str, rows: "Sequence[tuple[object, ...]]") -> None:
+    """A line for each, written in one call so that concurrent writers do not mix."""
+    cells = ((" ".join(str(field).split()) for field in (clock.now(), *row)) for row in rows)
+    lines = "".join("\t".join(row) + "\n" for row in cells)
     path = paths.state(f"{name}.log")
     descriptor = paths.open_private(path, os.O_WRONLY | os.O_APPEND)
     try:
-        os.write(descriptor, line.encode(errors="replace"))
+        os.write(descriptor, lines.encode(errors="replace"))
         size = os.fstat(descriptor).st_size
     finally:
         os.close(descriptor)

@@ -8,7 +8,8 @@ from cms.store.readonly import SCHEMA_VERSION
 
 # Those that others refer to come first.
 IRREPLACEABLE = """projects project_aliases sessions origins commands calls observations copies
-                   early_results titles anchors indexed_files""".split()
+                   early_results titles anchors indexed_files commits decisions weakenings
+                   offers""".split()
 
 
 def salvage(damaged: Path) -> bool:

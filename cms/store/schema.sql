@@ -1,5 +1,6 @@
 -- Times are microseconds since 1970, UTC. `n` is a row number that means nothing outside this
 -- file; `id` survives a rebuild. All text is redacted before it gets here.
+-- What is learned from the ledger is in beliefs.sql.
 -- A column of type ANY holds a short text as it is and a long one as zlib: see packing.py.
 
 CREATE TABLE meta (
@@ -159,67 +160,6 @@ CREATE TABLE indexed_files (
     state BLOB NOT NULL              -- JSON: what its reader must know to go on
 ) STRICT;
 
--- BELIEFS: mined from the ledger, and rebuilt from it by `cms sync --force`.
-
-CREATE TABLE pattern_evidence (
-    -- How one command fared in one session. A session is one vote, however often it ran it.
-    n INTEGER PRIMARY KEY,
-    pattern TEXT NOT NULL,           -- an id from project, folder and command; an instinct takes it
-    session INTEGER NOT NULL REFERENCES sessions,
-    project INTEGER NOT NULL,
-    folder TEXT NOT NULL,            -- from the project's root; '' for the root
-    command TEXT NOT NULL,           -- freed of `cd`, redirects and filters
-    purpose TEXT NOT NULL,           -- see cms/text/purposes.py
-    passes INTEGER NOT NULL,
-    failures INTEGER NOT NULL,
-    at INTEGER NOT NULL,             -- its last passing run, else its last run
-    run TEXT NOT NULL,               -- that run's id
-    description TEXT NOT NULL,       -- what the agent said it was for
-    prompt INTEGER,                  -- the first observation that led straight to it
-    UNIQUE (pattern, session)
-) STRICT;
-CREATE INDEX evidence_by_session ON pattern_evidence (session);
-
-CREATE TABLE instincts (
-    n INTEGER PRIMARY KEY,
-    id TEXT NOT NULL UNIQUE,
-    project INTEGER NOT NULL,
-    domain TEXT NOT NULL,
-    text TEXT NOT NULL,
-    status TEXT NOT NULL,            -- see cms/beliefs/lifecycle.py
-    confidence REAL NOT NULL,
-    sessions INTEGER NOT NULL,       -- in how many it held
-    at INTEGER NOT NULL              -- when it last did
-) STRICT;
-
--- THE HOOK'S LOOKUPS: precomputed, so that its work does not grow with the history.
-
-CREATE TABLE hints (
-    -- A command that the hook may offer.
-    n INTEGER PRIMARY KEY,
-    pattern TEXT NOT NULL UNIQUE,
-    project INTEGER NOT NULL,
-    type TEXT NOT NULL,              -- 'instinct' or 'command'
-    id TEXT NOT NULL,                -- the instinct or the run behind it
-    folder TEXT NOT NULL,
-    command TEXT NOT NULL,
-    purpose TEXT NOT NULL,
-    description TEXT NOT NULL,
-    sessions INTEGER NOT NULL,       -- in how many it passed
-    at INTEGER NOT NULL
-) STRICT;
-CREATE INDEX proven_hints ON hints (project, sessions, at) WHERE type = 'instinct';
-
-CREATE TABLE cues (
-    -- A word stem that brings a hint to mind.
-    project INTEGER NOT NULL,
-    stem TEXT NOT NULL,
-    weight INTEGER NOT NULL,         -- 1 to 100
-    hint INTEGER NOT NULL REFERENCES hints ON DELETE CASCADE,
-    PRIMARY KEY (project, stem, weight, hint)
-) STRICT, WITHOUT ROWID;
-CREATE INDEX cues_by_hint ON cues (hint);
-
 -- THE SEARCH INDEX: rebuilt by `cms sync --force`.
 
 CREATE TABLE passages (
@@ -265,9 +205,3 @@ CREATE TRIGGER observation_changed AFTER UPDATE ON observations
 BEGIN INSERT INTO unindexed VALUES ('observations', new.n) ON CONFLICT DO NOTHING; END;
 CREATE TRIGGER title_changed AFTER UPDATE OF title ON sessions WHEN new.title != old.title
 BEGIN INSERT INTO unindexed VALUES ('sessions', new.n) ON CONFLICT DO NOTHING; END;
-CREATE TRIGGER instinct_added AFTER INSERT ON instincts
-BEGIN INSERT INTO unindexed VALUES ('instincts', new.n) ON CONFLICT DO NOTHING; END;
-CREATE TRIGGER instinct_changed AFTER UPDATE OF text ON instincts WHEN new.text != old.text
-BEGIN INSERT INTO unindexed VALUES ('instincts', new.n) ON CONFLICT DO NOTHING; END;
-CREATE TRIGGER instinct_removed AFTER DELETE ON instincts
-BEGIN INSERT INTO unindexed VALUES ('instincts', old.n) ON CONFLICT DO NOTHING; END;

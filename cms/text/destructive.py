@@ -25,7 +25,7 @@ _OPTIONS = frozenset(
 # As a subcommand, or as a word in the name of a task or script.
 _VERBS = frozenset(
     "rm rmi del delete destroy drop reset prune purge wipe nuke flush flushall flushdb truncate "
-    "kill uninstall unpublish rollback downgrade teardown".split()
+    "kill unmount uninstall unpublish rollback downgrade teardown".split()
 )
 _ONLY_REDONE_BY_FORCE = frozenset(("build", "compile", "test", "lint", "tsc", "vite"))
 _NAMES_TESTS = frozenset(("test", "tests", "spec", "pytest", "jest", "vitest", "rspec", "mocha"))
@@ -33,12 +33,23 @@ _DATABASE_CLIENTS = frozenset(
     "psql mysql mariadb sqlite3 duckdb mongosh mongo redis-cli clickhouse-client sqlcmd".split()
 )
 _ERASING_QUERY = r"(?i)\b(?:drop|truncate\b|delete(?:\s+from|many)|flush(?:all|db))"
+_SKIPPING = (
+    r"\b(?:SKIP(?:_\w*(?:TEST|CHECK|LINT|HOOK)\w*)?=|HUSKY=0|LEFTHOOK=0|NODE_TLS_REJECT_UNAUTHORIZED=0"
+    r"|GIT_SSL_NO_VERIFY=)|(?i:gpgsign|sslverify|strict-ssl)[= ]false|-DskipTests"
+    r"|--(?:deselect|no-lint|no-check|skip|skip-checks?|skipLibCheck|no-frozen-lockfile|trusted-host"
+    r"|passWithNoTests)(?![\w-])"
+)
 
 # Short options that make a subcommand destructive; "" where it always is.
 _GIT = {
     "push": "fd", "branch": "DdfM", "tag": "df", "checkout": "f", "switch": "f", "commit": "n",
     "clean": "", "rm": "", "prune": "", "filter-branch": "", "filter-repo": "",
 }  # fmt: skip
+
+
+def skips_a_check(text: str) -> bool:
+    """By a variable or a setting, which `is_destructive` does not see."""
+    return bool(re.search(_SKIPPING, text))
 
 
 def is_destructive(words: tuple[str, ...]) -> bool:

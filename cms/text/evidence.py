@@ -193,7 +193,8 @@ def _gave_up(work: tuple[Invocation, ...], output: str) -> bool:
     name = work[-1].words[0]
     if name == "mix":
         return output.rstrip().rpartition("\n")[2].startswith("** (Mix) ")
-    return len(work) == 1 and output.startswith((f"{name}: error: ", f"{name}: fatal"))
+    fatal = (f"{name}: error: ", f"{name}: fatal", *(["GraphQL: "] if name == "gh" else []))
+    return len(work) == 1 and output.startswith(fatal)
 
 
 def _in_doubt(work: tuple[Invocation, ...], output: str) -> bool:

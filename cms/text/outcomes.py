@@ -12,7 +12,7 @@ from cms.text.wrappers import unwrap
 
 __all__ = ["FAILED", "NOT_RUN", "PASSED", "UNKNOWN", "VERSION", "judge", "judge_steps"]
 
-VERSION = 1  # raise it with any change to judging, the formats included; sync then recomputes
+VERSION = 2  # raise it with any change to judging, the formats included; sync then recomputes
 
 _WITHOUT_AN_END = {
     "denied": NOT_RUN,

@@ -94,7 +94,7 @@ def test_a_hit_shows_project_age_count_and_outcome_and_opens_in_context(synced):
     opened = cms("show", printed.split()[0]).stdout
     assert re.search("(?s)Deploy the rounding fix.*Connection refused.*docker compose up", opened)
     instinct = cms_json("instincts", "-d", "testing")[0]
-    assert "passed in 2 sessions" in cms("show", instinct["id"]).stdout
+    assert "held in 2 sessions" in cms("show", instinct["id"]).stdout
 
 
 def test_stored_text_stays_text_in_any_terminal():

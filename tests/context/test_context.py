@@ -1,8 +1,12 @@
 import pytest
 
 from cms.context.items import Item, frame
+from cms.context.request import Request, Scene
+from cms.context.sieve import Sieve
 from cms.service.previewing import context
 from cms.service.syncing import sync
+from cms.settings import Settings
+from cms.store import database
 from tests.support import SHOP, Transcript, configure, proven
 
 
@@ -95,10 +99,15 @@ def test_remembered_text_cannot_close_the_frame():
 
 
 def test_only_whole_items_fit_under_the_clients_limit():
-    items = [Item(str(n), "command", str(n), "🧩" * 50) for n in range(300)]
-    text, chosen = frame(items, 10**6)
+    sync()
+    generous = Settings()
+    generous.max_chars = 10**6
+    with database.opened() as db:
+        sieve = Sieve(Scene(db, Request([]), 0, generous, 0))
+        sieve.offer_some([Item(str(n), "command", str(n), "🧩" * 50) for n in range(300)], 300)
+    text = frame(sieve.chosen)
     assert 9800 < len(text.encode("utf-16-le")) // 2 <= 10_000
-    assert text.splitlines()[2:-1] == [item.line for item in chosen]
+    assert text.splitlines()[2:-1] == [item.line for item in sieve.chosen]
 
 
 def test_the_size_is_a_setting(sample_history):

@@ -84,7 +84,7 @@ def test_fields_may_be_missing_or_of_another_type():
 
 def test_a_session_id_cannot_lead_out_of_the_data_folder(home):
     assert ask(PROMPT, session_id="../../../escape")
-    assert [path.parent.name for path in home.rglob("*escape*")] == ["sessions"]
+    assert {path.parent.name for path in home.rglob("*escape*")} == {"sessions"}
 
 
 def test_input_and_output_are_utf8_under_any_code_page():

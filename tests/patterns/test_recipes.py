@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from cms import paths
-from cms.patterns import mining
+from cms.patterns import mining, recipes
 from cms.service.listing import instinct_domains, instincts
 from cms.service.showing import show
 from cms.service.syncing import sync
@@ -14,7 +14,7 @@ PASSED = "3 passed in 0.1s"
 
 def learned():
     sync()
-    return [(each["text"], each["status"]) for each in instincts()]
+    return [(each["text"], each["status"]) for each in instincts() if each["kind"] == "recipe"]
 
 
 def test_a_command_that_worked_in_two_sessions_is_active_and_freed_of_its_plumbing():
@@ -91,7 +91,7 @@ def test_a_newer_miner_reruns_over_deleted_transcripts(monkeypatch):
     sync()
     shutil.rmtree(paths.transcripts())
     monkeypatch.setattr(mining, "VERSION", mining.VERSION + 1)
-    monkeypatch.setattr(mining, "verb", lambda purpose, command: "Verify")
+    monkeypatch.setattr(recipes, "verb", lambda purpose, command: "Verify")
     assert learned() == [("Verify with `pytest`", "active")]
     assert texts("pytest", type="instinct") == ["Verify with `pytest`"]
 
@@ -113,7 +113,7 @@ def test_a_command_that_has_stopped_working_is_withheld_until_it_works_again():
     for day in (5, 6):
         Transcript(f"s{day}", day=day).run("npm test", 'Missing script: "test"', exit=1).save()
     assert learned() == [("Test with `npm test`", "stale")]
-    assert ask("run the tests") == ""
+    assert "`npm test` fails" in ask("run the tests")
     Transcript("mended", day=7).run("npm test").save()
     assert learned() == [("Test with `npm test`", "active")]
 

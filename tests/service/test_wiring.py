@@ -17,6 +17,8 @@ posix_only = pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
 EVENTS = (
     "SessionStart",
     "UserPromptSubmit",
+    "SubagentStart",
+    "PreToolUse",
     "PostToolUse",
     "PostToolUseFailure",
     "Stop",
@@ -28,6 +30,11 @@ COMMAND = "/opt/cms/bin/cms-hook"
 
 def group(*commands, **fields):
     return {**fields, "hooks": [{"type": "command", "command": each} for each in commands]}
+
+
+def wired(handler):
+    groups = {event: [{"hooks": [handler]}] for event in EVENTS}
+    return groups | {"PreToolUse": [{"matcher": "Bash|PowerShell", "hooks": [handler]}]}
 
 
 def flat(command):
@@ -76,7 +83,7 @@ def script(file):
 
 def test_the_definition_covers_all_tools_with_a_timeout_in_seconds():
     handler = {"type": "command", "command": "cms-hook", "timeout": 5}
-    assert wiring.definition() == {event: [{"hooks": [handler]}] for event in EVENTS}
+    assert wiring.definition() == wired(handler)
 
 
 def test_settings_paths(home, monkeypatch):
@@ -91,7 +98,7 @@ def test_install_creates_the_file(path):
     change = install(path)
     assert (change.changed, change.events, change.backup) == (True, EVENTS, None)
     handler = {"type": "command", "command": COMMAND, "timeout": 5}
-    assert hooks_in(path) == {event: [{"hooks": [handler]}] for event in EVENTS}
+    assert hooks_in(path) == wired(handler)
 
 
 @pytest.mark.parametrize("indent", [None, 2, "\t"])
@@ -146,7 +153,7 @@ def test_own_stale_entries_are_replaced(path, stale):
     write_hooks(path, PostToolUse=stale, PreToolUse=[flat("cms-hook")])
     assert install(path).warnings == ()
     assert hooks_in(path)["PostToolUse"] == hooks_in(path)["Stop"]
-    assert "PreToolUse" not in hooks_in(path)
+    assert commands(path, "PreToolUse") == [COMMAND]
 
 
 def test_a_shared_group_keeps_its_other_handlers(path):
@@ -290,7 +297,7 @@ def test_inspection_tells_what_cannot_run(path, home, monkeypatch):
         SessionEnd=[flat("cms-hook")],
     )
     report = inspect_hooks(path)
-    assert report.missing == ("PostToolUse", "PostToolUseFailure", "SessionEnd")
+    assert report.missing == (*EVENTS[2:6], "SessionEnd")
     assert [(each.program, each.exists, each.executable) for each in report.commands] == [
         (home / "gone" / "cms-hook", False, False),
         (home / "plain" / "cms-hook", True, False),

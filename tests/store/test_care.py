@@ -67,7 +67,8 @@ def test_a_newer_database_is_refused_and_left_alone():
     change("PRAGMA user_version = 99")
     before = Path(paths.database()).read_bytes()
     for command in (["sync"], ["search", "x"], ["snapshot", "restore"], ["doctor", "--repair"]):
-        assert "newer cms (format 99; this one knows up to 1)" in cms(*command, code=1).stderr
+        refusal = f"newer cms (format 99; this one knows up to {SCHEMA_VERSION})"
+        assert refusal in cms(*command, code=1).stderr
     assert ask("run the tests") == ""
     assert Path(paths.database()).read_bytes() == before
 

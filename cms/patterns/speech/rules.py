@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cms.beliefs import lifecycle
@@ -81,7 +81,7 @@ def conclude(sightings: list[Sighting[Stated]]) -> list[Belief]:
     beliefs: dict[tuple[Group[Stated], int], Belief] = {}
     for group in groups:
         if group in common:
-            found.append(_belief(group, everywhere=True))
+            found.append(_belief(group, everywhere=True, except_in=_dissenting(group, shares)))
         for project, share in shares[group].items():
             if group not in common:
                 found.append(_belief(share, exception=not common.isdisjoint(group.opponents)))
@@ -92,6 +92,19 @@ def conclude(sightings: list[Sighting[Stated]]) -> list[Belief]:
         if newest is not group and not belief.everywhere:
             belief.superseded_by = beliefs[newest, project]
     return found
+
+
+def _dissenting(
+    group: Group[Stated], shares: dict[Group[Stated], dict[int, Group[Stated]]]
+) -> list[int]:
+    """The projects in which the user last said the opposite."""
+    agreeing = shares[group]
+    return sorted(
+        project
+        for opponent in group.opponents
+        for project, share in shares[opponent].items()
+        if project not in agreeing or share.latest > agreeing[project].latest
+    )
 
 
 def _by_project(group: Group[Stated]) -> dict[int, Group[Stated]]:
@@ -109,7 +122,12 @@ def _is_general(facts: Stated) -> bool:
     return not _PATH.search(facts.words) and not names_its_place(facts.words.lower())
 
 
-def _belief(group: Group[Stated], everywhere: bool = False, exception: bool = False) -> Belief:
+def _belief(
+    group: Group[Stated],
+    everywhere: bool = False,
+    exception: bool = False,
+    except_in: Sequence[int] = (),
+) -> Belief:
     sightings = group.sightings
     wordings = [s.facts for s in reversed(sightings) if not everywhere or _is_general(s.facts)]
     # The newest of the wordings that say the most by themselves.
@@ -120,8 +138,9 @@ def _belief(group: Group[Stated], everywhere: bool = False, exception: bool = Fa
     text = f'{speaker} said "{words}"{answered}' if answered else f'{speaker} said: "{words}"'
     offer = Offer(
         about=[(f"{best.words} {best.command}".strip(), 1.0)],
-        triggers=[triggers.BRIEFING],
+        triggers=[triggers.BRIEFING, *[triggers.FORBIDS] * bool(best.avoid)],
         avoid=best.avoid,
+        except_in=list(except_in),
         when_unproven=any(sighting.facts.standing for sighting in sightings),
     )
     domain = domain_of(f"{best.words} {best.avoid}")

@@ -1,6 +1,5 @@
 """The words that say what a prompt or a command is about."""
 
-from cms.patterns.wording import verb
 from cms.text.stems import stems
 from cms.text.words import STOPWORDS, words
 
@@ -19,6 +18,13 @@ _EVERYDAY = STOPWORDS | frozenset(
     up updated use used uses using verify via want way well without work worked working works yeah
     yep yes yet better claude command commands repo repository thats theres whole
     full""".split()
+)
+# The routine around any change. It says which command is wanted, and never which code.
+_ROUTINE = frozenset(
+    """commit commits committed push pushed pull pr prs merge merged branch branches main master
+    rebase git github ci review reviews comment comments feedback address addressed addressing
+    update fail fails failing failed failure failures error errors test tests lint implement plan
+    switch""".split()
 )
 # One word for what goes by several.
 _USUAL = {
@@ -52,18 +58,17 @@ def _affirmed(found: list[str]) -> list[str]:
     return kept
 
 
-def purpose_word(purpose: str, command: str) -> str:
-    """What people call the thing that a command does, or ''."""
-    name = verb(purpose, command)
-    return {"Type-check": "type", "Run": "start", "Set up": ""}.get(name, name)
-
-
 def topic_words(text: str) -> list[str]:
     """Each once, in order of appearance."""
     if "://" in text:  # all addresses share their words
         text = " ".join(chunk for chunk in text.split() if "://" not in chunk)
     found = dict.fromkeys(_USUAL.get(word, word) for word in _affirmed(words(text)))
     return [w for w in found if len(w) > 1 and w not in _EVERYDAY and not w.isdigit()]
+
+
+def subject_words(text: str) -> list[str]:
+    """The topic words that tell one piece of work from another."""
+    return [word for word in topic_words(text) if word not in _ROUTINE]
 
 
 def topics(text: str, limit: int) -> list[str]:

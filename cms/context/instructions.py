@@ -1,0 +1,96 @@
+"""What the agent is told anyway, by CLAUDE.md and its kin."""
+
+import os
+
+from cms import paths
+from cms.context.hints import Hint
+from cms.store.checkouts import lineage, spelling
+
+MAX_BYTES = 1 << 18  # of each file; the client warns of a far smaller one
+MAX_FILES = 24
+SAID_SHARE = 0.8  # of a line's topics
+_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_NEGATIONS = frozenset(("never", "not", "t", "dont", "no", "avoid", "stop"))
+_FRAMING = frozenset(
+    ("user", "said", "says", "decided", "asked", "lint", "rule", "keeps", "firing")
+)
+_STEM_CHARS = 5
+
+
+class Instructions:
+    def __init__(self, folders: list[str]) -> None:
+        self.texts: dict[str, str] = {}
+        self._add(os.path.join(paths.claude_folder(), "CLAUDE.md"))
+        for folder in dict.fromkeys(above for f in folders for above in lineage(spelling(f))):
+            if not [name for name in _NAMES if self._add(f"{folder}/{name}")]:
+                self._add(f"{folder}/AGENTS.md")  # the client reads it only in their absence
+
+    def _add(self, path: str) -> bool:
+        """With the files that it imports by `@path`."""
+        path = os.path.normpath(path)
+        if path in self.texts or len(self.texts) >= MAX_FILES or not os.path.isfile(path):
+            return path in self.texts
+        try:
+            with open(path, "rb") as file:
+                data = file.read(MAX_BYTES)
+        except OSError:
+            return False
+        encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8"
+        self.texts[path] = text = data.decode(encoding, "replace").lstrip("\ufeff")
+        for word in text.split() if "@" in text else ():
+            if word.startswith("@") and word.rstrip(".,)").lower().endswith((".md", ".txt")):
+                name = os.path.expanduser(word[1:].rstrip(".,)").replace("\0", ""))
+                self._add(os.path.join(os.path.dirname(path), name))
+        return True
+
+    def file_that_says(self, hint: Hint) -> str:
+        """Its name, or ''."""
+        for path, text in self.texts.items():
+            if hint.kind == "recipe":
+                said = _has_command(text, hint.command) and hint.folder in text
+            elif hint.kind == "fix":  # it takes both the trouble and the remedy
+                failing = hint.text.partition("`")[2].partition("`")[0]
+                said = bool(hint.command) and all(
+                    _has_command(text, command) for command in (hint.command, failing)
+                )
+            else:
+                said = hint.kind in ("rule", "decision", "fact", "statement") and _has_line(
+                    text, hint.text
+                )
+            if said:
+                return os.path.basename(path)
+        return ""
+
+
+def _has_command(text: str, command: str) -> bool:
+    """Whole: `make test` is not said by `make test-e2e`, nor `pytest` by `uv run pytest`."""
+    if "<" in command:
+        wanted = [word for word in command.split() if "<" not in word]
+        return any(all(word in line for word in wanted) for line in text.splitlines())
+    at = -1
+    while (at := text.find(command, at + 1)) >= 0:
+        before = text[max(at - 8, 0) : at]
+        after = text[at + len(command) : at + len(command) + 2]
+        goes_on = after[:1].isalnum() or (after[:1] in "-_:/." and after[1:].isalnum())
+        launched = before[-1:].isalnum() or before.endswith((" run ", " exec ", "-m ", "npx "))
+        if not goes_on and (not launched or " " in command):
+            return True
+    return False
+
+
+def _has_line(text: str, line: str) -> bool:
+    from cms.text.topics import topic_words
+    from cms.text.words import words
+
+    spoken = words(line.partition('"')[2].rpartition('"')[0] or line)
+    topics = topic_words(" ".join(word for word in spoken if word not in _NEGATIONS))
+    wanted = {word[:_STEM_CHARS] for word in topics if word not in _FRAMING}
+    negated = not _NEGATIONS.isdisjoint(spoken)
+    for sentence in text.lower().replace(". ", "\n").splitlines() if wanted else ():
+        if sum(stem in sentence for stem in wanted) >= SAID_SHARE * len(wanted):
+            theirs = words(sentence)
+            shared = wanted & {word[:_STEM_CHARS] for word in theirs}
+            agrees = negated != _NEGATIONS.isdisjoint(theirs)
+            if agrees and len(shared) >= SAID_SHARE * len(wanted):
+                return True
+    return False

@@ -1,0 +1,107 @@
+"""Close the loop: see in the ledger what came of each line that the hook injected.
+
+An offer's result is `pending` until its session has gone on; then `passed`, `failed` or `used`
+(a command that was run, with its outcome where that is known, or a file that was opened), or
+`ignored`. A line that names nothing to run or open is `unmeasured`.
+"""
+
+import sqlite3
+
+import orjson
+
+from cms import clock
+from cms.beliefs.lifecycle import APPLIED
+from cms.context.telemetry import FILE_SEPARATOR
+from cms.patterns.session import Session
+from cms.patterns.steps import all_steps
+from cms.store import journal
+from cms.store.database import meta, set_meta
+from cms.sync.ledger import touch_sessions
+from cms.text import triggers
+from cms.text.dead_ends import fits
+
+OVERLAP = 60 * clock.SECOND  # hooks that run at once may log out of order
+
+
+def take_offers(db: sqlite3.Connection) -> None:
+    """Move the hook's log into the store, where it lasts."""
+    # A clock that was set back must not hide new lines.
+    since = min(meta(db, "offers_read"), clock.now()) - OVERLAP
+    sessions = set()
+    for at, session, key, event, project, domain, chars, command, files in journal.read(
+        "offers", since, 8
+    ):
+        if project.isdecimal() and chars.isdecimal():
+            paths = orjson.dumps(files.split(FILE_SEPARATOR) if files else []).decode()
+            result = "pending" if command or files else "unmeasured"
+            row = (session, at, key, event, project, domain, chars, command, paths, result)
+            if db.execute(
+                "INSERT OR IGNORE INTO offers VALUES (?,?,?,?,?,?,?,?,?,?)", row
+            ).rowcount:
+                sessions.add(session)
+                set_meta(db, "offers_read", int(at))
+    known = "SELECT n FROM sessions WHERE id = ?"
+    touch_sessions(db, [row["n"] for id in sessions for row in db.execute(known, (id,))])
+
+
+def judge_offers(db: sqlite3.Connection, session: Session) -> None:
+    offers = db.execute(
+        """SELECT at, key, command, files, result FROM offers
+           WHERE session = ? AND project = ? AND result != 'unmeasured'""",
+        (session.id, session.project),
+    )
+    for at, key, command, files, old in offers.fetchall():
+        if (result := _result(session, at, command, orjson.loads(files))) != old:
+            update = "UPDATE offers SET result = ? WHERE (session, at, key) = (?, ?, ?)"
+            db.execute(update, (result, session.id, at, key))
+            _count_neglect(db, key)
+
+
+def _result(session: Session, at: int, command: str, files: list[str]) -> str:
+    runs = [run for run in session.runs if run.at >= at]
+    touched = {touch.path for touch in (*session.reads, *session.edits) if touch.at >= at}
+    program = triggers.program_of(command)
+    outcomes = {
+        step.outcome
+        for run in runs
+        if command and program in run.command
+        for step in all_steps(run)
+        if fits(step.text.split(), command)
+    }
+    if outcomes - {"not_run"} or not touched.isdisjoint(files):
+        return next((outcome for outcome in ("passed", "failed") if outcome in outcomes), "used")
+    # A session that only talked had no use for anything.
+    return "ignored" if runs or touched else "pending"
+
+
+def _count_neglect(db: sqlite3.Connection, key: str) -> None:
+    db.execute(
+        f"""REPLACE INTO neglected SELECT :key, count(DISTINCT session) FROM offers
+            WHERE key = :key AND result = 'ignored' AND at > coalesce(
+                (SELECT max(at) FROM offers WHERE key = :key AND result IN {APPLIED}), 0)""",
+        {"key": key},
+    )
+
+
+def summarise(db: sqlite3.Connection, since: int, project: int | None) -> dict[str, object]:
+    def grouped(column: str) -> dict[str, dict[str, float]]:
+        rows = db.execute(
+            f"""SELECT {column} AS name, count(*) AS offered, sum(chars) AS chars,
+                       sum(result IN {APPLIED}) AS used, sum(result = 'ignored') AS ignored,
+                       sum(result = 'passed') AS passed, sum(result = 'failed') AS failed
+                FROM offers WHERE at >= :since AND (:project IS NULL OR project = :project)
+                GROUP BY 1 ORDER BY 3 DESC""",
+            {"since": since, "project": project},
+        )
+        return {row["name"]: _with_share(dict(row)) for row in rows}
+
+    nothing = dict.fromkeys(("offered", "used", "ignored", "passed", "failed", "used_share"), 0)
+    whole = grouped("''").get("", {})
+    totals: dict[str, object] = {name: whole.get(name, 0) for name in nothing}
+    return totals | {"by_event": grouped("event"), "by_domain": grouped("domain")}
+
+
+def _with_share(row: dict[str, float]) -> dict[str, float]:
+    del row["name"]
+    judged = row["used"] + row["ignored"]
+    return row | {"used_share": round(row["used"] / judged, 3) if judged else 0.0}

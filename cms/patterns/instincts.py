@@ -1,0 +1,30 @@
+"""Write one family's instincts, with their evidence and aliases."""
+
+import sqlite3
+
+from cms.patterns.weighing import Weighed
+from cms.store.database import insert_rows
+
+_COLUMNS = """id family project kind domain status text reason confidence sessions at decision
+              superseded_by""".split()
+_UPSERT = f"""INSERT INTO instincts ({", ".join(_COLUMNS)}) VALUES ({",".join("?" * len(_COLUMNS))})
+    ON CONFLICT DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _COLUMNS[1:])}"""
+
+
+def store_instincts(db: sqlite3.Connection, family: int, weighed: list[Weighed]) -> None:
+    listed = {each.id: each for each in weighed if each.belief.listed}
+    for (id,) in db.execute("SELECT id FROM instincts WHERE family = ?", (family,)).fetchall():
+        if id in listed:
+            db.execute("DELETE FROM pattern_evidence WHERE pattern = ?", (id,))
+            db.execute("DELETE FROM instinct_aliases WHERE instinct = ?", (id,))
+        else:
+            db.execute("DELETE FROM instincts WHERE id = ?", (id,))
+    for id, each in listed.items():
+        belief = each.belief
+        named = (id, family, each.project, belief.kind, belief.domain, each.status, belief.text)
+        proof = (each.reason, each.confidence, len(each.favouring), each.held_at)
+        db.execute(_UPSERT, (*named, *proof, each.decision, each.superseded_by))
+    votes = [(id, *vote) for id, each in listed.items() for vote in each.votes]
+    aliases = [(alias, id) for id, each in listed.items() for alias in each.aliases]
+    insert_rows(db, "REPLACE INTO pattern_evidence VALUES {}", votes)
+    insert_rows(db, "REPLACE INTO instinct_aliases VALUES {}", aliases)

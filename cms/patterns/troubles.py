@@ -1,0 +1,135 @@
+"""Follow each failure in a session to what the agent did about it."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from cms.patterns.session import Run, Session, Touch
+from cms.patterns.steps import FILE_CHANGES, Step, all_steps
+from cms.patterns.wording import verb
+from cms.sync.events import runs_cms
+from cms.text.signatures import complaints, signature
+
+FOLLOWED_RUNS = 12
+MAX_REMEDIES = 3  # past that, no one change can be credited
+
+# Lines that say that something failed, and nothing of why.
+_NO_CAUSE = re.compile(
+    r"(?i)^\W*(?:\d+ )?(?:fail(?:ed|ure|ures)?\b|error:? *$|errors?\b\W*\d+\b|tests?(?: suites)?:"
+    r"|hint:|warn|note:|at |file \"|raise |except |return |if |assert|expect|traceback|skipped"
+    r"|started|completed|usage:|try )"
+    r"|assert(?:ion)?(?:error)?\b|\b\d+ (?:fail|error|problem|issue|passed)"
+    r"|exit(?:ed)? (?:with|code|status)"
+    r"|task failed|command failed|script failed|failed to push some|elifecycle|build failed"
+    r"|compilation failed|make(?:\[\d+\])?: \*\*\* \[|---+ fail|\bfailed +\[|\btests? failed"
+)
+_EXCEPTION = re.compile(r"(?:E +)?[\w.]+(?:Error|Exception): ")
+_PLAIN_CAUSE = re.compile(r"(?i)error|fatal|cannot|can't|could not|unable|not found|refused|denied")
+_ASKING = frozenset("curl http ssh psql mysql sqlite3 redis-cli gh glab".split())
+
+
+class Trouble(NamedTuple):
+    """A failed step, and what came between it and the next try."""
+
+    step: Step
+    error: str  # the line that names the cause; '' if none does
+    retry: Step | None  # the next try of the same thing, or else what was run instead
+    same_error: bool  # the retry failed in the same way
+    between: list[Step]  # those that may have changed something
+    edits: list[Touch]
+    prompted: bool  # the user spoke in between, and may have mended it themselves
+
+
+def troubles(session: Session) -> Iterator[Trouble]:
+    prompts = [said.at for said in session.said if said.kind == "prompt"]
+    parsed: dict[str, list[Step]] = {}
+
+    def steps_of(run: Run) -> list[Step]:
+        if run.id not in parsed:
+            parsed[run.id] = [] if run.outcome == "not_run" else all_steps(run)
+        return parsed[run.id]
+
+    for agent in dict.fromkeys(run.agent for run in session.runs if run.outcome == "failed"):
+        runs = [run for run in session.runs if run.agent == agent]
+        for at, run in enumerate(runs):
+            if run.outcome != "failed" or runs_cms(run.command):
+                continue
+            if not (step := _blamed(run, steps_of(run))):
+                continue
+            later = (
+                each for run in runs[at + 1 : at + 1 + FOLLOWED_RUNS] for each in steps_of(run)
+            )
+            retry, between = _next_try(step, later)
+            end = retry.run.at if retry else run.at
+            error = cause(run.output)
+            again = cause(retry.run.output) if retry and retry.run.outcome == "failed" else ""
+            yield Trouble(
+                step,
+                error,
+                retry,
+                bool(again) and signature(again) == signature(error),
+                [each for each in between if _may_change_things(each)],
+                [edit for edit in session.edits if run.at < edit.at < end],
+                bisect_right(prompts, end) > bisect_right(prompts, run.at),
+            )
+
+
+def cause(output: str) -> str:
+    """The line that best says why a run failed."""
+    lines = [line for line in complaints(output) if not _NO_CAUSE.search(line) and signature(line)]
+    if "Traceback (most recent" in output:
+        lines = [line for line in lines if _EXCEPTION.match(line)][-1:]
+    return next(filter(_PLAIN_CAUSE.search, lines), lines[0] if lines else "")
+
+
+def _blamed(run: Run, steps: list[Step]) -> Step | None:
+    """The step that failed, where the run leaves no doubt of it."""
+    failed = [step for step in steps if step.outcome == "failed"]
+    if not failed:
+        failed = [step for step in steps if step.outcome == "unknown"]
+        alone = not re.search(r"[;&|\n]", run.command.partition(" -m ")[0].replace("2>&1", ""))
+        if not alone:
+            failed = [step for step in failed if _is_named(step, run.output)]
+    return failed[0] if len(failed) == 1 else None
+
+
+def _is_named(step: Step, output: str) -> bool:
+    program, _, rest = step.shape.head.partition(" ")
+    if program == "git":
+        return rest in "\n".join(complaints(output))
+    name = re.escape(step.words[0])
+    return bool(re.search(rf"(?m)not found: {name}$|(?:^|: ){name}: ", output))
+
+
+def _next_try(failed: Step, later: Iterator[Step]) -> tuple[Step | None, list[Step]]:
+    between: list[Step] = []
+    for step in later:
+        if step.shape.head == failed.shape.head:
+            return step, between
+        if step.outcome == "passed" and not between and _stands_in(step, failed):
+            return step, []
+        between.append(step)
+    return None, []
+
+
+def _stands_in(step: Step, failed: Step) -> bool:
+    """Whether another tool was given the same job."""
+    if step.shape.program == failed.shape.program or step.shape.program in FILE_CHANGES:
+        return False
+    if failed.purpose in ("test", "lint", "build", "run", "deploy"):
+        return verb(step.purpose, step.text) == verb(failed.purpose, failed.text)
+    mine, theirs = (
+        [word for word in each.words[1:] if not word.startswith("-")] for each in (failed, step)
+    )
+    return bool(mine) and mine[-1:] == theirs[-1:] and step.purpose in (failed.purpose, "look")
+
+
+def _may_change_things(step: Step) -> bool:
+    if step.outcome in ("failed", "not_run") or step.shape.program in _ASKING:
+        return False
+    if step.purpose == "other" and not step.run.steps:  # a question to a service
+        return False
+    if step.purpose == "lint":
+        return verb("lint", step.text) == "Format" or "--fix" in step.words
+    return step.purpose != "test" and step.shape.head != "git add"

@@ -1,0 +1,19 @@
+"""Recognise a command by some of its words. The hook uses this, so it needs no `re`."""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+
+def fits(words: "Sequence[str]", pattern: str) -> bool:
+    """Whether a step begins as the pattern does and has all its words, placeholders aside."""
+    wanted = [word for word in pattern.split() if "<" not in word]
+    program = next((word for word in words if "=" not in word), "")
+    begins = program == next((word for word in wanted if "=" not in word), None)
+    return begins and set(words).issuperset(wanted)
+
+
+def is_dead_end(words: "Sequence[str]", avoid: str, instead: str) -> bool:
+    """Whether a step is the form to avoid, and lacks what the working form adds."""
+    added = {word for word in instead.split() if "<" not in word} - set(avoid.split())
+    return fits(words, avoid) and not (added and added.issubset(words))

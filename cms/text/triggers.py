@@ -1,0 +1,51 @@
+"""Cues that are events rather than words. No word has a colon, so the two cannot clash."""
+
+BRIEFING = "at:start"
+BUSY_FILES = "at:files"
+FORBIDS = "rule:forbids"  # a rule that bars a command
+OVERRULED = "rule:overruled"  # a general rule that does not hold in this project
+
+# Endings that share their linters and their habits.
+_LANGUAGES = {"tsx": "ts", "mts": "ts", "cts": "ts", "jsx": "js", "mjs": "js", "cjs": "js"}
+_LANGUAGES |= {"pyi": "py", "exs": "ex", "h": "c", "hpp": "cpp", "cc": "cpp", "kts": "kt"}
+
+
+def language(path: str) -> str:
+    """Named by its usual file ending; '' for a file without one."""
+    name = path.rpartition("/")[2]
+    ending = name.rpartition(".")[2].lower() if "." in name else ""
+    return _LANGUAGES.get(ending, ending)
+
+
+def on_language(path: str) -> str:
+    return f"language:{language(path)}"
+
+
+def on_change(path: str) -> str:
+    """For the moment at which the agent edits it."""
+    return f"change:{path}"
+
+
+def on_edit(path: str) -> str:
+    """For the turns that edited it."""
+    return f"edit:{path}"
+
+
+def on_error(signature: str) -> str:
+    return f"error:{signature}"
+
+
+def on_run(program: str) -> str:
+    return f"run:{program}"
+
+
+def on_turn(id: str) -> str:
+    """For what was run in the turn that this prompt began."""
+    return f"turn:{id}"
+
+
+def program_of(command: str) -> str:
+    """The name that its first word goes by, variables aside."""
+    first = next((word for word in command.split() if "=" not in word), "")
+    name = first.rpartition("/")[2]
+    return "python" if name.startswith("python") else name
