@@ -1,9 +1,4 @@
-"""Close the loop: see in the ledger what came of each line that the hook injected.
-
-An offer's result is `pending` until its session has gone on; then `passed`, `failed` or `used`
-(a command that was run, with its outcome where that is known, or a file that was opened), or
-`ignored`. A line that names nothing to run or open is `unmeasured`.
-"""
+"""The lasting record of what the hook injected, and the sums over it."""
 
 import sqlite3
 
@@ -12,13 +7,9 @@ import orjson
 from cms import clock
 from cms.beliefs.lifecycle import APPLIED
 from cms.context.telemetry import FILE_SEPARATOR
-from cms.patterns.session import Session
-from cms.patterns.steps import all_steps
 from cms.store import journal
 from cms.store.database import meta, set_meta
 from cms.sync.ledger import touch_sessions
-from cms.text import triggers
-from cms.text.dead_ends import fits
 
 OVERLAP = 60 * clock.SECOND  # hooks that run at once may log out of order
 
@@ -42,45 +33,6 @@ def take_offers(db: sqlite3.Connection) -> None:
                 set_meta(db, "offers_read", int(at))
     known = "SELECT n FROM sessions WHERE id = ?"
     touch_sessions(db, [row["n"] for id in sessions for row in db.execute(known, (id,))])
-
-
-def judge_offers(db: sqlite3.Connection, session: Session) -> None:
-    offers = db.execute(
-        """SELECT at, key, command, files, result FROM offers
-           WHERE session = ? AND project = ? AND result != 'unmeasured'""",
-        (session.id, session.project),
-    )
-    for at, key, command, files, old in offers.fetchall():
-        if (result := _result(session, at, command, orjson.loads(files))) != old:
-            update = "UPDATE offers SET result = ? WHERE (session, at, key) = (?, ?, ?)"
-            db.execute(update, (result, session.id, at, key))
-            _count_neglect(db, key)
-
-
-def _result(session: Session, at: int, command: str, files: list[str]) -> str:
-    runs = [run for run in session.runs if run.at >= at]
-    touched = {touch.path for touch in (*session.reads, *session.edits) if touch.at >= at}
-    program = triggers.program_of(command)
-    outcomes = {
-        step.outcome
-        for run in runs
-        if command and program in run.command
-        for step in all_steps(run)
-        if fits(step.text.split(), command)
-    }
-    if outcomes - {"not_run"} or not touched.isdisjoint(files):
-        return next((outcome for outcome in ("passed", "failed") if outcome in outcomes), "used")
-    # A session that only talked had no use for anything.
-    return "ignored" if runs or touched else "pending"
-
-
-def _count_neglect(db: sqlite3.Connection, key: str) -> None:
-    db.execute(
-        f"""REPLACE INTO neglected SELECT :key, count(DISTINCT session) FROM offers
-            WHERE key = :key AND result = 'ignored' AND at > coalesce(
-                (SELECT max(at) FROM offers WHERE key = :key AND result IN {APPLIED}), 0)""",
-        {"key": key},
-    )
 
 
 def summarise(db: sqlite3.Connection, since: int, project: int | None) -> dict[str, object]:

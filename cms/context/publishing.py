@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from cms.beliefs import lifecycle
 from cms.context.hints import COLUMNS, Hint
+from cms.patterns import VERSION
 from cms.patterns.miner import Offer
-from cms.patterns.mining import VERSION
 from cms.patterns.session import Session
 from cms.patterns.weighing import Weighed
 from cms.store.database import insert_rows

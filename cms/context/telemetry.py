@@ -14,7 +14,7 @@ def record(event: str, milliseconds: float, chars: int, timed_out: bool, project
 
 
 def record_offers(session: str, event: str, project: int, items: "list[Item]") -> None:
-    """For the next sync, which sees what came of them: see offers.py."""
+    """For the next sync, which sees what came of them: see uptake.py."""
     rows = [
         (
             *(session, item.key, event, project, item.domain, len(item.line) + 1),

@@ -3,7 +3,6 @@
 import os
 import re
 import sqlite3
-import subprocess
 from typing import NamedTuple
 
 from cms import clock
@@ -64,6 +63,8 @@ def _moves(checkout: Checkout) -> list[int]:
 
 
 def _log(path: str, since: int) -> str | None:
+    import subprocess  # a sync with nothing new never needs it
+
     command = ["git", "-C", path, "-c", "core.quotePath=false", "log", "--branches", "--no-merges"]
     command += ["--no-renames", "--no-show-signature", "--name-only", f"-{MAX_COMMITS}"]
     command += [f"--since={clock.iso(since)}", "--format=%x00%H %at%n%b%x01"]

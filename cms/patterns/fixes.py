@@ -33,7 +33,7 @@ def conclude(sightings: Evidence) -> Iterator[Belief]:
         held = [each for each in evidence if lifecycle.holds(each.signal)]
         # One session's trouble, or one of several changes, may be chance.
         enough = 2 if how in (UNSOLVED, RETRY) or not any(e.facts.sure for e in held) else 1
-        if _sessions(held) >= enough and not (how == UNSOLVED and held[0].family == "git"):
+        if _sessions(held) >= enough:
             beliefs.append((_belief(evidence, held, passes), held))
     for belief, held in beliefs:
         belief.superseded_by = _better_rival(held, beliefs)

@@ -13,9 +13,9 @@ from cms.patterns.session import Session
 from cms.patterns.speech import decisions, facts, rules, statements
 from cms.store.database import insert_rows
 from cms.store.ids import stable_key
+from cms.store.packing import packed, unpacked
 
-# Raise it when mining or the hook's lookups change: the next sync then mines the whole ledger.
-VERSION = 2
+PACKED_FROM_CHARS = 400  # paths and commands repeat, so these pack better than prose
 MINERS: dict[str, Miner[Any]] = {
     module.MINER.name: module.MINER
     for module in (recipes, fixes, rules, decisions, facts, lint, places, milestones, statements)
@@ -32,7 +32,10 @@ def observe(db: sqlite3.Connection, n: int, parts: Iterable[Session]) -> None:
                 family = stable_key(f"{miner.name}\0{scope}\0{each.family}")
                 row = (*each[:4], tuple(each.facts), session.project, each.times)
                 found[family, miner.name].append(row)
-    new = {(family, n, name, orjson.dumps(seen).decode()) for (family, name), seen in found.items()}
+    new = {
+        (family, n, name, packed(orjson.dumps(seen).decode(), PACKED_FROM_CHARS))
+        for (family, name), seen in found.items()
+    }
     old = set(map(tuple, db.execute("SELECT * FROM sightings WHERE session = ?", (n,))))
     gone = [row[:2] for row in old - new]
     db.executemany("DELETE FROM sightings WHERE family = ? AND session = ?", gone)
@@ -51,7 +54,7 @@ def family_sightings(
         miner = MINERS[name]
         found += [
             Sighting(group, at, source, signal, miner.facts(*facts), session, project, times)
-            for group, at, source, signal, facts, project, times in orjson.loads(seen)
+            for group, at, source, signal, facts, project, times in orjson.loads(unpacked(seen))
         ]
     return miner, sorted(found, key=lambda each: (each.at, each.source))
 
@@ -66,9 +69,3 @@ def conclusions(db: sqlite3.Connection, limit: int) -> Iterator[tuple[int, list[
     for (family,) in due.fetchall():
         miner, sightings = family_sightings(db, family)
         yield family, list(miner.conclude(sightings)) if miner else []
-
-
-def start_over(db: sqlite3.Connection) -> None:
-    """Drop the sightings. What was concluded from them serves the hook until it is replaced."""
-    db.execute("INSERT OR IGNORE INTO unconcluded SELECT family FROM sightings")
-    db.execute("DELETE FROM sightings")

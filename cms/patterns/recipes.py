@@ -14,7 +14,7 @@ from cms.patterns.troubles import cause
 from cms.patterns.wording import purpose_word, quoted, verb
 from cms.sync.events import runs_cms
 from cms.text import triggers
-from cms.text.destructive import is_destructive, skips_a_check
+from cms.text.destructive import is_risky
 from cms.text.shapes import ID, NUMBER, TEXT, has_placeholder
 from cms.text.strings import one_line
 from cms.text.topics import topic_words
@@ -62,11 +62,11 @@ def observe(session: Session) -> Iterator[Sighting[Use]]:
         steps = work_steps(run)
         for step in steps:
             signal = lifecycle.CORRECTED if run.id in corrected else _signal(step)
-            if not signal or not _is_reusable(step):
-                continue
             key = (step.folder, step.text, signal)
             if earlier := found.get(key):
                 found[key] = earlier._replace(at=run.at, source=run.id, times=earlier.times + 1)
+                continue
+            if not signal or not _is_reusable(step):
                 continue
             turn, asked = _request_for(session, run, since_turn)
             use = Use(
@@ -119,7 +119,7 @@ def _is_reusable(step: Step) -> bool:
         and (step.shape.program not in COMMON_KNOWLEDGE or _is_a_release(step))
         and not {"--help", "-h", "--version"}.intersection(step.words)
         and TEXT not in step.shape.general
-        and not (runs_cms(step.text) or is_destructive(step.words) or skips_a_check(step.text))
+        and not (runs_cms(step.text) or is_risky(step.text, step.words))
     )
 
 

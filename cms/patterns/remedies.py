@@ -11,7 +11,7 @@ from cms.patterns.session import Session
 from cms.patterns.steps import Step, work_steps
 from cms.patterns.troubles import MAX_REMEDIES, Trouble, troubles
 from cms.patterns.wording import error_excerpt
-from cms.text.destructive import is_destructive, skips_a_check
+from cms.text.destructive import is_destructive, is_risky
 from cms.text.shapes import Shape
 from cms.text.signatures import signature
 from cms.text.strings import one_line
@@ -54,21 +54,22 @@ class Attempt(NamedTuple):
 
 def observe(session: Session) -> Iterator[Sighting[Attempt]]:
     for trouble in troubles(session):
-        step, retry = trouble.step, trouble.retry
+        step, retry, error = trouble.step, trouble.retry, signature(trouble.error)
         failure = Attempt(
             UNSOLVED,
-            f"{step.shape.head} {signature(trouble.error)}",
+            f"{step.shape.head} {error}",
             step.shape.head,
             list(step.shape.general),
             step.purpose,
             step.run.description,
-            signature(trouble.error),
+            error,
             error_excerpt(trouble.error),
             step.run.at,
         )
         passed = retry is not None and retry.outcome == "passed"
-        if not passed and failure.signature:
-            yield Sighting(step.shape.program, step.run.at, step.run.id, lifecycle.SEEN, failure)
+        if not passed and error and step.shape.program != "git":  # which fails as things stand
+            unsolved = failure._replace(failing=failure.head.split(), description="")
+            yield Sighting(step.shape.program, step.run.at, step.run.id, lifecycle.SEEN, unsolved)
         if retry and (passed or trouble.same_error):
             for attempt in _attempts(session, trouble, retry, failure):
                 signal = _proof(session, retry, attempt) if passed else lifecycle.FAILED_AGAIN
@@ -114,7 +115,7 @@ def _first(step: Step, between: list[Step], failure: Attempt) -> list[Attempt]:
             remedy=each.text.split(),
             folder=each.folder,
             sure=len(between) == 1,
-            risky=_is_risky(each),
+            risky=is_risky(each.text, each.words),
         )
         for each in between
         if len(between) <= MAX_REMEDIES
@@ -168,7 +169,8 @@ def _instead(step: Step, retry: Step, failure: Attempt) -> list[Attempt]:
         remedy=list(new.general),
         folder=moved,
         sure=sure and len(retry.text) <= PLAIN_COMMAND_CHARS,
-        risky=_is_risky(retry) or any(word.startswith(_STRICTNESS) for word in dropped),
+        risky=is_risky(retry.text, retry.words)
+        or any(word.startswith(_STRICTNESS) for word in dropped),
         dropped=[word for word in dropped if word.startswith("-")],
     )
     return [instead]
@@ -187,10 +189,6 @@ def _operands(changed: list[str], form: Shape) -> list[str]:
         for before, word in pairwise(words[start:])
         if word in changed and not _is_option(word) and not before.startswith("-")
     ]
-
-
-def _is_risky(step: Step) -> bool:
-    return is_destructive(step.words) or skips_a_check(step.text)
 
 
 def _passes(session: Session) -> Iterator[Sighting[Attempt]]:

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from cms.beliefs import lifecycle
@@ -16,9 +17,10 @@ from cms.text.topics import subject_words
 
 PROMPT_CHARS = 800  # a request states its subject early; a pasted log may follow
 OWN_SUBJECT_TOPICS = 2
+_IN_ORDER = attrgetter("at", "id")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Run:
     id: str
     at: int
@@ -33,17 +35,20 @@ class Run:
     root: str
     branch: str
     task: str | None = None  # set if it ran in the background
+    # Those that do its work, each with its own outcome. Most git commands are none.
+    steps: list[tuple[Invocation, str]] = field(default_factory=list)
 
-    @cached_property
+    def __post_init__(self) -> None:
+        if outcomes := self.step_outcomes.split():
+            work = invocations(self.command)
+            self.steps = (
+                list(zip(work, outcomes, strict=True)) if len(work) == len(outcomes) else []
+            )
+
+    @property
     def output(self) -> str:
-        return unpacked(self.stored_output)
-
-    @cached_property
-    def steps(self) -> list[tuple[Invocation, str]]:
-        """The steps that do its work, each with its own outcome. Most git commands are none."""
-        outcomes = self.step_outcomes.split()
-        work = invocations(self.command) if outcomes else ()
-        return list(zip(work, outcomes, strict=True)) if len(work) == len(outcomes) else []
+        self.stored_output = unpacked(self.stored_output)
+        return self.stored_output
 
 
 class Touch(NamedTuple):
@@ -56,15 +61,14 @@ class Touch(NamedTuple):
     change: str  # of an edit: its first lines, as a diff shows them
 
 
-@dataclass
-class Said:
+class Said(NamedTuple):
     id: str
     at: int
     agent: str
     kind: str  # see Observation in cms/sync/events.py
     stored_text: str | bytes
 
-    @cached_property
+    @property
     def text(self) -> str:
         return unpacked(self.stored_text)
 
@@ -77,7 +81,7 @@ class Turn(NamedTuple):
     topics: list[str]
 
 
-@dataclass
+@dataclass(eq=False)
 class Session:
     """Every list is oldest first."""
 
@@ -107,7 +111,7 @@ class Session:
         return turns
 
     def turn_at(self, at: int) -> Turn | None:
-        before = bisect_right(self.turns, at, key=lambda turn: turn.at)
+        before = bisect_right(self.turns, at, key=attrgetter("at"))
         return self.turns[before - 1] if before else None
 
     def sequel(self, at: int, files: Collection[str] = ()) -> str:
@@ -162,29 +166,46 @@ def read_session(db: sqlite3.Connection, n: int) -> Iterator[Session]:
 
 def _fill(db: sqlite3.Connection, session: Session, origins: dict[int, tuple[str, ...]]) -> None:
     among = f"origin IN ({','.join(map(str, origins))})"
-    for origin, id, at, action, target, detail, command, *result in db.execute(
-        f"""SELECT origin, id, at, action, target, detail, text,
-                   status, outcome, step_outcomes, output, task
-            FROM calls LEFT JOIN commands ON key = command WHERE {among} AND (command IS NOT NULL
-            OR action IN ('read', 'edit') AND outcome = 'passed' AND target != '')
-            ORDER BY at, id"""
+    rows = db.cursor()
+    rows.row_factory = None  # plain tuples are faster
+    for origin, id, at, command, detail, status, outcome, steps, output, task in rows.execute(
+        f"""SELECT origin, id, at, text, detail, status, outcome, step_outcomes, output, task
+            FROM calls JOIN commands ON key = command WHERE {among}"""
     ):
         agent, cwd, root, branch = origins[origin]
-        if command is not None:
-            status, outcome, steps, output, task = result
-            judged = (status, outcome, steps, output)
-            session.runs.append(
-                Run(id, at, agent, command, detail, *judged, cwd, root, branch, task)
+        session.runs.append(
+            Run(
+                id,
+                at,
+                agent,
+                command,
+                detail,
+                status,
+                outcome,
+                steps,
+                output,
+                cwd,
+                root,
+                branch,
+                task,
             )
-        elif path := _inside(target, cwd, root):
+        )
+    for origin, id, at, action, target, detail in rows.execute(
+        f"""SELECT origin, id, at, action, target, detail FROM calls
+            WHERE {among} AND action IN ('read', 'edit') AND outcome = 'passed' AND target > ''
+            """
+    ):
+        agent, cwd, root, _ = origins[origin]
+        if path := _inside(target, cwd, root):
             touches = session.edits if action == "edit" else session.reads
             touches.append(Touch(id, at, agent, path, detail))
-    session.said = [
-        Said(id, at, origins[origin][0], kind, text)
-        for origin, id, at, kind, text in db.execute(
-            f"SELECT origin, id, at, kind, text FROM observations WHERE {among} ORDER BY at, id"
-        )
-    ]
+    rows.execute(
+        f"""SELECT id, at, agent, kind, text FROM observations JOIN origins ON origins.n = origin
+            WHERE {among} AND (agent = '' OR kind NOT IN ('reply', 'thinking'))"""
+    )
+    session.said = list(map(Said._make, rows))
+    for found in (session.runs, session.edits, session.reads, session.said):
+        found.sort(key=_IN_ORDER)
 
 
 @lru_cache(maxsize=4096)

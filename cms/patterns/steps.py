@@ -17,6 +17,9 @@ _GIT_CHANGES = frozenset(
     "add commit push pull fetch checkout switch stash reset restore tag branch clean config".split()
 )
 FILE_CHANGES = frozenset("rm mkdir cp mv ln chmod touch kill pkill killall".split())
+_MAY_CHANGE = re.compile(
+    rf"\b(?:git (?!status|diff|log|show)|(?:{'|'.join(sorted(FILE_CHANGES))}) )"
+)
 _SERVICES = frozenset("curl http kubectl helm aws gcloud az terraform journalctl".split())
 _WELL_KNOWN = frozenset(
     (*PROGRAMS, *SUBCOMMANDS, *TASK_RUNNERS, *INTERPRETERS, *SHELLS)
@@ -67,6 +70,8 @@ def all_steps(run: Run) -> list[Step]:
     """With the everyday steps that change something, in order. Those share the run's outcome,
     but only a pass is known to hold for each."""
     work = list(work_steps(run))
+    if not _MAY_CHANGE.search(run.command):
+        return work
     found = []
     for step in split(run.command):
         if work and step.words == work[0].words:

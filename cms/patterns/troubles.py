@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from cms.patterns.session import Run, Session, Touch
@@ -15,17 +16,18 @@ FOLLOWED_RUNS = 12
 MAX_REMEDIES = 3  # past that, no one change can be credited
 
 # Lines that say that something failed, and nothing of why.
+_NO_CAUSE_START = re.compile(
+    r"\W*+(?:\d+ )?(?:fail(?:ed|ure|ures)?\b|error:? *$|errors?\b\W*+\d+\b|tests?(?: suites)?:"
+    r'|warn|note:|at |file "|raise |except |return |if |expect|traceback|skipped|started|completed'
+    r"|hint:|usage:|try )"
+)
 _NO_CAUSE = re.compile(
-    r"(?i)^\W*(?:\d+ )?(?:fail(?:ed|ure|ures)?\b|error:? *$|errors?\b\W*\d+\b|tests?(?: suites)?:"
-    r"|hint:|warn|note:|at |file \"|raise |except |return |if |assert|expect|traceback|skipped"
-    r"|started|completed|usage:|try )"
-    r"|assert(?:ion)?(?:error)?\b|\b\d+ (?:fail|error|problem|issue|passed)"
-    r"|exit(?:ed)? (?:with|code|status)"
-    r"|task failed|command failed|script failed|failed to push some|elifecycle|build failed"
-    r"|compilation failed|make(?:\[\d+\])?: \*\*\* \[|---+ fail|\bfailed +\[|\btests? failed"
+    r"assert|\d (?:fail|error|problem|issue|passed)|exit(?:ed)? (?:with|code|status)|elifecycle"
+    r"|(?:task|command|script|build|compilation|tests?) failed|failed (?:to push some| *\[)"
+    r"|: \*\*\* \["
 )
 _EXCEPTION = re.compile(r"(?:E +)?[\w.]+(?:Error|Exception): ")
-_PLAIN_CAUSE = re.compile(r"(?i)error|fatal|cannot|can't|could not|unable|not found|refused|denied")
+_PLAIN_CAUSE = re.compile(r"error|fatal|cannot|can't|could not|unable|not found|refused|denied")
 _ASKING = frozenset("curl http ssh psql mysql sqlite3 redis-cli gh glab".split())
 
 
@@ -75,12 +77,19 @@ def troubles(session: Session) -> Iterator[Trouble]:
             )
 
 
+@lru_cache(maxsize=64)  # a retry that fails is the next trouble
 def cause(output: str) -> str:
     """The line that best says why a run failed."""
-    lines = [line for line in complaints(output) if not _NO_CAUSE.search(line) and signature(line)]
+    lines = complaints(output)
     if "Traceback (most recent" in output:
         lines = [line for line in lines if _EXCEPTION.match(line)][-1:]
-    return next(filter(_PLAIN_CAUSE.search, lines), lines[0] if lines else "")
+    plain = [line for line in lines if _PLAIN_CAUSE.search(line.lower())]
+    telling = (line for line in (*plain, *lines) if _tells_why(line.lower()))
+    return next(filter(signature, telling), "")
+
+
+def _tells_why(line: str) -> bool:
+    return not (_NO_CAUSE_START.match(line) or _NO_CAUSE.search(line))
 
 
 def _blamed(run: Run, steps: list[Step]) -> Step | None:

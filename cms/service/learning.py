@@ -1,15 +1,12 @@
-"""The stages of a sync that turn the ledger into instincts and the hook's lookups."""
+"""The stages of a sync that turn the ledger into instincts and the hook's lookups.
+
+The miners are imported only when there is work, as they would double the time of an idle sync.
+"""
 
 import sqlite3
 
-from cms import clock
+from cms import clock, patterns
 from cms.beliefs import upkeep
-from cms.context.offers import judge_offers
-from cms.context.publishing import publish, publish_situation
-from cms.patterns import mining
-from cms.patterns.instincts import store_instincts
-from cms.patterns.session import read_session
-from cms.patterns.weighing import Scales
 from cms.store.database import meta, set_meta, transaction
 from cms.sync.ledger import touch_sessions
 from cms.sync.sessions import changed_sessions
@@ -19,24 +16,40 @@ FAMILIES_PER_STEP = 2000
 
 def observe_sessions(db: sqlite3.Connection) -> None:
     with transaction(db):
-        if meta(db, "mining_version") != mining.VERSION:
-            mining.start_over(db)
+        if meta(db, "mining_version") != patterns.VERSION:
+            # What was concluded from the old sightings serves the hook until it is replaced.
+            db.execute("INSERT OR IGNORE INTO unconcluded SELECT family FROM sightings")
+            db.execute("DELETE FROM sightings")
             touch_sessions(db, [row["n"] for row in db.execute("SELECT n FROM sessions")])
-            set_meta(db, "mining_version", mining.VERSION)
+            set_meta(db, "mining_version", patterns.VERSION)
         for n in changed_sessions(db, "mining"):
-            parts = list(read_session(db, n))
-            mining.observe(db, n, parts)
-            for session in parts:
-                publish_situation(db, session)
-                judge_offers(db, session)
+            _observe(db, n)
+
+
+def _observe(db: sqlite3.Connection, n: int) -> None:
+    from cms.context.publishing import publish_situation
+    from cms.context.uptake import judge_offers
+    from cms.patterns import mining
+    from cms.patterns.session import read_session
+
+    parts = list(read_session(db, n))
+    mining.observe(db, n, parts)
+    for session in parts:
+        publish_situation(db, session)
+        judge_offers(db, session)
 
 
 def conclude(db: sqlite3.Connection) -> None:
     """Bring instincts and hints up to date with the sightings, and with what people decided."""
     while db.execute("SELECT 1 FROM unconcluded").fetchone():
+        from cms.context.publishing import publish
+        from cms.patterns.instincts import store_instincts
+        from cms.patterns.mining import conclusions
+        from cms.patterns.weighing import Scales
+
         with transaction(db):
             scales = Scales(db)
-            due = mining.conclusions(db, FAMILIES_PER_STEP)
+            due = conclusions(db, FAMILIES_PER_STEP)
             families = {family: scales.weigh(beliefs) for family, beliefs in due}
             for family, weighed in families.items():
                 store_instincts(db, family, weighed)

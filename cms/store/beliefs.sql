@@ -47,7 +47,7 @@ CREATE TABLE offers (
     chars INTEGER NOT NULL,
     command TEXT NOT NULL,           -- running this, or opening one of these, applies it
     files TEXT NOT NULL,             -- as JSON
-    result TEXT NOT NULL,            -- see cms/context/offers.py
+    result TEXT NOT NULL,            -- see cms/context/uptake.py
     PRIMARY KEY (session, at, key)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX offers_by_key ON offers (key, at);
@@ -59,7 +59,7 @@ CREATE TABLE sightings (
     family INTEGER NOT NULL,         -- a hash of the miner, the project's id and the family's name
     session INTEGER NOT NULL REFERENCES sessions,
     miner TEXT NOT NULL,
-    seen TEXT NOT NULL,              -- a JSON list
+    seen ANY NOT NULL,               -- a JSON list, packed
     UNIQUE (family, session)
 ) STRICT;
 CREATE INDEX sightings_by_session ON sightings (session);

@@ -6,8 +6,8 @@ import zlib
 PACKED_FROM_CHARS = 700
 
 
-def packed(text: str) -> str | bytes:
-    if len(text) < PACKED_FROM_CHARS:
+def packed(text: str, from_chars: int = PACKED_FROM_CHARS) -> str | bytes:
+    if len(text) < from_chars:
         return text
     # A small window and table: setting up the default ones takes longer than packing a text.
     packer = zlib.compressobj(1, wbits=13, memLevel=5)

@@ -4,6 +4,7 @@ This errs towards yes. It reads only the command line, never what a script or ta
 """
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 from cms.text.shell import split
@@ -47,9 +48,10 @@ _GIT = {
 }  # fmt: skip
 
 
-def skips_a_check(text: str) -> bool:
-    """By a variable or a setting, which `is_destructive` does not see."""
-    return bool(re.search(_SKIPPING, text))
+@lru_cache(maxsize=4096)
+def is_risky(text: str, words: tuple[str, ...]) -> bool:
+    """Whether a step is destructive, or gets round a check by a variable or a setting."""
+    return is_destructive(words) or bool(re.search(_SKIPPING, text))
 
 
 def is_destructive(words: tuple[str, ...]) -> bool:

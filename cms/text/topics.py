@@ -47,6 +47,8 @@ _USUAL = {
 
 def _affirmed(found: list[str]) -> list[str]:
     """Without the topic that follows "don't", "do not" or "never"."""
+    if "never" not in found and "dont" not in found and "don" not in found and "not" not in found:
+        return found
     kept, negated, before = [], False, ""
     for word in found:
         if negated and word not in _EVERYDAY:
@@ -62,8 +64,8 @@ def topic_words(text: str) -> list[str]:
     """Each once, in order of appearance."""
     if "://" in text:  # all addresses share their words
         text = " ".join(chunk for chunk in text.split() if "://" not in chunk)
-    found = dict.fromkeys(_USUAL.get(word, word) for word in _affirmed(words(text)))
-    return [w for w in found if len(w) > 1 and w not in _EVERYDAY and not w.isdigit()]
+    found = [word for word in dict.fromkeys(_affirmed(words(text))) if word not in _EVERYDAY]
+    return [w for w in dict.fromkeys(map(_USUAL.get, found, found)) if w[1:] and not w.isdigit()]
 
 
 def subject_words(text: str) -> list[str]:

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from cms import paths
-from cms.patterns import mining, recipes
+from cms import paths, patterns
+from cms.patterns import recipes
 from cms.service.listing import instinct_domains, instincts
 from cms.service.showing import show
 from cms.service.syncing import sync
@@ -90,7 +90,7 @@ def test_a_newer_miner_reruns_over_deleted_transcripts(monkeypatch):
     proven("pytest", output=PASSED)
     sync()
     shutil.rmtree(paths.transcripts())
-    monkeypatch.setattr(mining, "VERSION", mining.VERSION + 1)
+    monkeypatch.setattr(patterns, "VERSION", patterns.VERSION + 1)
     monkeypatch.setattr(recipes, "verb", lambda purpose, command: "Verify")
     assert learned() == [("Verify with `pytest`", "active")]
     assert texts("pytest", type="instinct") == ["Verify with `pytest`"]

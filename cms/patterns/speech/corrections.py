@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from cms.patterns.session import Run, Said, Session
@@ -32,7 +33,12 @@ class Correction(NamedTuple):
     objections: list[Objection]  # oldest first
 
 
-def corrections(session: Session) -> Iterator[Correction]:
+@lru_cache(maxsize=1)  # the recipes ask too
+def corrections(session: Session) -> list[Correction]:
+    return list(_corrections(session))
+
+
+def _corrections(session: Session) -> Iterator[Correction]:
     since = 0  # when the user had last spoken
     for said in user_turns(session):
         if sentences := own_sentences(said, may_hold_rule):

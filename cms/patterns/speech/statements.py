@@ -10,7 +10,6 @@ from cms.patterns.session import Said, Session
 from cms.patterns.speech.domains import domain_of
 from cms.patterns.speech.grouping import Group, grouped
 from cms.patterns.speech.remarks import Remark, read_remarks
-from cms.store.packing import unpacked
 
 _PER_SESSION = 6
 _KINDS = ("reply", "thinking")
@@ -29,10 +28,7 @@ def observe(session: Session) -> Iterator[Sighting[Remark]]:
 def _remarks(session: Session) -> Iterator[tuple[Said, Remark]]:
     spoken = _worth_reading(session)
     seen = set()
-    # Not `Said.text`, whose cache costs more than the search and would keep every text unpacked.
-    stored = [said.stored_text for said in spoken]
-    texts = [text if isinstance(text, str) else unpacked(text) for text in stored]
-    for place, remark in read_remarks(texts):
+    for place, remark in read_remarks([said.text for said in spoken]):
         key = remark.terms, remark.negated
         if key not in seen and not _is_echo(session, spoken[place], remark):
             yield spoken[place], remark
