@@ -9,7 +9,8 @@ from cms.beliefs import lifecycle
 from cms.patterns.miner import Belief, Miner, Offer, Sighting
 from cms.patterns.session import Session
 from cms.text import triggers
-from cms.text.topics import subject_words, topic_words
+from cms.text.topics import subject_words
+from cms.text.words import words
 
 HISTORY = "history"  # the family that has each session's changes; every turn has its own
 TURN_FILES = 12
@@ -118,7 +119,7 @@ def _companions(sessions: list[Sighting[Visit]]) -> Iterator[Belief]:
     for (one, other), evidence in together.items():
         either = counts[one] + counts[other] - len(evidence)
         close = len(evidence) >= max(TOGETHER_SESSIONS, TOGETHER_SHARE * either)
-        if close and not _is_test_of(one, other):
+        if close and not _are_namesakes(one, other):
             groups[tuple(each.source for each in evidence)].update((one, other))
     for sources, group in groups.items():
         paths = sorted(group)[:GROUP_FILES]
@@ -152,13 +153,13 @@ def _topics(sessions: list[Sighting[Visit]]) -> Iterator[Belief]:
         yield Belief("place", path, "architecture", text, found[best[0]])
 
 
-def _is_test_of(one: str, other: str) -> bool:
-    """Every agent knows that a file's test changes with it."""
+def _are_namesakes(one: str, other: str) -> bool:
+    """Every agent knows that a file's test, or its header, changes with it."""
     first, second = (
-        set(topic_words(path.rpartition("/")[2])) - {"test", "tests", "spec"}
+        set(words(path.rpartition("/")[2].rpartition(".")[0])) - {"test", "tests", "spec"}
         for path in (one, other)
     )
-    return first == second and any(word in f"{one} {other}" for word in ("test", "spec"))
+    return first == second
 
 
 MINER = Miner("places", Visit, observe, conclude)
