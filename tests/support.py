@@ -13,7 +13,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from cms import paths
+from cms.service.listing import instincts
 from cms.service.searching import search
+from cms.service.syncing import sync
 from cms.store import lock
 from cms.store.packing import unpacked
 
@@ -71,6 +73,19 @@ class Transcript:
     def edit(self, path, old="a = 1", new="a = 2"):
         return self.call("Edit", file_path=path, old_string=old, new_string=new).result("Updated")
 
+    def read(self, path):
+        return self.call("Read", file_path=path).result("1 a = 1")
+
+    def deny(self, command, reason):
+        refusal = "The user doesn't want to proceed with this tool use. To tell you how to proceed"
+        self.call("Bash", command=command)
+        return self.result(f"{refusal}, the user said:\n{reason}", error=True)
+
+    def live(self):
+        """Go on from the present moment, as a session does whose hooks are running."""
+        self.time = datetime.now(UTC)
+        return self
+
     def append(self, data):
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self.path.open("ab") as file:
@@ -95,6 +110,21 @@ def proven(command, description="", cwd=SHOP, output="", sessions=2):
     for day in range(sessions):
         session = Transcript(f"proof-{next(_numbers)}", cwd, day=day)
         session.run(command, output, description=description).save()
+
+
+def sessions(count=2, cwd=SHOP, day=0):
+    """Sessions on successive days. Each is saved when the loop moves on."""
+    for number in range(count):
+        session = Transcript(f"session-{next(_numbers)}", cwd, day=day + number)
+        yield session
+        session.save()
+
+
+def learned(kind, **filters):
+    """After a sync, the text and status of each instinct of that kind."""
+    sync()
+    found = instincts(limit=1000, **filters)
+    return [(each["text"], each["status"]) for each in found if each["kind"] == kind]
 
 
 def rows(query, *values):
@@ -141,10 +171,10 @@ def stored_size():
 
 def stored_bytes():
     """Every file, and what compression hides in the database: long texts and indexed words."""
-    files = [path for path in Path(paths.data_folder()).rglob("*") if path.is_file()]
     hidden = """SELECT unpacked(text) FROM observations UNION ALL SELECT unpacked(output) FROM calls
                 UNION ALL SELECT term FROM vocabulary"""
     readable = column(hidden) if os.path.exists(paths.database()) else []
+    files = [path for path in Path(paths.data_folder()).rglob("*") if path.is_file()]
     return b"".join(path.read_bytes() for path in files) + "\n".join(readable).encode()
 
 
@@ -194,6 +224,11 @@ def hook(event, environment=None, **fields):
 
 def ask(prompt, **fields):
     return hook("UserPromptSubmit", prompt=prompt, **fields)
+
+
+def failure(command, output, **fields):
+    call = {"tool_name": "Bash", "tool_input": {"command": command}}
+    return hook("PostToolUseFailure", error=f"Exit code 1\n{output}", **call, **fields)
 
 
 def wait_until(condition, seconds=60):

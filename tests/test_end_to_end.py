@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT, cms, repository, wait_for_sync
+from tests.support import ROOT, cms, cms_json, configure, repository, wait_for_sync
 
 CLIENTS = ROOT / ".ci" / "client" / "node_modules" / "@anthropic-ai"
 
@@ -44,6 +44,33 @@ def real_client(shared, monkeypatch):
     import real_client
 
     return real_client, binary
+
+
+def test_the_real_client_passes_on_a_fix_and_obeys_a_denial(real_client, home, tmp_path):
+    client, binary = real_client
+    shop = repository(tmp_path / "shop")
+    script = Path(shop, "convert")
+    script.write_text('#!/bin/sh\n[ "$1" = --new ] || { echo "error: unknown format"; exit 3; }\n')
+    script.chmod(0o755)
+    box = client.Sandbox(binary, home, shop, env={"CMS_BUDGET_MS": "4000"})
+    cms("install")
+
+    def session(*commands):
+        turns = [*(client.bash(command) for command in commands), client.text("Done.")]
+        run = box.run("Go", [client.Turn([turn]) for turn in turns])
+        wait_for_sync()
+        return run
+
+    session("./convert --old", "./convert --new")
+    second = session("./convert --old", "./convert --new")
+    assert "use `./convert --new`" not in second.seen(0)
+    assert "met before: use `./convert --new`" in second.seen(1)
+
+    configure("[inject]\ndeny_dead_ends = true")
+    third = session("./convert --old", "./convert --new")
+    assert "use `./convert --new`" in third.seen(0)
+    assert "held this call back once" in third.seen(1) and "Exit code 3" not in third.seen(1)
+    assert cms_json("telemetry")["by_event"]["PostToolUseFailure"]["passed"] == 1
 
 
 def test_a_later_sessions_model_request_holds_what_an_earlier_one_ran(real_client, home, tmp_path):

@@ -101,7 +101,8 @@ class Gate:
         shared = len(overlap.weights)
         if shared == 1 and hint.sessions == 1 and hint.purpose in ("other", "setup", "look"):
             return self.asks and len(self.topics) == 1  # one word is often chance
-        if shared >= MIN_PROMPT_COVERED * len(self.topics) and (self.asks or shared > 1):
+        asks = self.asks or not self.requested.isdisjoint(hint.doing.split())
+        if shared >= MIN_PROMPT_COVERED * len(self.topics) and (asks or shared > 1):
             return similarity >= MIN_SIMILARITY_IF_ASKED or shared == 1
         covered = MIN_HINT_COVERED if hint.sessions > 1 else MIN_HINT_COVERED_IF_SEEN_ONCE
         similar = MIN_SIMILARITY_IF_ASKED if self.asks else MIN_SIMILARITY

@@ -14,7 +14,6 @@ SAME_TASK = 0.55  # a likeness that speaks for itself
 SAME_TASK_TOPICS = 3
 RELATED = 0.3  # enough, in a session that is at work on the same files
 MAX_COMMANDS = 4
-AT_WORK_FILES = 1
 OPENED_FILES = 12
 MAX_FILES = 8
 # The log odds that a session will change a file, and what raises them.
@@ -55,7 +54,7 @@ def offer_precedents(
         ran = [hint for hint in ran if hint.purpose not in ("test", "lint", "build")]
         ran = [hint for hint in ran if gate.requested and (hint.key in named or hint.active)]
         sieve.offer_some([hint_item(hint, scene.now, why) for hint in ran], MAX_COMMANDS)
-    if not same_task and not (likeness >= RELATED and len(scene.opened) >= AT_WORK_FILES):
+    if not same_task and not (likeness >= RELATED and scene.opened):
         return
     chances = _chances(scene, gate, [(score, hint) for score, hint, _ in ranked])
     if same_task:
@@ -63,6 +62,9 @@ def offer_precedents(
             path: max(chances[path], weight * SAME_TASK_CHANCE)
             for path, weight in closest.weighted_files().items()
         }
+    if not scene.opened:  # the session may yet turn out to be about anything
+        close = [hint.weighted_files() for score, hint, _ in ranked if score >= RELATED]
+        chances = {path: chances[path] for files in close for path in files}
     prompt = gate.prompt
     new = [p for p in chances if not scene.knows_file(p) and p.rpartition("/")[2] not in prompt]
     paths = sorted(new, key=chances.__getitem__, reverse=True)[:MAX_FILES]

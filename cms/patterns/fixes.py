@@ -76,7 +76,7 @@ def _belief(evidence: Evidence, held: Evidence, passes: Evidence) -> Belief:
         offer.line = f"use {quoted(offer.command, last.folder)}"
         text = f"{fails}; {offer.line}"
         offer.avoid = _dead_end(held, offer.command, passes)
-        domain = "known_issue" if offer.avoid and not offer.command.count(program) else domain
+        domain = "known_issue" if offer.avoid and program not in offer.command.split() else domain
     elif last.how == FIRST:
         commands = Counter(" ".join(each.facts.remedy) for each in held)
         offer.command = min(commands, key=lambda text: (-commands[text], len(text), text))

@@ -72,17 +72,18 @@ def observe(session: Session) -> Iterator[Sighting[Attempt]]:
             yield Sighting(step.shape.program, step.run.at, step.run.id, lifecycle.SEEN, unsolved)
         if retry and (passed or trouble.same_error):
             for attempt in _attempts(session, trouble, retry, failure):
-                signal = _proof(session, retry, attempt) if passed else lifecycle.FAILED_AGAIN
-                yield Sighting(step.shape.program, retry.run.at, retry.run.id, signal, attempt)
+                for signal in (
+                    _proof(session, retry, attempt) if passed else [lifecycle.FAILED_AGAIN]
+                ):
+                    yield Sighting(step.shape.program, retry.run.at, retry.run.id, signal, attempt)
     yield from _passes(session)
 
 
-def _proof(session: Session, retry: Step, attempt: Attempt) -> str:
-    if attempt.how == EDIT:
-        sequel = session.sequel(attempt.failed_at, attempt.remedy[:1])
-        if sequel in (lifecycle.USER_COMMIT, lifecycle.REVERTED):
-            return sequel
-    return lifecycle.PASS_SIGNALS.get(retry.purpose, lifecycle.WORKED)
+def _proof(session: Session, retry: Step, attempt: Attempt) -> list[str]:
+    """The pass, and what later became of an edit."""
+    passed = lifecycle.PASS_SIGNALS.get(retry.purpose, lifecycle.WORKED)
+    sequel = session.sequel(attempt.failed_at, attempt.remedy[:1]) if attempt.how == EDIT else ""
+    return [passed, sequel] if sequel in (lifecycle.USER_COMMIT, lifecycle.REVERTED) else [passed]
 
 
 def _attempts(session: Session, trouble: Trouble, retry: Step, failure: Attempt) -> list[Attempt]:

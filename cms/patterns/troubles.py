@@ -22,7 +22,8 @@ _NO_CAUSE_START = re.compile(
     r"|hint:|usage:|try )"
 )
 _NO_CAUSE = re.compile(
-    r"assert|\d (?:fail|error|problem|issue|passed)|exit(?:ed)? (?:with|code|status)|elifecycle"
+    r"assert|\d (?:fail\w*|error|problem|issue|passed)s?(?: in | \(|[,.)]|$)"
+    r"|exit(?:ed)? (?:with|code|status)|elifecycle"
     r"|(?:task|command|script|build|compilation|tests?) failed|failed (?:to push some| *\[)"
     r"|: \*\*\* \["
 )

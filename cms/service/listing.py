@@ -3,8 +3,8 @@
 from cms import clock
 from cms.beliefs.lifecycle import DOMAINS, STATUSES
 from cms.errors import UsageError
+from cms.service import reading
 from cms.service.scope import Json, moment, row_limit, select_project
-from cms.store import database
 
 RUN_COLUMNS = """runs.id, call_id, command, outcome, sessions.id AS session, path AS project,
                  description, cwd, runs.branch, agent, exit_code, at"""
@@ -34,7 +34,7 @@ def history(
     session: str | None = None,
 ) -> list[Json]:
     """Shell runs, newest first."""
-    with database.opened() as db:
+    with reading.opened() as db:
         rows = db.execute(
             f"""SELECT {RUN_COLUMNS} FROM {RUN_TABLES}
                 WHERE (:project IS NULL OR runs.project = :project)
@@ -56,7 +56,7 @@ def history(
 
 def instinct_domains(*, project: str | None = None) -> list[Json]:
     """The domains that have instincts, fullest first."""
-    with database.opened() as db:
+    with reading.opened() as db:
         rows = db.execute(
             f"""SELECT domain, count(*) AS count, sum(status = 'active') AS active,
                        sum(status = 'candidate') AS candidates,
@@ -76,7 +76,7 @@ def instincts(
         raise UsageError(f"The domain is one of {', '.join(DOMAINS)} or all, not {domain!r}.")
     if status not in (*STATUSES, None):
         raise UsageError(f"The status is one of {', '.join(STATUSES)}, not {status!r}.")
-    with database.opened() as db:
+    with reading.opened() as db:
         rows = db.execute(
             f"""{INSTINCT_SELECT}
                 WHERE :domain IN ('all', domain) AND coalesce(:status = status, true)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cms import clock, paths
 from cms.context import telemetry as hook_telemetry
+from cms.service import reading
 from cms.service.scope import Json, select_project
 from cms.store import database
 
@@ -26,7 +27,7 @@ BUSIEST_PROJECTS = 5
 
 
 def status(*, project: str | None = None) -> Json:
-    with database.opened() as db:
+    with reading.opened() as db:
         db.execute("BEGIN")
         scope = {"project": select_project(db, project)}
         counts = {
@@ -59,7 +60,7 @@ def telemetry(*, hours: float = 24, project: str | None = None) -> Json:
     from cms.context import offers
 
     since = clock.now() - int(min(hours, 1e6) * clock.HOUR)
-    with database.opened() as db:
+    with reading.opened() as db:
         # The log has 0 for "none known".
         chosen = None if project is None else select_project(db, project) or -1
         use = offers.summarise(db, since, chosen)
@@ -70,7 +71,7 @@ def replay(*, project: str | None = None, limit: int = 8) -> Json:
     """What cms would have warned of, had it been there for the whole history."""
     from cms.context import hindsight
 
-    with database.opened() as db:
+    with reading.opened() as db:
         db.execute("BEGIN")
         chosen = select_project(db, project)
         repeats = list(hindsight.repeats(db, chosen))

@@ -5,6 +5,7 @@ import os
 from cms import clock, paths, settings
 from cms.context.recall import recall
 from cms.context.request import Request
+from cms.service import reading
 from cms.service.scope import Json, select_project
 from cms.store import database
 from cms.store.exclusions import excluded_by
@@ -20,7 +21,7 @@ def context(
     With `explain`, each item says `why` it was chosen, and `held_back` lists those that were not.
     """
     chosen = settings.load()
-    with database.opened() as db:
+    with reading.opened() as db:
         folder = paths.absolute(project or ".")
         number = select_project(db, project or folder)
         if number and not os.path.isdir(folder):

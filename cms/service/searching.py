@@ -6,6 +6,7 @@ from cms import clock
 from cms.errors import UsageError
 from cms.search import engine
 from cms.search.hits import Hit
+from cms.service import reading
 from cms.service.scope import NO_PROJECT, Json, moment, select_project
 from cms.store import database
 from cms.text.strings import valid_unicode
@@ -31,7 +32,7 @@ def search(
     if type not in engine.KINDS_OF_TYPE:
         raise UsageError(f"The type is one of {', '.join(engine.KINDS_OF_TYPE)}, not {type!r}.")
     now = clock.now()
-    with database.opened() as db:
+    with reading.opened() as db:
         db.execute("BEGIN")  # one state of the store, even while a sync writes
         chosen = select_project(db, project)
         filters = engine.Filters(type, chosen, branch, moment(since, now), failed)

@@ -5,9 +5,9 @@ import sqlite3
 from cms import clock
 from cms.beliefs.lifecycle import APPLIED, WEIGHTS
 from cms.errors import CmsError
+from cms.service import reading
 from cms.service.listing import INSTINCT_SELECT, RUN_COLUMNS, RUN_TABLES, timed
 from cms.service.scope import Json, row_limit
-from cms.store import database
 from cms.store.ids import stable_id
 from cms.text.strings import valid_unicode
 
@@ -28,7 +28,7 @@ _TIMELINE = """
 
 def show(id: str, *, limit: int | None = None) -> Json:
     """`id` may be cut short. `limit` is the entries of context on each side, or in all."""
-    with database.opened() as db:
+    with reading.opened() as db:
         table, n = resolve(db, id)
         if table == "sessions":
             return _session(db, n, 40 if limit is None else limit)

@@ -218,9 +218,26 @@ def test_logs_and_session_files_stay_under_their_caps():
     assert sum(path.stat().st_size for path in state.parent.glob("memory.db*")) == size
 
 
-@pytest.mark.parametrize("event", ["UserPromptSubmit", "SessionStart", "PostToolUse"])
-def test_the_hot_path_imports_next_to_nothing(event):
-    configure("[inject]\nmax_chars = 1400")
+@pytest.mark.parametrize(
+    ("event", "fields", "speaks"),
+    [
+        ("UserPromptSubmit", {}, True),
+        ("UserPromptSubmit", {"prompt": "the invoice total is wrong"}, True),
+        ("SessionStart", {"source": "compact"}, True),
+        ("SubagentStart", {}, True),
+        ("PreToolUse", {"tool_name": "Bash", "tool_input": {"command": "ls"}}, False),
+        ("PostToolUse", {"tool_name": "Edit", "tool_input": {"file_path": "a.py"}}, False),
+        (
+            "PostToolUseFailure",
+            {"tool_name": "Bash", "tool_input": {"command": "make"}, "error": "no such table"},
+            True,
+        ),
+    ],
+)
+def test_the_hot_path_imports_next_to_nothing(event, fields, speaks):
+    earlier = Transcript().prompt("the invoice total is wrong").edit(f"{SHOP}/sums.py")
+    earlier.run("make", "no such table", exit=2).run("./migrate").run("make").save()
+    configure("[inject]\ndeny_dead_ends = true")
     sync()  # which caches the settings
     script = """import os, sys
 before = set(sys.modules)
@@ -229,7 +246,7 @@ from cms.hook.main import main
 main()"""
     done = subprocess.run(
         [sys.executable, "-c", script],
-        input=json.dumps(EVENT | {"hook_event_name": event}),
+        input=json.dumps(EVENT | {"hook_event_name": event} | fields),
         capture_output=True,
         text=True,
         env=os.environ | {"CMS_BUDGET_MS": "20000"},
@@ -237,7 +254,7 @@ main()"""
     hook("Novel")  # waits for the sync
     loaded = set(done.stderr.split())
     assert "cms.hook.events" in loaded
-    assert ("pytest -q" in done.stdout) == (event != "PostToolUse")
+    assert ("cms-memory" in done.stdout) == speaks
     # _sqlite3 itself brings in what it needs of the others, depending on the Python version.
     allowed = {"_json", "_sqlite3", "fcntl", "msvcrt", "subprocess" if os.name == "nt" else ""}
     assert {

@@ -19,8 +19,9 @@ from cms.service.overview import status
 from cms.service.syncing import sync
 from cms.store import database, migrations, snapshots
 from cms.store.readonly import SCHEMA_VERSION
+from cms.store.salvage import IRREPLACEABLE
 from cms.text import outcomes
-from tests.support import SCRIPTS, Transcript, ask, cms, column, contents, texts
+from tests.support import ROOT, SCRIPTS, Transcript, ask, cms, column, contents, texts
 
 
 @pytest.fixture(autouse=True)
@@ -53,6 +54,24 @@ def test_a_migration_takes_a_snapshot_first_and_keeps_the_ledger(sample_history,
     (snapshot,) = snapshots.newest_first()
     with closing(sqlite3.connect(snapshot)) as copy:
         assert copy.execute("PRAGMA user_version").fetchone() == (SCHEMA_VERSION,)
+
+
+def test_a_store_of_format_1_opens_whole_without_its_transcripts(sample_history):
+    shutil.rmtree(sample_history)
+    before, source = contents(), snapshots.set_aside()
+    with closing(database.connect()) as db:
+        migrations.migrate(db, migrations.SCRIPTS[:1])
+        db.executescript((ROOT / "fixtures" / "formats" / "1.sql").read_text("utf-8"))
+        db.execute("ATTACH ? AS source", (str(source),))
+        for table in ["meta", *IRREPLACEABLE[: IRREPLACEABLE.index("indexed_files") + 1]]:
+            db.execute(f"REPLACE INTO {table} SELECT * FROM source.{table}")
+        db.execute("INSERT INTO instincts VALUES (1, 'old', 1, 'git', 'Old', 'active', 1, 2, 0)")
+        db.execute("UPDATE meta SET value = 1 WHERE key = 'mining_version'")
+        index.rebuild_index(db)
+    assert ask("run the tests") == ""
+    assert (texts("old", type="instinct"), contents()) == ([], before)
+    assert "pytest -q" in ask("run the tests")
+    assert care.check_integrity()["ok"]
 
 
 def test_a_migration_that_fails_halfway_leaves_no_trace(tmp_path):

@@ -1,0 +1,103 @@
+"""Time the hook on every event, as whole processes, beside a start floor in the same run.
+
+usage: python benchmarks/hook_events.py PROJECTS
+
+The events are made from the busiest project's own prompts, edits and failures. Run it with the
+Python that cms is installed in.
+"""
+
+import json
+import os
+import random
+import sqlite3
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import time
+from pathlib import Path
+
+SAMPLES = 60
+FLOOR = """import json, sqlite3, sys
+json.load(sys.stdin)
+print(sqlite3.connect("floor.db").execute("SELECT * FROM t('word') ORDER BY rank").fetchall())"""
+
+
+def timed(command: list[str], event: dict[str, object]) -> tuple[float, bool]:
+    started = time.perf_counter()
+    done = subprocess.run(
+        command, input=json.dumps(event).encode(), capture_output=True, check=True
+    )
+    return time.perf_counter() - started, bool(done.stdout)
+
+
+def events(db: sqlite3.Connection) -> dict[str, list[dict[str, object]]]:
+    project, cwd = db.execute(
+        """SELECT project, path FROM runs JOIN projects ON projects.n = project
+           GROUP BY project ORDER BY count(*) DESC"""
+    ).fetchone()
+
+    def sample(query: str) -> list[sqlite3.Row]:
+        rows = db.execute(f"{query} AND project = ?", (project,)).fetchall()
+        return random.Random(0).choices(rows, k=SAMPLES)
+
+    def shell(row: sqlite3.Row) -> dict[str, object]:
+        call = {"tool_name": "Bash", "tool_input": {"command": row[0]}}
+        return call | {"error": row[1], "tool_response": {"stdout": row[1]}}
+
+    runs = "SELECT command, unpacked(output) FROM runs WHERE outcome"
+    placed = "JOIN origins ON origins.n = origin WHERE"
+    prompts = sample(f"SELECT unpacked(text) FROM observations {placed} kind = 'prompt'")
+    edits = sample(f"SELECT target FROM calls {placed} action = 'edit'")
+    fields = {
+        "SessionStart": [{"source": "startup"}] * SAMPLES,
+        "SessionStart compact": [{"source": "compact"}] * SAMPLES,
+        "SubagentStart": [{"agent_id": "a"}] * SAMPLES,
+        "UserPromptSubmit": [{"prompt": text} for (text,) in prompts],
+        "PreToolUse": list(map(shell, sample(f"{runs} = 'passed'"))),
+        "PostToolUse shell": list(map(shell, sample(f"{runs} = 'passed'"))),
+        "PostToolUse edit": [
+            {"tool_name": "Edit", "tool_input": {"file_path": f"{cwd}/{path}"}} for (path,) in edits
+        ],
+        "PostToolUseFailure": list(map(shell, sample(f"{runs} = 'failed'"))),
+        "Stop": [{}] * SAMPLES,
+    }
+    return {
+        name: [
+            each | {"hook_event_name": name.split()[0], "cwd": cwd, "session_id": f"{name}{n}"}
+            for n, each in enumerate(found)
+        ]
+        for name, found in fields.items()
+    }
+
+
+def main() -> None:
+    projects = Path(sys.argv[1]).resolve()
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(CMS_HOME=home, CLAUDE_CONFIG_DIR=str(projects.parent))
+        os.chdir(home)
+        Path("config.toml").write_text("[inject]\ndeny_dead_ends = true\n")
+        sqlite3.connect("floor.db").executescript(
+            "CREATE VIRTUAL TABLE t USING fts5(a); INSERT INTO t VALUES ('word')"
+        )
+        from cms.service.syncing import exclusive, sync
+        from cms.store import database, lock
+
+        sync()
+        with database.opened() as db:
+            chosen = events(db)
+        hook = [str(Path(sysconfig.get_path("scripts"), "cms-hook"))]
+        print(f"{'event':<22}{'p50':>6}{'p95':>6}  answered")
+        with exclusive():  # so that no event starts a sync beside the timing
+            for name, found in chosen.items():
+                pairs = [(timed([sys.executable, "-c", FLOOR], {}), timed(hook, e)) for e in found]
+                floor = sorted(seconds for (seconds, _), _ in pairs)[SAMPLES // 2]
+                ratios = sorted(seconds / floor for _, (seconds, _) in pairs)
+                answered = sum(spoke for _, (_, spoke) in pairs) / SAMPLES
+                p50, p95 = ratios[SAMPLES // 2], ratios[SAMPLES * 95 // 100]
+                print(f"{name:<22}{p50:>5.2f}x{p95:>5.2f}x  {answered:.0%}")
+            lock.take_request()
+
+
+if __name__ == "__main__":
+    main()
