@@ -131,6 +131,13 @@ def test_a_rule_is_kept_in_the_users_words(prompt: str, words: str | None, domai
         "always returns zero for empty carts",
         "use the search box to find the order",
         "use this instead",
+        "use curl to fetch the page",
+        "use docs/plan.md for context",
+        "you can use jquery",
+        "make sure everything works",
+        "I don't like the new header",
+        "tests should pass now",
+        "I can't remember to be honest",
         "if not, always go back to main",
         'change the banner to "Hello, never share your password"',
         "look at this\n```\nnever push to main\n```",
@@ -158,6 +165,95 @@ def test_a_correction_names_the_command_that_it_answered() -> None:
     (belief,) = mine(rules.MINER, session("denied> npm install", "denial> use pnpm"))
     assert belief.text == 'The user said "use pnpm", of `npm install`'
     assert belief.offer and (belief.offer.avoid, belief.offer.when_unproven) == ("npm", True)
+
+
+@pytest.mark.parametrize(
+    "stop",
+    [
+        ("denied> {}", "denial> {}"),
+        ("denied> {}", "denial> The user doesn't want to take this action.", "{}"),
+        ("run> {}", "interruption> ", "{}"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("command", "reason"),
+    [
+        ("git push origin main", "open a PR instead"),
+        ("git add -A", "only stage the files you changed"),
+        ("pytest", "run it through tox"),
+        ("python x.py", "activate the venv first"),
+        ("git commit -m wip", "create a branch first"),
+        ("terraform apply", "add the -target option"),
+        ("git push", "don't push"),
+        ("git push origin main", "don't push to main"),
+    ],
+)
+def test_the_reason_for_a_stop_is_kept_with_its_command(
+    stop: tuple[str, ...], command: str, reason: str
+) -> None:
+    events = (stop[0].format(f"cd api && {command}"), *stop[1:-1], stop[-1].format(reason))
+    (belief,) = mine(rules.MINER, session(*events))
+    assert belief.text == f'The user said "{reason}", of `{command}`'
+    assert belief.offer and command in belief.offer.about[0][0] and not belief.offer.when_unproven
+    assert statuses(rules.MINER, session(*events), session(*events)) == ["active"]
+
+
+@pytest.mark.parametrize("kind", ["denial", "prompt"])
+@pytest.mark.parametrize(
+    "words",
+    [
+        "wait",
+        "continue",
+        "try again",
+        "not now",
+        "hold on a second",
+        "skip it",
+        "don't run that",
+        "why pytest?",
+        "pytest is slow",
+        "I will run it myself",
+        "add a dark theme to the settings page",
+        "fix the footer first",
+    ],
+)
+def test_what_is_no_reason(kind: str, words: str) -> None:
+    assert mine(rules.MINER, session("denied> pytest", f"{kind}> {words}")) == []
+
+
+def test_a_reason_needs_a_stopped_command() -> None:
+    for events in (("run> pytest",), ("run> pytest", "edit> cart.py", "interruption> ")):
+        assert mine(rules.MINER, session(*events, "run it through tox")) == []
+
+
+def test_one_reason_gathers_its_commands() -> None:
+    stops = [session(f"denied> {c}", "denial> activate the venv first") for c in ("mypy", "pytest")]
+    (belief,) = mine(rules.MINER, *stops)
+    assert belief.offer and {"mypy", "pytest"} <= set(belief.offer.about[0][0].split())
+
+
+@pytest.mark.parametrize(
+    ("prompt", "standing"),
+    [
+        ("Use UTC for timestamps", False),
+        ("Use snake_case for table names", False),
+        ("Use early returns", False),
+        ("Make sure you add docstrings to public classes", False),
+        ("Don't forget to bump the version", False),
+        ("I don't like abbreviations in identifiers", False),
+        ("Migrations must be written by hand", False),
+        ("Tests must be run with make verify", False),
+        ("Remember to regenerate the client", True),
+        ("Fix the export. Don't touch the fixtures.", False),
+        ("Fix the export. No mocks.", False),
+        ("Add a retry. Stop logging the payload.", False),
+        ("Fix the export. Never touch the fixtures.", True),
+        ("Fix the export. Use pnpm, not npm.", True),
+    ],
+)
+def test_a_weak_wording_waits_for_a_second_session(prompt: str, standing: bool) -> None:
+    (belief,) = mine(rules.MINER, prompt)
+    assert belief.offer and belief.offer.when_unproven == standing
+    assert statuses(rules.MINER, prompt, prompt) == ["active"]
 
 
 def test_an_interruption_makes_a_correction_of_an_unknown_tool() -> None:
@@ -216,6 +312,13 @@ def test_a_merge_lists_the_subjects_that_it_took_in() -> None:
         ("always lint staged files before merging", "always lint staged files after merging"),
         ("never use tabs", "always use tabs in Makefiles"),
         ("always use pnpm for the site", "always use npm for the plugin"),
+        ("always run the linter", "always run the tests"),
+        ("always use camelCase for methods", "always use snake_case for tables"),
+        ("always use docstrings for helpers", "always use annotations for helpers"),
+        ("always delete stale branches", "always delete remote branches"),
+        ("always lint the branch", "always test the branch"),
+        ("never branch from main", "never branch from develop"),
+        ("never use port 80", "never use port 443"),
     ],
 )
 def test_different_rules_stand_side_by_side(prompts: tuple[str, str]) -> None:
@@ -230,6 +333,16 @@ def test_different_rules_stand_side_by_side(prompts: tuple[str, str]) -> None:
         ("use tabs", "use spaces instead of tabs"),
         ("use pnpm", "use npm"),
         ("always squash commits", "don't squash commits"),
+        ("Always use double quotes", "Always use single quotes"),
+        ("I prefer relative imports", "I prefer absolute imports"),
+        ("Always use kebab-case for file names", "Always use snake_case for file names"),
+        ("Use 2 spaces for indentation, always", "Use 4 spaces for indentation, always"),
+        ("Always use 2 spaces", "Always use tabs"),
+        ("Always wrap lines at 80 columns", "Always wrap lines at 100 columns"),
+        ("Always branch from trunk", "Always branch from next"),
+        ("Always rebase onto main", "Always rebase onto develop"),
+        ("Never use jquery", "You can use jquery from now on"),
+        ("Never push to staging", "From now on you may push to staging"),
     ],
 )
 def test_the_newer_rule_wins(old: str, new: str) -> None:
@@ -325,6 +438,34 @@ def test_a_decision_is_kept(event: str, text: str) -> None:
 )
 def test_what_is_no_decision(event: str) -> None:
     assert mine(decisions.MINER, event) == []
+
+
+@pytest.mark.parametrize(
+    ("question", "prompt", "chosen"),
+    [
+        ("Kafka or NATS for the queue?", "NATS", "NATS"),
+        ("Kafka or NATS for the queue?", "ok, let's go with Kafka.", "Kafka"),
+        ("Should I use Kafka or NATS for the queue?", "kafka please", "kafka please"),
+        ("Which queue do you want: Kafka, NATS, or SQS?", "Kafka", "Kafka"),
+        ("Should carts live in Redis hashes or Redis lists?", "Redis lists", "Redis lists"),
+        ("Kafka or NATS for the queue?", "the queue", ""),
+        ("Kafka or NATS for the queue?", "not Kafka", ""),
+        ("Kafka or NATS for the queue?", "Kafka?", ""),
+        ("Kafka or NATS for the queue?", "Kafka for now", ""),
+        ("Kafka or NATS for the queue?", "remove the Kafka docs", ""),
+        ("Kafka or NATS for the queue? I went on with the rest.", "Kafka", ""),
+        ("Should I commit or wait?", "commit", ""),
+    ],
+)
+def test_a_question_in_prose(question: str, prompt: str, chosen: str) -> None:
+    found = mine(decisions.MINER, session(f"reply> Both would do. {question}", prompt))
+    assert [each.text.partition("chose: ")[2] for each in found] == [chosen] * bool(chosen)
+
+
+def test_a_later_pick_supersedes() -> None:
+    first = session("reply> Kafka or NATS for the queue?", "Kafka")
+    second = session("reply> For the queue, SQS or Kafka?", "SQS")
+    assert statuses(decisions.MINER, first, second) == ["superseded", "candidate"]
 
 
 def test_a_later_decision_supersedes() -> None:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from cms.patterns.speech.tools import TOOLS, rivals
+from cms.patterns.speech.opposites import exclude, opposites, with_settings_joined
+from cms.patterns.speech.tools import TOOLS
 from cms.text.stems import stems
 from cms.text.words import STOPWORDS
 
@@ -23,6 +24,9 @@ _USUAL = {
         "format": "formatter formatters fmt",
         "lint": "linter linters",
         "database": "db",
+        "merge": "merges merged merging",
+        "rebase": "rebases rebased rebasing",
+        "venv": "virtualenv",
         "pr": "prs",
         "postgres": "postgresql",
         "production": "prod",
@@ -52,7 +56,7 @@ class Claim(NamedTuple):
 def terms(text: str) -> str:
     """The words that carry its meaning, spaced. Unlike topics, they include verbs and numbers."""
     text = text.lower().replace("main branch", "main").replace("pull request", "pr")
-    found = _WORD.findall(text.replace("make sure", ""))
+    found = _WORD.findall(with_settings_joined(text).replace("make sure", ""))
     kept = (word for word in found if word not in _FILLER or f"`{word}`" in text)
     return " ".join(dict.fromkeys(_USUAL.get(word, word) for word in kept))
 
@@ -61,7 +65,7 @@ def claims(parts: Iterable[tuple[str, str, str]]) -> list[Claim]:
     """From the `terms` of each part. All are stemmed at once, since each call opens a database."""
     parts = list(parts)
     found = {word for three in parts for part in three for word in part.split()}
-    plain = {word for word in found if word.isascii() and word.isalpha() and not rivals(word)}
+    plain = {word for word in found if word.isascii() and word.isalpha() and not opposites(word)}
     stem = stems(plain)
     return [
         Claim(*(frozenset(stem.get(word, word) for word in part.split()) for part in three))
@@ -85,8 +89,7 @@ def contradict(one: Claim, other: Claim) -> bool:
         return False
     if equal(one.wanted, other.unwanted) or equal(one.unwanted, other.wanted):
         return True
-    ours, theirs = one.wanted - other.wanted, other.wanted - one.wanted
-    return len(ours) == len(theirs) == 1 and theirs <= rivals(min(ours))
+    return exclude(one.wanted, other.wanted)
 
 
 def equal(one: Terms, other: Terms) -> bool:

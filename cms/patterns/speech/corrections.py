@@ -10,13 +10,20 @@ from cms.patterns.session import Run, Said, Session
 from cms.patterns.speech.choices import is_for_now
 from cms.patterns.speech.claims import terms
 from cms.patterns.speech.domains import domain_of
+from cms.patterns.speech.reasons import REASON_CHARS, read_reason, sets_task
 from cms.patterns.speech.rule_wording import Rule, may_hold_rule, names_a_tool, read_rule
-from cms.patterns.speech.sentences import own_sentences, user_turns
+from cms.patterns.speech.sentences import own_sentences, said_before, user_turns
 from cms.patterns.speech.tools import rivals
 from cms.text.shell import split
 
 _RECENT_RUNS = 3  # how far back a correction can reach
 _STOPPED = ("denied", "interrupted")
+_SCAFFOLDING = ("cd", "echo", "export", "set", "sleep")
+_ENDING_CHARS = 12  # enough of a rule's words to find its sentence
+_LASTING = re.compile(
+    r"\b(?:always|never|ever|from (?:now|here) on|going forward|future|every time|at all times"
+    r"|remember|this (?:project|repo|codebase))\b"
+)
 _REFUSAL = re.compile(
     r"(?:no\W+)?(?:please )?(?:never|don'?t|do not) (?:ever )?(?:run|do|use) (?:that|this|it)\b"
 )
@@ -31,6 +38,7 @@ class Correction(NamedTuple):
     said: Said
     rule: Rule
     objections: list[Objection]  # oldest first
+    answered: tuple[str, ...]  # the words of a stopped command, if the rule leans on it
 
 
 @lru_cache(maxsize=1)  # the recipes ask too
@@ -41,13 +49,55 @@ def corrections(session: Session) -> list[Correction]:
 def _corrections(session: Session) -> Iterator[Correction]:
     since = 0  # when the user had last spoken
     for said in user_turns(session):
-        if sentences := own_sentences(said, may_hold_rule):
-            runs = _runs_between(session, since, said)
-            for rule in _rules(sentences, _has_stopped(session, said, runs)):
-                if said.kind != "answer" or _is_typed_answer(said, rule):
-                    objections = [each for run in runs for each in _objections(rule, run)]
-                    yield Correction(said, rule, objections)
+        runs = _runs_between(session, since, said)
         since = said.at
+        stopped = _stopped_run(session, said, runs)
+        reason = _reason(said, stopped) if stopped else None
+        if sentences := own_sentences(said, may_hold_rule):
+            for rule in _rules(sentences, bool(stopped) or _objects(session, said)):
+                if said.kind == "answer" and not _is_typed_answer(said, rule):
+                    continue
+                objections = [each for run in runs for each in _objections(rule, run)]
+                answered: tuple[str, ...] = ()
+                if reason and _overlap(rule, reason.rule):
+                    answered, reason = () if rule.standing else reason.answered, None
+                yield Correction(said, _within_its_task(rule, said), objections, answered)
+        if reason:
+            yield reason
+
+
+def _reason(said: Said, run: Run) -> Correction | None:
+    if len(said.text) > REASON_CHARS:
+        return None
+    steps = [s.words for s in split(run.command) if s.words and s.words[0] not in _SCAFFOLDING]
+    if not steps:
+        return None
+    command = " ".join(word for step in steps for word in _plain_words(step))
+    for sentence in own_sentences(said):
+        if rule := read_reason(sentence, command, said.kind == "denial"):
+            named = set(terms(rule.words).split())
+            step = max(steps, key=lambda step: len(named.intersection(_plain_words(step))))
+            return Correction(said, rule, [], step)
+        if sets_task(sentence):  # what follows is about that task
+            break
+    return None
+
+
+def _overlap(one: Rule, other: Rule) -> bool:
+    """Whether they were read from the same words."""
+    ours, theirs = (set(terms(rule.words).split()) for rule in (one, other))
+    return ours <= theirs or theirs <= ours
+
+
+def _within_its_task(rule: Rule, said: Said) -> Rule:
+    """Beside a task, a rule limits that task, unless it says otherwise or corrects a tool."""
+    if not rule.standing or (rule.choice and any(map(names_a_tool, rule.choice[:2]))):
+        return rule
+    sentences = own_sentences(said)
+    own = [each for each in sentences if rule.words[-_ENDING_CHARS:] in each]
+    if not own or any(_LASTING.search(each.lower()) for each in own):
+        return rule
+    return rule._replace(standing=not any(map(sets_task, sentences)))
 
 
 def corrected_runs(session: Session) -> set[str]:
@@ -102,14 +152,28 @@ def _is_typed_answer(said: Said, rule: Rule) -> bool:
     return not rule.words[0].isupper() or domain_of(rule.words) not in ("reminder", "architecture")
 
 
-def _has_stopped(session: Session, said: Said, runs: list[Run]) -> bool:
+def _objects(session: Session, said: Said) -> bool:
     """Whether the user had just denied a call, interrupted the agent or told it no."""
     if said.text[:5].lower().startswith(("no.", "no!", "nope", "stop.", "stop!")):
         return True
-    place = bisect_left(session.said, said.at, key=lambda each: each.at)
-    if said.kind == "denial" or (place and session.said[place - 1].kind == "interruption"):
-        return True
-    return any(run.status in _STOPPED for run in runs[-1:])
+    before = said_before(session, said)
+    return said.kind == "denial" or (before is not None and before.kind == "interruption")
+
+
+def _stopped_run(session: Session, said: Said, runs: list[Run]) -> Run | None:
+    """The command that these words answer. Calls made together with a denied one are cancelled."""
+    made = [run for run in runs if run.status != "cancelled"]
+    if not made or said.kind == "answer":
+        return None
+    last = made[-1]
+    if last.status in _STOPPED:
+        return last
+    # A quick command is over before the key is pressed.
+    stop = said_before(session, said)
+    if stop is None or stop.kind != "interruption":
+        return None
+    latest = (said_before(session, stop), *session.edits, *session.reads)
+    return None if any(each and last.at < each.at < stop.at for each in latest) else last
 
 
 def _runs_between(session: Session, since: int, said: Said) -> list[Run]:
@@ -130,9 +194,13 @@ def _objections(rule: Rule, run: Run) -> list[Objection]:
     return [Objection(run, step) for step in faulty[:1]]
 
 
+def _plain_words(step: tuple[str, ...]) -> list[str]:
+    """Arguments with spaces are messages and patterns, which may mention anything."""
+    return [word for word in step[:12] if " " not in word]
+
+
 def _rules_out(rule: Rule, step: tuple[str, ...]) -> bool:
-    # Arguments with spaces are messages and patterns, which may mention anything.
-    used = terms(" ".join(word for word in step[:12] if " " not in word)).split()
+    used = terms(" ".join(_plain_words(step))).split()
     wanted, unwanted, scope = (set(part.split()) for part in rule.parts)
     if not used or (wanted and wanted <= set(used)):
         return False

@@ -7,18 +7,20 @@ from typing import NamedTuple
 
 from cms.beliefs import lifecycle
 from cms.patterns.miner import Belief, Miner, Offer, Sighting
-from cms.patterns.session import Session
+from cms.patterns.session import Said, Session
 from cms.patterns.speech.choices import is_for_now, main_clause, read_choice, stands_alone
 from cms.patterns.speech.claims import Claim, alike, contradict, equal
 from cms.patterns.speech.domains import domain_of
 from cms.patterns.speech.grouping import Group, grouped
-from cms.patterns.speech.questions import read_answer
+from cms.patterns.speech.picks import may_pick, read_pick
+from cms.patterns.speech.questions import Answered, read_answer
 from cms.patterns.speech.rule_wording import read_rule
 from cms.patterns.speech.sentences import (
     LINE_CHARS,
     is_quoted,
     own_sentences,
     question_and_answer,
+    said_before,
     user_turns,
 )
 from cms.text.strings import one_line
@@ -56,12 +58,28 @@ class Decided(NamedTuple):
 
 def observe(session: Session) -> Iterator[Sighting[Decided]]:
     for said in user_turns(session):
-        sentences = own_sentences(said, _may_decide)
-        found = [decided for sentence in sentences if (decided := _declared(sentence))]
-        if said.kind == "answer" and not found and (a := read_answer(*question_and_answer(said))):
-            found = [Decided(a.question, a.answer, a.chosen, "", a.asked)]
-        for decided in found:
+        for decided in _decisions(session, said):
             yield Sighting("", said.at, said.id, lifecycle.USER_SAID, decided)
+
+
+def _decisions(session: Session, said: Said) -> list[Decided]:
+    answered = _picked(session, said)
+    if not answered:
+        if declared := [*filter(None, map(_declared, own_sentences(said, _may_decide)))]:
+            return declared
+        answered = read_answer(*question_and_answer(said)) if said.kind == "answer" else None
+    if not answered:
+        return []
+    return [Decided(answered.question, answered.answer, answered.chosen, "", answered.asked)]
+
+
+def _picked(session: Session, said: Said) -> Answered | None:
+    if said.kind != "prompt" or not may_pick(said.text):
+        return None
+    reply = said_before(session, said)
+    if reply is None or reply.kind != "reply" or reply.agent:
+        return None
+    return read_pick(reply.text, said.text)
 
 
 def _may_decide(lower: str) -> bool:
@@ -73,7 +91,9 @@ def _declared(sentence: str) -> Decided | None:
     decides = _DECIDES.search(lower)
     if not decides or len(lower) != len(sentence) or is_quoted(lower, decides.start()):
         return None
-    if _HEDGE.search(lower, 0, decides.start()) or is_for_now(lower) or read_rule(sentence):
+    if _HEDGE.search(lower, 0, decides.start()) or is_for_now(lower):
+        return None
+    if (rule := read_rule(sentence)) and (rule.standing or rule.choice):
         return None
     clause = main_clause(lower[decides.end() :])
     wanted, unwanted, scope = read_choice(clause).parts

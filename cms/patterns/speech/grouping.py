@@ -7,7 +7,7 @@ from typing import Any, Generic
 
 from cms.patterns.miner import Facts, Sighting
 from cms.patterns.speech.claims import Claim, agree, claims, contradict
-from cms.patterns.speech.tools import rivals
+from cms.patterns.speech.opposites import opposites
 
 # A claim is compared with a bounded number of others, which keeps the work linear.
 _RECENT_PER_TERM = 40
@@ -83,7 +83,7 @@ class _Index:
         """Those that share the most terms with it, the newer first among equals."""
         own = frozenset().union(*claim)
         shared: Counter[int] = Counter()
-        for term in own.union(*map(rivals, claim.wanted)):
+        for term in own.union(*map(opposites, claim.wanted)):
             if term in self._by_term:
                 shared.update(self._by_term[term][-_RECENT_PER_TERM:])
         enough = len(own) // 4

@@ -13,13 +13,20 @@ from cms.patterns.speech.choices import (
     stands_alone,
 )
 from cms.patterns.speech.claims import terms
+from cms.patterns.speech.opposites import opposites
 from cms.patterns.speech.sentences import is_quoted
 from cms.patterns.speech.tools import TOOLS, rivals
+from cms.text.words import STOPWORDS
 
 _CUE_WORDS = frozenset(
     """always never ever don't dont don`t don;t dont' do'nt dno't stop quit avoid use uses using
     prefer can't cant cannot shouldn't shouldnt mustn't instead rather before forward future
-    emoji emojis semicolons mocks mocking co-author access""".split()
+    emoji emojis semicolons mocks mocking co-author access
+    remember sure hate dislike""".split()
+)
+_WORK_WORDS = frozenset(
+    """commit commits pr prs request requests branch branches tests migrations imports functions
+    secrets code""".split()
 )
 _AUXILIARIES = ("do", "does", "should", "must")
 _DONT = re.compile(r"\b(?:don[;`\"]?t'?|do'nt|dno't)(?= )")
@@ -28,7 +35,9 @@ _PREAMBLE = re.compile(
     r"(?:(?:(?P<objects>no+|nope|wrong|wait|stop(?=[,.!])|again|actually|instead|i said"
     r"|i told you(?: to)?|that'?s (?:wrong|incorrect|not right))"
     r"|please|pls|ok|okay|yes|yeah|also|and|but|so|oh|hey|btw|just|note|important|rule"
-    r"|(?:remember|make sure|be sure|don't forget)(?: to| that| you)?|i (?:want|need) you to"
+    r"|(?P<reminds>(?:remember|make sure|be sure|don't forget) "
+    r"(?:to|(?:that )?you(?= (?!can|may)))\b)"
+    r"|(?:remember|make sure|be sure|don't forget)(?: that)?|i (?:want|need) you to"
     r"|(?P<henceforth>from now on|from here on|going forward|in (?:the )?future))[,.:!\s-]+)*"
 )
 _HENCEFORTH = re.compile(r",? (?:from now on|going forward|every time|at all times)$|, always$")
@@ -43,6 +52,9 @@ _OPENER = re.compile(
     r"|(?:we (?:don't|do not)|this (?:project|repo) (?:doesn'?t|does not)) (?=use ))"
     r"|(?P<lacks>you (?:(?:don't|do not) have access to|have no access to"
     r"|(?:can'?t|cannot) (?:use|run|access)) )"
+    r"|(?P<allows>(?:(?:you|we) (?:can|may|are allowed to)|feel free to"
+    r"|it'?s (?:ok|okay|fine) to) )"
+    r"|(?P<dislikes>i (?:really )?(?:(?:don't|do not) (?:like|want(?! you| to))|dislike|hate) )"
     r"|(?P<stop>(?:stop|quit) (?=\w+ing ))"
     r"|(?P<dont>(?:don't|do not|you (?:should|must)(?: not|n'?t)|i don't want you to|avoid) )"
     r"|(?P<prefer>(?:(?:i|we) (?:\w+ly |much |always )?)?prefer (?:to use |using |to |you )?"
@@ -58,10 +70,17 @@ _REPLACEMENT = re.compile(
 )
 # "X must always be Y" specifies a feature, unless X or Y belongs to the way of working.
 _OF_THE_WORK = re.compile(
-    r"(?:all |new |our |the )?(?:commits?|commit messages?|prs?|pull requests?|branch\w*|tests"
-    r"|migrations|imports|functions|secrets|code)(?: \w+)? (?:should|must) (?:always|never) "
+    r"(?:(?:all|every|new|our|public|the(?=.* (?:always|never) )) ){0,2}"
+    r"(?:commits?|prs?|pull requests?|branch\w*|tests|migrations|imports|functions|secrets|code)"
+    r"(?: \w+)? (?:should|must)(?:n'?t)? (?!now |still |pass|fail|work|be (?:\w+ing|fine|green))"
     r"|[^,]{1,60} (?:should|must) (?:always|never|not ever) be (?:committed|pushed|staged|signed"
     r"|merged|edited|squashed|rebased|tested|mocked|deployed|formatted|\w+ by (?:you|hand))\b"
+)
+_NEGATED = re.compile(r" (?:never|not) |n'?t be |(?:should|must)n'?t ")
+_EMPHATIC = re.compile(r"\b(?:always|never|ever)\b")
+# What is liked or used is then a thing at hand, and no kind of thing.
+_PARTICULAR = re.compile(
+    r"(?:the|your|my|our|how|what|where|when|why|that|to|having)\b|.*[/@]|.*\d\.\d+\."
 )
 _BEFORE_HANDING_IN = re.compile(
     r"(?:run|format|lint|test|update|rebase|pull|ask|check) .{0,80}"
@@ -90,6 +109,8 @@ class Rule(NamedTuple):
 def may_hold_rule(lower: str) -> bool:
     found = lower.replace(",", " ").replace(".", " ").replace("!", " ").split()
     if not _CUE_WORDS.isdisjoint(found):
+        return True
+    if ("must" in found or "should" in found) and not _WORK_WORDS.isdisjoint(found):
         return True
     if "not" in found:
         before = (word for word, after in pairwise(found) if after == "not")
@@ -120,7 +141,12 @@ def read_rule(sentence: str, objecting: bool = False) -> Rule | None:
         trimmed = _HENCEFORTH.sub("", body)
         henceforth = bool(preamble["henceforth"]) or trimmed != body
         objecting = objecting or bool(preamble["objects"])
-        if rule := _read_clause(trimmed, henceforth, objecting):
+        rule = _read_clause(trimmed, henceforth, objecting)
+        if not rule and preamble["reminds"]:
+            rule = _reminder(trimmed)
+        if rule:
+            if "remember" in preamble[0] and "i" not in lower[:start].split():
+                rule = rule._replace(standing=True)
             return None if is_for_now(lower) else _in_its_sentence(rule, sentence, start, begin)
     return None
 
@@ -128,6 +154,11 @@ def read_rule(sentence: str, objecting: bool = False) -> Rule | None:
 def names_a_tool(text: str) -> bool:
     first = text.partition(" ")[0].strip("`,;")
     return first in TOOLS or bool(rivals(first))
+
+
+def without_preamble(sentence: str) -> str:
+    preamble = _PREAMBLE.match(sentence.lower())
+    return sentence[preamble.end() if preamble else 0 :]
 
 
 def _with_apostrophes(sentence: str, lower: str) -> str:
@@ -138,10 +169,8 @@ def _with_apostrophes(sentence: str, lower: str) -> str:
 
 def _in_its_sentence(rule: Rule, sentence: str, start: int, begin: int) -> Rule | None:
     """A condition before the rule belongs to it. Any other lead-in does not."""
-    lead = sentence[:start].lower()
-    preamble = _PREAMBLE.match(lead)
-    opening = preamble.end() if preamble else 0
-    lead = lead[opening:]
+    lead = without_preamble(sentence[:start]).lower()
+    opening = start - len(lead)
     if lead.startswith(("if not", "if so", "otherwise")) or _REPORTED.search(lead):
         return None
     if not rule.standing and _CONTINUED.search(lead):
@@ -172,6 +201,11 @@ def _read_clause(body: str, henceforth: bool, objecting: bool) -> Rule | None:
         return _preference(rest, standing, objecting)
     if form == "lacks":
         return _ban(rest, standing) if names_a_tool(rest) or " here" in rest else None
+    if form == "allows":
+        return _permission(rest, henceforth)
+    if form == "dislikes":
+        ban = None if _PARTICULAR.match(rest) else _ban(rest.removeprefix("using "), standing)
+        return ban and ban._replace(standing=standing)
     use = _USE.match(rest)
     if form in ("never", "stop", "dont"):
         if use and (use[0].startswith("us") or names_a_tool(rest[use.end() :]) or "`" in rest):
@@ -179,11 +213,12 @@ def _read_clause(body: str, henceforth: bool, objecting: bool) -> Rule | None:
         if opener[0] == "avoid " and names_a_tool(rest):
             return _ban(rest, standing)
         return _order(rest, standing, forbids=True)
-    if form == "always" or henceforth:
+    if form == "always" or (henceforth and not _OF_THE_WORK.match(body)):
         if rest.startswith(("use ", "prefer ")):
             return _preference(rest.partition(" ")[2], standing, objecting)
         return _order(rest, standing, forbids=False)
-    return _without_opener(rest, objecting)
+    rule = _without_opener(rest, objecting)
+    return rule._replace(standing=True) if rule and henceforth else rule
 
 
 def _without_opener(body: str, objecting: bool) -> Rule | None:
@@ -191,11 +226,11 @@ def _without_opener(body: str, objecting: bool) -> Rule | None:
         return _ban(body[ban.end() :], standing=True)
     if _BEFORE_HANDING_IN.match(body):
         return _order(body, standing=False, forbids=False)
-    if (" should " in body or " must " in body) and _OF_THE_WORK.match(body):
+    if (" should" in body or " must" in body) and _OF_THE_WORK.match(body):
         clause = main_clause(body)
-        said = terms(clause)
-        parts = (said, "", "") if " always " in clause else ("", said, "")
-        return Rule("", parts, True) if stands_alone(clause) else None
+        said = terms(clause.replace("mustn't", "must"))
+        parts = ("", said, "") if _NEGATED.search(clause) else (said, "", "")
+        return Rule("", parts, bool(_EMPHATIC.search(clause))) if stands_alone(clause) else None
     verb, _, rest = body.partition(" ")
     rest = rest if verb in ("run", "use", "it's", "its") else body
     if not names_a_tool(rest):
@@ -223,9 +258,32 @@ def _preference(rest: str, standing: bool, objecting: bool) -> Rule | None:
     # A bare "use X to do Y" is how a task is set.
     is_plain = is_tool and is_name and (not choice.parts[2] or " for " in clause)
     is_specific = size <= 4 and not choice.chosen.startswith(("the ", "your ", "my "))
-    if standing or is_plain or (corrects and is_specific):
+    is_convention = is_specific and _is_convention(clause, choice)
+    if standing or is_plain or is_convention or (corrects and is_specific):
         return Rule("", choice.parts, standing, choice)
     return None
+
+
+def _is_convention(clause: str, choice: Choice) -> bool:
+    """As "type hints" and "UTC for timestamps" are, and "curl to fetch the page" is not."""
+    if " to " in clause or _PARTICULAR.match(clause) or _PARTICULAR.match(choice.scope):
+        return False
+    return bool(choice.scope or opposites(choice.parts[0])) or " " in choice.parts[0]
+
+
+def _reminder(body: str) -> Rule | None:
+    if body.partition(" ")[0] in STOPWORDS:
+        return None
+    rule = _order(body, standing=True, forbids=False)  # "remember to lint" needs no second term
+    return rule and rule._replace(standing=False)
+
+
+def _permission(rest: str, henceforth: bool) -> Rule | None:
+    """It lifts a ban, so it must be meant to last. It objects to no command."""
+    if not henceforth:
+        return None
+    rule = _read_clause(rest, henceforth, objecting=False)
+    return rule and rule._replace(choice=None)
 
 
 def _ban(rest: str, standing: bool) -> Rule | None:

@@ -21,6 +21,7 @@ from cms.text.strings import MARK, one_line
 __all__ = ["MINER", "corrected_runs"]
 
 _COMMAND_CHARS = 50
+_COMMANDS = 4  # of those that a rule answered, the newest bring it to mind
 _FRAME_CHARS = 45  # the longest wording around the user's words
 _PATH = re.compile(r"[\w.~]/(?!or\b)|/\w+/|\w\.[a-z]{2,5}\b|\d\.\d+\.\d")
 
@@ -45,19 +46,23 @@ def _stated(correction: Correction) -> Stated:
     rule = correction.rule
     wanted, unwanted, scope = rule.parts
     rejected = rule.choice.rejected if rule.choice else ""
-    command = ""
+    step = correction.answered
     if rule.choice and not rejected and correction.objections:
         step = correction.objections[-1].step
-        command = " ".join(step)
-        if len(command) > _COMMAND_CHARS or MARK in command or "\n" in command:
-            command = one_line(" ".join(step[:2]), _COMMAND_CHARS)
         if step[0] in rivals(wanted):
             rejected = unwanted = step[0]
     avoid = "" if scope else _command_words(rejected, wanted)
     if (place := rule.words.lower().find(avoid)) > 0:  # options differ by case
         program, space, _ = avoid.partition(" ")
         avoid = program + space + rule.words[place + len(program + space) : place + len(avoid)]
-    return Stated(rule.words, wanted, unwanted, scope, rule.standing, command, avoid)
+    return Stated(rule.words, wanted, unwanted, scope, rule.standing, _shown(step), avoid)
+
+
+def _shown(step: tuple[str, ...]) -> str:
+    command = " ".join(step)
+    if len(command) > _COMMAND_CHARS or MARK in command or "\n" in command:
+        return one_line(" ".join(step[:2]), _COMMAND_CHARS)
+    return command
 
 
 def _command_words(rejected: str, wanted: str) -> str:
@@ -136,8 +141,9 @@ def _belief(
     words = one_line(best.words, LINE_CHARS - _FRAME_CHARS - len(answered))
     speaker = "For this project, the user" if exception else "The user"
     text = f'{speaker} said "{words}"{answered}' if answered else f'{speaker} said: "{words}"'
+    commands = list(dict.fromkeys(f.command for f in wordings if f.command))[:_COMMANDS]
     offer = Offer(
-        about=[(f"{best.words} {best.command}".strip(), 1.0)],
+        about=[(" ".join((best.words, *commands)), 1.0)],
         triggers=[triggers.BRIEFING, *[triggers.FORBIDS] * bool(best.avoid)],
         avoid=best.avoid,
         except_in=list(except_in),

@@ -1,6 +1,7 @@
 """The sentences that a person typed, without what they pasted around them."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
@@ -28,22 +29,31 @@ _BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)]|/[\w:-]+) ")
 _EMPHASIS = re.compile(r"(?<![\w/.*])\*{1,2}(\w[\w ',-]{0,80})\*{1,2}(?![\w/*])")
 
 
+@lru_cache(maxsize=1)  # every miner asks
 def user_turns(session: Session) -> list[Said]:
     """Each time that a person spoke."""
     if session.scripted:
         return []
-    spoken = [said for said in session.said if said.kind in _USER_KINDS]
-    return [said for said in spoken if not said.agent or said.kind != "prompt"]
+    return [said for said in session.said if said.kind in _USER_KINDS and _is_typed(said)]
 
 
-def own_sentences(said: Said, may_matter: Callable[[str], bool]) -> list[str]:
+def _is_typed(said: Said) -> bool:
+    if said.kind == "denial":
+        return not said.text.startswith(_CLIENT_REASONS)
+    return not said.agent or said.kind != "prompt"
+
+
+def own_sentences(said: Said, may_matter: Callable[[str], bool] = bool) -> list[str]:
     """Those that pass a quick test of their lower case. Most texts fail it whole, unsplit."""
     text = question_and_answer(said)[1] if said.kind == "answer" else said.text
     if len(text) < _TESTED_WHOLE_CHARS and not may_matter(_plain(text).replace("*", "").lower()):
         return []
-    if said.kind == "denial" and text.startswith(_CLIENT_REASONS):
-        return []
     return [sentence for sentence in _typed_sentences(text) if may_matter(sentence.lower())]
+
+
+def said_before(session: Session, said: Said) -> Said | None:
+    place = bisect_left(session.said, said.at, key=lambda each: each.at)
+    return session.said[place - 1] if place else None
 
 
 def question_and_answer(said: Said) -> tuple[str, str]:

@@ -2,8 +2,17 @@
 
 from cms.text.vocabulary import INTERPRETERS, PROGRAMS, TASK_RUNNERS
 
-# Whoever asks for one of a set rules out the others.
-_ALTERNATIVES = (
+
+def exclusions(*sets: str) -> dict[str, set[str]]:
+    """Whoever asks for one of a set rules out the others."""
+    others: dict[str, set[str]] = {}
+    for names in map(str.split, sets):
+        for name in names:
+            others.setdefault(name, set()).update(set(names) - {name})
+    return others
+
+
+_RIVALS = exclusions(
     "npm pnpm yarn bun",
     "npx pnpx bunx",
     "pip pip3 uv poetry pipenv pdm conda",
@@ -21,11 +30,6 @@ _ALTERNATIVES = (
     "maven mvn gradle",
     "tabs spaces",
 )
-_RIVALS = {
-    name: {other for names in _ALTERNATIVES if name in names.split() for other in names.split()}
-    - {name}
-    for name in " ".join(_ALTERNATIVES).split()
-}
 _ALSO_WORDS = "build serve configure task just run tap prove air cap tabs spaces".split()
 TOOLS = frozenset(
     {name for name, purpose in PROGRAMS.items() if purpose != "look"}
