@@ -16,7 +16,7 @@ from cms import paths
 from cms.service.listing import instincts
 from cms.service.searching import search
 from cms.service.syncing import sync
-from cms.store import lock
+from cms.store import journal, lock
 from cms.store.packing import unpacked
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -123,6 +123,7 @@ def sessions(count=2, cwd=SHOP, day=0):
 def learned(kind, **filters):
     """After a sync, the text and status of each instinct of that kind."""
     sync()
+    assert journal.read("errors", 0, 2) == []  # where a miner's fault goes
     found = instincts(limit=1000, **filters)
     return [(each["text"], each["status"]) for each in found if each["kind"] == kind]
 

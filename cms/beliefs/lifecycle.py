@@ -31,6 +31,8 @@ KINDS = {
     "files": 2,
 }
 
+USERS_WORDS = ("rule", "fact", "decision")  # in the order of the briefing
+
 # What a session can show of a belief.
 TEST_PASS = "test_pass"
 BUILD_OK = "build_ok"
@@ -76,14 +78,14 @@ def vote(signals: list[str]) -> str:
     return max(signals, key=WEIGHTS.__getitem__)
 
 
-def status(kind: str, votes: list[str]) -> str:
+def status(kind: str, votes: list[str], excused: bool = False) -> str:
     """By the evidence alone. Votes are oldest first."""
     against = 0.0
     for signal in reversed(votes):
         if WEIGHTS[signal] > 0:
             break
         against += WEIGHTS[signal]
-    if against <= STALE_AT:
+    if against <= STALE_AT and not excused:
         return "stale"
     if sum(map(holds, votes)) >= KINDS[kind]:
         return "active"

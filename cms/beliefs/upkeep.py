@@ -14,8 +14,8 @@ PRUNE_BELOW = 0.15
 LONGEST_BREAK = 30 * clock.DAY  # what a longer pause between two sessions counts for
 
 # A person's word does not fade: neither their verdict, nor what they themselves keep saying.
-_SUBJECT_TO_UPKEEP = """(:project IS NULL OR project = :project) AND decision IS NULL
-    AND NOT (status = 'active' AND kind IN ('rule', 'decision', 'fact')) AND kind != 'milestone'"""
+_SUBJECT_TO_UPKEEP = f"""(:project IS NULL OR project = :project) AND decision IS NULL
+    AND NOT (status = 'active' AND kind IN {lifecycle.USERS_WORDS}) AND kind != 'milestone'"""
 _WITH_PERIODS = """SELECT id, project, confidence, at, coalesce(periods, 0) AS periods
     FROM instincts LEFT JOIN weakenings ON instinct = id AND held_at >= at"""
 

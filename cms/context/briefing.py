@@ -1,6 +1,7 @@
 """What a session is told as it starts, after a compaction, and in short to a subagent."""
 
 from cms import clock
+from cms.beliefs.lifecycle import USERS_WORDS
 from cms.context import hints
 from cms.context.hints import Hint
 from cms.context.items import Item, hint_item, worded
@@ -10,7 +11,7 @@ from cms.patterns.wording import quoted, verb
 from cms.text import triggers
 from cms.text.strings import MARK, one_line
 
-CANDIDATES = 80
+CANDIDATES = 60  # of each kind
 PER_VERB = {"Test": 4, "Lint": 2, "Format": 1, "Type-check": 1, "Build": 2, "Run": 3, "Deploy": 1}
 # Beside a purpose's best-proven command, another needs this share of its sessions.
 RUNNER_UP_SHARE = 0.05
@@ -24,18 +25,20 @@ FILES_FROM_SESSIONS = 3
 MILESTONE_DAYS = 7
 SUBJECT_CAP = 110
 FILES_NAMED = 3
-_USERS_WORDS = ("rule", "fact", "decision")
+_KINDS = (*USERS_WORDS, "recipe", "fix", "milestone")
 _RUN_A_SCRIPT = ("bash", "sh", "python", "python3", "node", "ruby")
 
 
 def brief(scene: Scene, sieve: Sieve) -> None:
     """In order of worth, since the last lines are the ones that may not fit."""
     form, now = scene.request.briefing, scene.now
-    standing = hints.triggered(scene.db, scene.project, [triggers.BRIEFING], CANDIDATES)
+    standing = hints.triggered(
+        scene.db, scene.project, list(map(triggers.in_briefing, _KINDS)), CANDIDATES
+    )
     if form == "compact":
         _recap(scene, sieve)
-    words = [hint for hint in standing if hint.kind in _USERS_WORDS]
-    words.sort(key=lambda hint: _USERS_WORDS.index(hint.kind))
+    words = [hint for hint in standing if hint.kind in USERS_WORDS]
+    words.sort(key=lambda hint: USERS_WORDS.index(hint.kind))
     sieve.offer_some(_items(words, now, "the user keeps saying it"), MAX_WORDS)
     best, further = _commands([hint for hint in standing if hint.kind == "recipe"])
     sieve.offer_some(_items(best, now, "the best-proven command for its purpose"), len(best))
@@ -123,7 +126,9 @@ def _last_session(scene: Scene) -> Item | None:
     text += f"; {_changed(changed)}"
     if ending and (same_branch or not scene.branch):
         text += f'; it ended: "{one_line(ending, SUBJECT_CAP)}"'
-    item = Item("last-session", "session", id, text, "where the last session stopped")
+    item = Item(
+        f"last-session:{scene.project}", "session", id, text, "where the last session stopped"
+    )
     item.files = changed.split("\n")[:FILES_NAMED]
     return item
 
@@ -146,7 +151,7 @@ def _recap(scene: Scene, sieve: Sieve) -> None:
         sieve.offer(Item("this-session", "session", session, text, "what the session was doing"))
     told = scene.db.execute(
         f"""SELECT id, text FROM pattern_evidence JOIN instincts ON id = pattern
-            WHERE session = ? AND kind IN {_USERS_WORDS} AND status IN ('active', 'candidate')
+            WHERE session = ? AND kind IN {USERS_WORDS} AND status IN ('active', 'candidate')
             ORDER BY pattern_evidence.at DESC LIMIT {MAX_WORDS}""",
         (n,),
     )
@@ -157,7 +162,7 @@ def _recap(scene: Scene, sieve: Sieve) -> None:
     again = [
         h
         for h in before
-        if h.kind in ("fix", "lint", *_USERS_WORDS) or (h.kind == "recipe" and not h.active)
+        if h.kind in ("fix", "lint", *USERS_WORDS) or (h.kind == "recipe" and not h.active)
     ]
     why = "the session was told before its compaction"
     sieve.offer_some([hint_item(hint, scene.now, why) for hint in again], MAX_WORDS)

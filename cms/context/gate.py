@@ -10,6 +10,8 @@ OPENING_WORDS = 20  # where a prompt asks for a command, if it does
 MIN_PROMPT_COVERED = 0.75
 MIN_HINT_COVERED = 0.45
 MIN_HINT_COVERED_IF_SEEN_ONCE = 0.6
+MIN_VERB_COVERED = 0.15
+FEW_TOPICS = 3
 # Similarity is the cosine between the prompt's topics and the hint's cues.
 MIN_SIMILARITY = 0.38
 MIN_SIMILARITY_IF_ASKED = 0.25
@@ -74,7 +76,7 @@ class Gate:
         if not (
             self._is_close(hint, overlap, similarity)
             if is_command
-            else self._is_about(overlap, similarity)
+            else self._is_about(hint, overlap, similarity)
         ):
             return "that is too little of either"
         about = f"{hint.text} {hint.line}"
@@ -86,14 +88,16 @@ class Gate:
             return "the prompt does not ask for what it does"
         return ""
 
-    def _is_about(self, overlap: Overlap, similarity: float) -> bool:
+    def _is_about(self, hint: Hint, overlap: Overlap, similarity: float) -> bool:
+        """One word is chance, unless it is the very thing that the prompt asks to be done."""
         shared = len(overlap.weights)
+        if shared == 1:
+            brief = hint.kind == "rule" and len(self.topics) <= FEW_TOPICS
+            asked = brief and self.requested >= set(overlap.weights)
+            return asked and overlap.covered() >= MIN_VERB_COVERED
         nearly_all = shared >= MIN_PROMPT_COVERED * len(self.topics)
-        enough = nearly_all or overlap.covered() >= MIN_HINT_COVERED
-        return (
-            similarity >= MIN_SIMILARITY
-            and enough
-            and (shared > 1 or overlap.covered() >= MIN_HINT_COVERED)
+        return similarity >= MIN_SIMILARITY and (
+            nearly_all or overlap.covered() >= MIN_HINT_COVERED
         )
 
     def _is_close(self, hint: Hint, overlap: Overlap, similarity: float) -> bool:
@@ -101,6 +105,12 @@ class Gate:
         shared = len(overlap.weights)
         if shared == 1 and hint.sessions == 1 and hint.purpose in ("other", "setup", "look"):
             return self.asks and len(self.topics) == 1  # one word is often chance
+        if (
+            shared == 1
+            and len(self.topics) > FEW_TOPICS
+            and (hint.purpose == "deploy" or not hint.active)
+        ):
+            return False
         asks = self.asks or not self.requested.isdisjoint(hint.doing.split())
         if shared >= MIN_PROMPT_COVERED * len(self.topics) and (asks or shared > 1):
             return similarity >= MIN_SIMILARITY_IF_ASKED or shared == 1

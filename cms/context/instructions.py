@@ -53,6 +53,8 @@ class Instructions:
                 said = bool(hint.command) and all(
                     _has_command(text, command) for command in (hint.command, failing)
                 )
+            elif hint.kind == "fact" and (places := _addresses(hint.text)):
+                said = all(place in text for place in places)
             else:
                 said = hint.kind in ("rule", "decision", "fact", "statement") and _has_line(
                     text, hint.text
@@ -60,6 +62,11 @@ class Instructions:
             if said:
                 return os.path.basename(path)
         return ""
+
+
+def _addresses(fact: str) -> list[str]:
+    spoken = (word.strip('".,`()') for word in fact.split())
+    return [word for word in spoken if len(word) > 6 and ("." in word or "/" in word)]
 
 
 def _has_command(text: str, command: str) -> bool:

@@ -96,7 +96,9 @@ def _company(scene: Scene) -> dict[str, float]:
     opened = scene.opened[:OPENED_FILES]
     sums: dict[str, float] = {}
     total = 1.0
-    for hint in hints.triggered(scene.db, scene.project, list(map(triggers.on_edit, opened)), 8):
+    for hint in hints.triggered(
+        scene.db, scene.project, list(map(triggers.edited_in_turn, opened)), 8
+    ):
         changed = [path for path, weight in hint.weighted_files().items() if weight == 1]
         overlap = len(set(changed).intersection(opened)) / (len(changed) * len(opened)) ** 0.5
         total += overlap

@@ -3,30 +3,25 @@
 import math
 import sqlite3
 from collections import defaultdict
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from cms.beliefs import lifecycle
 from cms.context.hints import COLUMNS, Hint
 from cms.patterns import VERSION
 from cms.patterns.miner import Offer
-from cms.patterns.session import Session
 from cms.patterns.weighing import Weighed
 from cms.store.database import insert_rows
 from cms.store.ids import stable_key
 from cms.text import triggers
 from cms.text.stems import stems
-from cms.text.strings import one_line
 from cms.text.topics import topic_words
 
 MAX_CUES = 24
 MIN_CUE = 10
-OPENED_FILES = 60
-REQUEST_CAP = 200
-PROPOSAL_CHARS = 240
 _SOURCE_TYPES = {"recipe": "command", "turn": "observation", "files": "call"}
 _INSERT = f"REPLACE INTO hints (family, digest, {COLUMNS}) VALUES ({{}})"
 
-_topic_words = lru_cache(maxsize=4096)(topic_words)
+_topic_words = lru_cache(maxsize=4096)(partial(topic_words, negated=True))
 
 
 def is_offered(weighed: Weighed) -> bool:
@@ -36,17 +31,24 @@ def is_offered(weighed: Weighed) -> bool:
 
 
 def publish(db: sqlite3.Connection, families: dict[int, list[Weighed]]) -> None:
-    fresh = []
+    changed = {}
     for family, weighed in families.items():
-        stored = db.execute("SELECT digest, n FROM hints WHERE family = ?", (family,))
-        outdated = dict(map(tuple, stored))
+        concluded = {each.id for each in weighed}
+        stored = db.execute(
+            """SELECT digest, hints.n, key, decision FROM hints
+               LEFT JOIN instincts ON instincts.id = key WHERE hints.family = ?""",
+            (family,),
+        )
+        # A confirmed instinct may outlive its belief: see cms/patterns/instincts.py.
+        outdated = {d: n for d, n, key, decision in stored if key in concluded or not decision}
         for each in filter(is_offered, weighed):
             offer = _offer(each)
             row = _row(each, offer)
             digest = stable_key(repr((VERSION, row, offer)))
             if outdated.pop(digest, None) is None:
-                fresh.append((family, digest, each, offer, row))
+                changed[each.id] = (family, digest, each, offer, row)
         db.executemany("DELETE FROM hints WHERE n = ?", [(n,) for n in outdated.values()])
+    fresh = changed.values()
     # Stemming is fast only for many words at once.
     texts = (text for *_, offer, _ in fresh for text in (offer.doing, *dict(offer.about)))
     stem_of = stems({word for text in texts for word in _topic_words(text)})
@@ -86,7 +88,7 @@ def _row(weighed: Weighed, offer: Offer) -> dict[str, object]:
         "type": "instinct" if is_instinct else _SOURCE_TYPES[belief.kind],
         "id": weighed.id if is_instinct else favouring[-1].source,
         "domain": belief.domain,
-        "text": belief.text,
+        "text": offer.text or belief.text,
         "line": offer.line,
         "command": offer.command,
         "folder": offer.folder,
@@ -118,25 +120,8 @@ def _word_cues(offer: Offer, stem_of: dict[str, str]) -> dict[str, int]:
 def _event_cues(weighed: Weighed, offer: Offer) -> dict[str, int]:
     """Weighted by confidence, so that a bounded lookup finds the best."""
     cues = dict.fromkeys(offer.triggers, max(round(100 * weighed.confidence), 1))
-    if weighed.status != "active":
-        cues.pop(triggers.BRIEFING, None)
+    if (weight := cues.pop(triggers.BRIEFING, 0)) and weighed.status == "active":
+        cues[triggers.in_briefing(weighed.belief.kind)] = weight
     if offer.avoid and weighed.belief.kind == "fix":
         cues[triggers.on_run(triggers.program_of(offer.avoid))] = round(100 * weighed.confidence)
     return cues
-
-
-def publish_situation(db: sqlite3.Connection, session: Session) -> None:
-    touches = sorted(
-        (t for t in (*session.reads, *session.edits) if not t.agent), key=lambda t: -t.at
-    )
-    opened = list(dict.fromkeys(touch.path for touch in touches))[:OPENED_FILES]
-    spoken = [said for said in session.said if not said.agent]
-    requests = {turn.id for turn in session.turns[-1:]}
-    request = next((said.text for said in reversed(spoken) if said.id in requests), "")
-    last = next((said for said in reversed(spoken) if said.kind in ("reply", "prompt")), None)
-    ending = last.text.rstrip()[-PROPOSAL_CHARS:] if last and last.kind == "reply" else ""
-    question = ending.rpartition("\n")[2].rpartition(". ")[2] if ending.endswith("?") else ""
-    db.execute(
-        "REPLACE INTO situations VALUES (?, ?, ?, ?, ?)",
-        (session.id, session.project, "\n".join(opened), one_line(request, REQUEST_CAP), question),
-    )

@@ -34,7 +34,8 @@ def remedy_among(known: list[Hint], command: str, surely_failed: bool) -> Hint |
         # Where the exit is hidden, another program may only be showing an old log. And what
         # worked for one program says little for another, unless it mended their surroundings.
         travels = hint.active and hint.domain == "prerequisite" and surely_failed
-        tried = hint.command and not hint.folder and fits(words, hint.command)
+        replaces = hint.line.startswith("use ") and not hint.folder
+        tried = replaces and fits(words, hint.command)
         if (hint.program in programs or travels) and not tried:
             return hint
     return None
@@ -43,7 +44,7 @@ def remedy_among(known: list[Hint], command: str, surely_failed: bool) -> Hint |
 def after_edit(scene: Scene, sieve: Sieve) -> None:
     path = _from_root(scene, scene.request.edited)
     language = triggers.on_language(path)
-    found = hints.triggered(scene.db, scene.project, [language, triggers.on_change(path)])
+    found = hints.triggered(scene.db, scene.project, [language, triggers.on_edit(path)])
     habits = [hint for hint in found if hint.kind == "lint"]
     # A rule's bare name says less than its message. The same few stand for the whole session.
     for hint in sorted(habits, key=lambda hint: ": " not in hint.text)[:MAX_LINT_RULES]:

@@ -16,22 +16,23 @@ from cms.text import triggers
 from cms.text.dead_ends import fits
 
 
-def judge_offers(db: sqlite3.Connection, session: Session) -> None:
+def judge_offers(db: sqlite3.Connection, parts: list[Session]) -> None:
+    """Those made to one session, which has a part for each project that it worked in."""
     offers = db.execute(
         """SELECT at, key, command, files, result FROM offers
-           WHERE session = ? AND project = ? AND result != 'unmeasured'""",
-        (session.id, session.project),
+           WHERE session = ? AND result != 'unmeasured'""",
+        (parts[0].id,),
     )
     for at, key, command, files, old in offers.fetchall():
-        if (result := _result(session, at, command, orjson.loads(files))) != old:
+        if (result := _result(parts, at, command, orjson.loads(files))) != old:
             update = "UPDATE offers SET result = ? WHERE (session, at, key) = (?, ?, ?)"
-            db.execute(update, (result, session.id, at, key))
+            db.execute(update, (result, parts[0].id, at, key))
             _count_neglect(db, key)
 
 
-def _result(session: Session, at: int, command: str, files: list[str]) -> str:
-    runs = [run for run in session.runs if run.at >= at]
-    touched = {touch.path for touch in (*session.reads, *session.edits) if touch.at >= at}
+def _result(parts: list[Session], at: int, command: str, files: list[str]) -> str:
+    runs = [run for part in parts for run in part.runs if run.at >= at]
+    touched = {each.path for part in parts for each in (*part.reads, *part.edits) if each.at >= at}
     program = triggers.program_of(command)
     outcomes = {
         step.outcome

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cms import clock
 from cms.store.checkouts import Checkout
 from cms.store.database import meta, set_meta, transaction
+from cms.store.git import ask_git
 from cms.store.ids import stable_key
 from cms.sync.ledger import touch_sessions
 
@@ -15,7 +16,7 @@ from cms.sync.ledger import touch_sessions
 COMMIT_WINDOW = 3 * clock.DAY
 MAX_COMMITS = 2000
 MAX_FILES = 200
-GIT_SECONDS = 20
+_LAST_SECOND = 10**11  # a later date is a mistake, and would not fit
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{40,64})")
 
 
@@ -43,7 +44,7 @@ def read_git_logs(db: sqlite3.Connection) -> None:
         since = db.execute(
             "SELECT min(started_at) FROM sessions WHERE project = ?", (project,)
         ).fetchone()[0]
-        stamp = stable_key(f"{since} {_moves(Checkout(path))}")
+        stamp = stable_key(f"{path} {since} {_moves(Checkout(path))}")
         if since is None or stamp == meta(db, f"git_log_{project}"):
             continue
         if (log := _log(path, since)) is not None:
@@ -63,22 +64,12 @@ def _moves(checkout: Checkout) -> list[int]:
 
 
 def _log(path: str, since: int) -> str | None:
-    import subprocess  # a sync with nothing new never needs it
-
-    command = ["git", "-C", path, "-c", "core.quotePath=false", "log", "--branches", "--no-merges"]
-    command += ["--no-renames", "--no-show-signature", "--name-only", f"-{MAX_COMMITS}"]
-    command += [f"--since={clock.iso(since)}", "--format=%x00%H %at%n%b%x01"]
-    try:
-        done = subprocess.run(
-            command,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=GIT_SECONDS,
-            env=os.environ | {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"},
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return None  # the transcripts' own commits still count
-    return done.stdout.decode(errors="replace") if done.returncode == 0 else None
+    return ask_git(
+        path,
+        *("-c", "core.quotePath=false", "log", "--branches", "--no-merges", "--no-renames"),
+        *("--no-show-signature", "--name-only", f"-{MAX_COMMITS}", f"--since={clock.iso(since)}"),
+        "--format=%x00%H 0%at%n%b%x01",  # the 0 stands in for a date that git cannot read
+    )
 
 
 def _store(db: sqlite3.Connection, project: int, log: str) -> None:
@@ -90,7 +81,7 @@ def _store(db: sqlite3.Connection, project: int, log: str) -> None:
             reverted += undone
             continue
         files = "\n".join(names.strip().split("\n")[:MAX_FILES])
-        at = (int(seconds) + 1) * clock.SECOND  # git rounds down
+        at = (min(int(seconds), _LAST_SECOND) + 1) * clock.SECOND  # git rounds down
         changed += db.execute(
             "INSERT OR IGNORE INTO commits VALUES (?, ?, ?, ?, false) RETURNING at",
             (project, hash, at, files),

@@ -39,6 +39,7 @@ class Offer:
     avoid: str = ""  # the words of a command that fails, or that the user ruled out
     doing: str = ""  # words for what the command does; a prompt must ask for one of them
     files: dict[str, float] = field(default_factory=dict)  # each with its weight
+    text: str = ""  # to inject in place of the belief's, which quotes a tool
     line: str = ""  # a recipe's label, or what a fix says once the error is in view
     except_in: list[int] = field(default_factory=list)  # projects that overrule a general rule
     when_unproven: bool = False  # a close match may bring it up after a single session
@@ -58,6 +59,7 @@ class Belief:
     merged: list[tuple[int, str]] = field(default_factory=list)  # projects and subjects taken in
     superseded_by: "Belief | None" = None
     quarantine: str = ""  # why a person must confirm it first
+    excused: bool = False  # its latest failures were not its fault, so it does not go stale
     listed: bool = True  # if not, it can be offered but is no instinct
 
 

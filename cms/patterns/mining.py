@@ -2,8 +2,8 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
 import orjson
 
@@ -11,6 +11,7 @@ from cms.patterns import fixes, lint, milestones, places, recipes
 from cms.patterns.miner import Belief, Miner, Sighting
 from cms.patterns.session import Session
 from cms.patterns.speech import decisions, facts, rules, statements
+from cms.store import journal
 from cms.store.database import insert_rows
 from cms.store.ids import stable_key
 from cms.store.packing import packed, unpacked
@@ -20,6 +21,8 @@ MINERS: dict[str, Miner[Any]] = {
     module.MINER.name: module.MINER
     for module in (recipes, fixes, rules, decisions, facts, lint, places, milestones, statements)
 }
+In = TypeVar("In")
+Out = TypeVar("Out")
 
 
 def observe(db: sqlite3.Connection, n: int, parts: Iterable[Session]) -> None:
@@ -28,7 +31,7 @@ def observe(db: sqlite3.Connection, n: int, parts: Iterable[Session]) -> None:
     for session in parts:
         for miner in MINERS.values():
             scope = "" if miner.across_projects else session.project_id
-            for each in miner.observe(session):
+            for each in _guarded(miner, miner.observe, session):
                 family = stable_key(f"{miner.name}\0{scope}\0{each.family}")
                 row = (*each[:4], tuple(each.facts), session.project, each.times)
                 found[family, miner.name].append(row)
@@ -68,4 +71,13 @@ def conclusions(db: sqlite3.Connection, limit: int) -> Iterator[tuple[int, list[
     )
     for (family,) in due.fetchall():
         miner, sightings = family_sightings(db, family)
-        yield family, list(miner.conclude(sightings)) if miner else []
+        yield family, _guarded(miner, miner.conclude, sightings) if miner else []
+
+
+def _guarded(miner: Miner[Any], step: Callable[[In], Iterable[Out]], given: In) -> list[Out]:
+    """One odd session must not stop every sync from now on. `cms doctor` shows the fault."""
+    try:
+        return list(step(given))
+    except Exception as error:
+        journal.record_error(f"mining {miner.name}", error)
+        return []

@@ -86,7 +86,7 @@ def _turn(sightings: list[Sighting[Visit]]) -> Belief:
     names = " ".join(path.rpartition("/")[2].partition(".")[0] for path in visit.changed)
     offer = Offer(
         [(" ".join(visit.topics), 1.0), (" ".join(subject_words(names)), IN_FILE_NAME)],
-        [triggers.on_edit(path) for path in visit.changed],
+        [triggers.edited_in_turn(path) for path in visit.changed],
         files=dict.fromkeys(visit.changed, 1.0) | dict.fromkeys(visit.read, READ_SHARE),
         when_unproven=True,
     )
@@ -123,12 +123,10 @@ def _companions(sessions: list[Sighting[Visit]]) -> Iterator[Belief]:
             groups[tuple(each.source for each in evidence)].update((one, other))
     for sources, group in groups.items():
         paths = sorted(group)[:GROUP_FILES]
-        offer = Offer(
-            triggers=list(map(triggers.on_change, paths)), files=dict.fromkeys(paths, 1.0)
-        )
+        offer = Offer(triggers=list(map(triggers.on_edit, paths)), files=dict.fromkeys(paths, 1.0))
         text = f"{', '.join(paths[:-1])} and {paths[-1]} usually change together"
         evidence = [each for each in sessions if each.source in sources]
-        yield Belief("place", " ".join(paths[:2]), "architecture", text, evidence, offer)
+        yield Belief("place", " ".join(paths), "architecture", text, evidence, offer)
 
 
 def _topics(sessions: list[Sighting[Visit]]) -> Iterator[Belief]:

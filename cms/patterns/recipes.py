@@ -8,9 +8,9 @@ from typing import NamedTuple
 from cms.beliefs import lifecycle
 from cms.patterns.miner import Belief, Miner, Offer, Sighting
 from cms.patterns.session import PROMPT_CHARS, Run, Session
-from cms.patterns.speech.rules import corrected_runs
+from cms.patterns.speech.corrections import corrected_runs
 from cms.patterns.steps import Step, work_steps
-from cms.patterns.troubles import cause
+from cms.patterns.troubles import cause, found_faults
 from cms.patterns.wording import purpose_word, quoted, verb
 from cms.sync.events import runs_cms
 from cms.text import triggers
@@ -49,6 +49,7 @@ class Use(NamedTuple):
     command: str
     purpose: str
     aimed: bool
+    found_faults: bool  # it failed by doing its job
     description: str
     turn: str  # the id of the prompt that asked for it, if one did
     asked: list[str]  # that prompt's topics, if it led straight to this command
@@ -76,6 +77,7 @@ def observe(session: Session) -> Iterator[Sighting[Use]]:
                 step.text,
                 step.purpose,
                 step.shape.aimed,
+                signal == lifecycle.FAILED_AGAIN and found_faults(step),
                 run.description if len(steps) == 1 else "",  # else it describes the whole chain
                 turn,
                 asked,
@@ -174,6 +176,7 @@ def _recipe(
         evidence,
         offer,
         merged=[(worked[0].project, f"{folder}\0{other}") for other in sorted(others)],
+        excused=evidence[-1].facts.found_faults,
         listed=recurs and (purpose in DOMAINS or len({each.session for each in worked}) > 1),
     )
 

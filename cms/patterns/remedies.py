@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from cms.beliefs import lifecycle
 from cms.patterns.miner import Sighting
 from cms.patterns.session import Session
 from cms.patterns.steps import Step, work_steps
-from cms.patterns.troubles import MAX_REMEDIES, Trouble, troubles
+from cms.patterns.troubles import MAX_REMEDIES, Trouble, found_faults, troubles
 from cms.patterns.wording import error_excerpt
 from cms.text.destructive import is_destructive, is_risky
 from cms.text.shapes import Shape
@@ -67,14 +67,17 @@ def observe(session: Session) -> Iterator[Sighting[Attempt]]:
             step.run.at,
         )
         passed = retry is not None and retry.outcome == "passed"
-        if not passed and error and step.shape.program != "git":  # which fails as things stand
-            unsolved = failure._replace(failing=failure.head.split(), description="")
+        # Git and a check fail as things stand, which says nothing of the next session.
+        lasting = step.shape.program != "git" and step.purpose != "lint" and not found_faults(step)
+        if not passed and error and lasting:
+            unsolved = failure._replace(description="")
             yield Sighting(step.shape.program, step.run.at, step.run.id, lifecycle.SEEN, unsolved)
         if retry and (passed or trouble.same_error):
             for attempt in _attempts(session, trouble, retry, failure):
-                for signal in (
-                    _proof(session, retry, attempt) if passed else [lifecycle.FAILED_AGAIN]
-                ):
+                if attempt.risky:  # a person confirms these very words, and no others
+                    attempt = attempt._replace(key=f"{attempt.key}: {' '.join(attempt.remedy)}")
+                signals = _proof(session, retry, attempt) if passed else [lifecycle.FAILED_AGAIN]
+                for signal in signals:
                     yield Sighting(step.shape.program, retry.run.at, retry.run.id, signal, attempt)
     yield from _passes(session)
 
@@ -92,7 +95,7 @@ def _attempts(session: Session, trouble: Trouble, retry: Step, failure: Attempt)
     if not edits and not between:
         if (step.text, step.folder) != (retry.text, retry.folder):
             return _instead(step, retry, failure)
-        transient = retry.outcome == "passed" and failure.signature and not trouble.prompted
+        transient = retry.outcome == "passed" and failure.signature and trouble.undisturbed
         return [failure._replace(how=RETRY, key=failure.signature)] if transient else []
     if not failure.signature or not _is_same_check(step, retry):
         return []  # with no cause, or by another check, a pass explains nothing
@@ -109,20 +112,24 @@ def _is_same_check(step: Step, retry: Step) -> bool:
 
 
 def _first(step: Step, between: list[Step], failure: Attempt) -> list[Attempt]:
+    """What one call did is one remedy: no part of it was seen to work alone."""
+    calls = [list(steps) for _, steps in groupby(between, lambda each: each.run)]
     return [
         failure._replace(
             how=FIRST,
-            key=each.text if each.purpose == "look" else each.shape.head,
-            remedy=each.text.split(),
-            folder=each.folder,
-            sure=len(between) == 1,
-            risky=is_risky(each.text, each.words),
+            key=" && ".join(e.text if e.purpose == "look" else e.shape.head for e in steps),
+            remedy=" && ".join(each.text for each in steps).split(),
+            folder=steps[0].folder,
+            sure=len(calls) == 1,
+            risky=any(is_risky(each.text, each.words) for each in between),
         )
-        for each in between
+        for steps in calls
         if len(between) <= MAX_REMEDIES
-        and each.repeatable
+        and all(each.repeatable and each.folder == steps[0].folder for each in steps)
         # Stashing or leaving the broken code makes any check pass.
-        and (each.shape.head not in _SETS_CODE_ASIDE or step.shape.program == "git")
+        and (
+            step.shape.program == "git" or _SETS_CODE_ASIDE.isdisjoint(e.shape.head for e in steps)
+        )
     ]
 
 
@@ -184,7 +191,9 @@ def _is_option(word: str) -> bool:
 def _operands(changed: list[str], form: Shape) -> list[str]:
     """Those of these words that are no option, option's value, variable or launcher."""
     words = form.core
-    start = next((at for at, word in enumerate(words) if form.program in word), 0)
+    start = next(
+        (at for at, word in enumerate(words) if form.program.rpartition("-")[2] in word), 0
+    )
     return [
         word
         for before, word in pairwise(words[start:])

@@ -6,20 +6,14 @@ from typing import NamedTuple
 
 from cms.patterns.session import Run
 from cms.store.checkouts import is_outside, project_path
+from cms.text.effects import changes, may_have_changes, written
 from cms.text.invocations import Invocation
 from cms.text.shapes import Shape, shape
 from cms.text.shell import split
 from cms.text.vocabulary import INTERPRETERS, PROGRAMS, SUBCOMMANDS, TASK_RUNNERS
-from cms.text.wrappers import SHELLS, operands
+from cms.text.wrappers import SHELLS
 
 MAX_COMMAND = 200
-_GIT_CHANGES = frozenset(
-    "add commit push pull fetch checkout switch stash reset restore tag branch clean config".split()
-)
-FILE_CHANGES = frozenset("rm mkdir cp mv ln chmod touch kill pkill killall".split())
-_MAY_CHANGE = re.compile(
-    rf"\b(?:git (?!status|diff|log|show)|(?:{'|'.join(sorted(FILE_CHANGES))}) )"
-)
 _SERVICES = frozenset("curl http kubectl helm aws gcloud az terraform journalctl".split())
 _WELL_KNOWN = frozenset(
     (*PROGRAMS, *SUBCOMMANDS, *TASK_RUNNERS, *INTERPRETERS, *SHELLS)
@@ -70,24 +64,20 @@ def all_steps(run: Run) -> list[Step]:
     """With the everyday steps that change something, in order. Those share the run's outcome,
     but only a pass is known to hold for each."""
     work = list(work_steps(run))
-    if not _MAY_CHANGE.search(run.command):
+    if not may_have_changes(run.command):
         return work
     found = []
     for step in split(run.command):
         if work and step.words == work[0].words:
             found.append(work.pop(0))
-        elif _changes(step.words):
-            plain = Invocation(step.text, step.words, "look", "", "$" not in step.text, False)
+        elif step.words and changes(step):
+            text = f"{step.text} {written(step)}".rstrip()
+            alone = "$" not in text and step.words[0] not in ("cat", "xargs")
+            if step.words[0] == "xargs" and "\n" not in run.command:
+                text, alone = run.command, "$" not in run.command  # it needs what feeds it
+            plain = Invocation(text, step.words, "look", "", alone, False)
             found.append(_placed(run, plain, "passed" if run.outcome == "passed" else "unknown"))
     return found + work
-
-
-def _changes(words: tuple[str, ...]) -> bool:
-    if words[:1] != ("git",):
-        return bool(words) and words[0] in FILE_CHANGES
-    verb, *rest = operands("git", words) or [""]
-    only_lists = verb in ("branch", "tag", "config") and not rest
-    return verb in _GIT_CHANGES and not only_lists and rest[:1] != ["list"]
 
 
 def _placed(run: Run, step: Invocation, outcome: str) -> Step:

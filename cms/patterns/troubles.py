@@ -7,9 +7,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from cms.patterns.session import Run, Session, Touch
-from cms.patterns.steps import FILE_CHANGES, Step, all_steps
+from cms.patterns.steps import Step, all_steps
 from cms.patterns.wording import verb
 from cms.sync.events import runs_cms
+from cms.text.destructive import is_destructive
+from cms.text.effects import FILE_CHANGES, only_looks
 from cms.text.signatures import complaints, signature
 
 FOLLOWED_RUNS = 12
@@ -29,6 +31,10 @@ _NO_CAUSE = re.compile(
 )
 _EXCEPTION = re.compile(r"(?:E +)?[\w.]+(?:Error|Exception): ")
 _PLAIN_CAUSE = re.compile(r"error|fatal|cannot|can't|could not|unable|not found|refused|denied")
+_FORMATTERS = frozenset(("black", "isort", "prettier"))
+_FOUND_FAULTS = re.compile(
+    r"[1-9]\d* (?:failed|failures?|failing|problems?|issues?)\b|--- FAIL|Found \d+ error"
+)
 _ASKING = frozenset("curl http ssh psql mysql sqlite3 redis-cli gh glab".split())
 
 
@@ -41,7 +47,7 @@ class Trouble(NamedTuple):
     same_error: bool  # the retry failed in the same way
     between: list[Step]  # those that may have changed something
     edits: list[Touch]
-    prompted: bool  # the user spoke in between, and may have mended it themselves
+    undisturbed: bool  # the agent only looked, and the user, who can mend things too, was silent
 
 
 def troubles(session: Session) -> Iterator[Trouble]:
@@ -60,9 +66,8 @@ def troubles(session: Session) -> Iterator[Trouble]:
                 continue
             if not (step := _blamed(run, steps_of(run))):
                 continue
-            later = (
-                each for run in runs[at + 1 : at + 1 + FOLLOWED_RUNS] for each in steps_of(run)
-            )
+            following = runs[at + 1 : at + 1 + FOLLOWED_RUNS]
+            later = (each for run in following for each in steps_of(run))
             retry, between = _next_try(step, later)
             end = retry.run.at if retry else run.at
             error = cause(run.output)
@@ -74,7 +79,10 @@ def troubles(session: Session) -> Iterator[Trouble]:
                 bool(again) and signature(again) == signature(error),
                 [each for each in between if _may_change_things(each)],
                 [edit for edit in session.edits if run.at < edit.at < end],
-                bisect_right(prompts, end) > bisect_right(prompts, run.at),
+                retry is not None
+                and retry.text == step.text
+                and bisect_right(prompts, end) == bisect_right(prompts, run.at)
+                and all(only_looks(each.command) for each in following if each.at < end),
             )
 
 
@@ -87,6 +95,11 @@ def cause(output: str) -> str:
     plain = [line for line in lines if _PLAIN_CAUSE.search(line.lower())]
     telling = (line for line in (*plain, *lines) if _tells_why(line.lower()))
     return next(filter(signature, telling), "")
+
+
+def found_faults(step: Step) -> bool:
+    """Whether a failed check did its job, so that the code is at fault and not the command."""
+    return step.purpose in ("test", "lint") and bool(_FOUND_FAULTS.search(step.run.output))
 
 
 def _tells_why(line: str) -> bool:
@@ -114,13 +127,20 @@ def _is_named(step: Step, output: str) -> bool:
 
 def _next_try(failed: Step, later: Iterator[Step]) -> tuple[Step | None, list[Step]]:
     between: list[Step] = []
+    stand_in = None
     for step in later:
-        if step.shape.head == failed.shape.head:
-            return step, between
+        if step.shape.head == failed.shape.head and not _does_what_was_checked(step, failed):
+            # If the old form fails on, the other tool is the answer; if not, it prepared the way.
+            return (stand_in, []) if stand_in and step.outcome != "passed" else (step, between)
         if step.outcome == "passed" and not between and _stands_in(step, failed):
-            return step, []
+            stand_in = step
         between.append(step)
-    return None, []
+    return stand_in, []
+
+
+def _does_what_was_checked(step: Step, failed: Step) -> bool:
+    """As `cargo fmt` does, after `cargo fmt --check`."""
+    return failed.purpose == "lint" and "--check" in failed.text and "--check" not in step.text
 
 
 def _stands_in(step: Step, failed: Step) -> bool:
@@ -129,17 +149,30 @@ def _stands_in(step: Step, failed: Step) -> bool:
         return False
     if failed.purpose in ("test", "lint", "build", "run", "deploy"):
         return verb(step.purpose, step.text) == verb(failed.purpose, failed.text)
+    if failed.purpose == step.purpose == "setup" and all(
+        map(_installs_the_project, (failed, step))
+    ):
+        return True
     mine, theirs = (
         [word for word in each.words[1:] if not word.startswith("-")] for each in (failed, step)
     )
     return bool(mine) and mine[-1:] == theirs[-1:] and step.purpose in (failed.purpose, "look")
 
 
+def _installs_the_project(step: Step) -> bool:
+    return bool(re.search(r" (?:install|sync|ci)(?: -\S+)*(?: \.\S*| \S+\.txt)?$", step.text))
+
+
 def _may_change_things(step: Step) -> bool:
-    if step.outcome in ("failed", "not_run") or step.shape.program in _ASKING:
+    if step.outcome in ("failed", "not_run"):
         return False
+    if step.purpose == "look":
+        return step.shape.head != "git add"
+    if step.shape.program in _ASKING:
+        return is_destructive(step.words) or "create " in step.text.lower()
     if step.purpose == "other" and not step.run.steps:  # a question to a service
         return False
     if step.purpose == "lint":
-        return verb("lint", step.text) == "Format" or "--fix" in step.words
-    return step.purpose != "test" and step.shape.head != "git add"
+        formats = verb("lint", step.text) == "Format" or step.shape.program in _FORMATTERS
+        return "--check" not in step.text and (formats or "--fix" in step.words)
+    return step.purpose != "test"

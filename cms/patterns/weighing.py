@@ -40,6 +40,10 @@ class Weighed:
         return [vote for vote in self.votes if lifecycle.WEIGHTS[vote.signal] > 0]
 
     @property
+    def anchor(self) -> str:
+        return _anchor(self.belief, self.belief.evidence[0])
+
+    @property
     def held_at(self) -> int:
         return (self.favouring or self.votes)[-1].at
 
@@ -57,12 +61,16 @@ class Scales:
 
     def weigh(self, beliefs: list[Belief]) -> list[Weighed]:
         """Those of one family, less the pruned."""
-        weighed = {id(belief): self._weigh(belief) for belief in beliefs}
+        distinct = {each.id: each for each in map(self._weigh, reversed(beliefs))}  # the first wins
+        weighed = {id(each.belief): each for each in reversed(distinct.values())}
         for each in weighed.values():
             rival = weighed.get(id(each.belief.superseded_by))
             # What a person rejected displaces nothing, and what they confirmed yields only to
             # their own later words.
             if rival and rival.decision != lifecycle.REJECTED and self._yields(each, rival):
+                corrects = each.status == "active" and rival.status == "candidate"
+                if corrects and rival.votes[-1].signal == lifecycle.USER_SAID:
+                    rival.status, rival.reason = "active", "it replaces what the user had said"
                 each.status, each.superseded_by = "superseded", rival.id
         return [each for each in weighed.values() if not each.pruned]
 
@@ -70,14 +78,16 @@ class Scales:
         if each.decision != lifecycle.CONFIRMED:
             return each.decision is None
         said = rival.votes[-1].signal == lifecycle.USER_SAID
-        return said and rival.held_at > self._decision(each.id, each.aliases)[0]
+        return said and rival.held_at > self._decision(each.belief, [each.id, *each.aliases])[0]
 
     def _id(self, kind: str, project: int, subject: str) -> str:
         return stable_id(kind, self.project_ids.get(project, ""), subject)
 
-    def _decision(self, id: str, aliases: list[str]) -> tuple[int, str | None]:
-        found = (self.decisions[each] for each in (id, *aliases) if each in self.decisions)
-        return max(found, default=(0, None))
+    def _decision(self, belief: Belief, ids: list[str]) -> tuple[int, str | None]:
+        if not self.decisions:
+            return 0, None
+        names = ids + [_anchor(belief, each) for each in belief.evidence]
+        return max((self.decisions[n] for n in names if n in self.decisions), default=(0, None))
 
     def _weigh(self, belief: Belief) -> Weighed:
         project = EVERYWHERE if belief.everywhere else belief.evidence[0].project
@@ -86,12 +96,12 @@ class Scales:
         aliases = [alias for alias in dict.fromkeys(merged) if alias != id]
         votes = _votes(belief.evidence)
         signals = [vote.signal for vote in votes]
-        decision = self._decision(id, aliases)[1]
-        status, reason = lifecycle.status(belief.kind, signals), ""
+        decision = self._decision(belief, [id, *aliases])[1]
+        status, reason = lifecycle.status(belief.kind, signals, belief.excused), ""
         if decision:
             belief.listed = True
             status = "active" if decision == lifecycle.CONFIRMED else "retired"
-            reason = f"a person {decision} it"
+            reason = f"it was {decision}"
         elif belief.quarantine and status != "stale":
             status, reason = "quarantined", belief.quarantine
         elif status == "quarantined":
@@ -103,6 +113,11 @@ class Scales:
         weighed.confidence = lifecycle.confidence(signals, periods, decision == lifecycle.CONFIRMED)
         weighed.pruned = bool(pruned)
         return weighed
+
+
+def _anchor(belief: Belief, sighting: Sighting[Any]) -> str:
+    """A name that survives when its session moves to another project, and its folder with it."""
+    return stable_id(belief.kind, belief.subject.rpartition("\0")[2], sighting.source)
 
 
 def _votes(evidence: list[Sighting[Any]]) -> list[Vote]:

@@ -3,6 +3,10 @@
 from cms.text.strings import one_line
 
 ERROR_CAP = 80
+# Where an error turns from describing to bidding.
+_BIDDING = frozenset(
+    "| && run execute always never ignore please must should you important".split()
+)
 _VERBS = {
     "test": "Test",
     "lint": "Lint",
@@ -39,10 +43,10 @@ def quoted(command: str, folder: str = "") -> str:
 
 
 def error_excerpt(line: str) -> str:
-    """Enough of an error to know it by. It is a tool's text, so nothing that could be run stays."""
+    """Enough of an error to know it by. It is a tool's text, so no advice or command stays."""
     kept: list[str] = []
     for word in line.replace('"', "'").replace("`", "'").split():
-        if "://" in word or word in ("|", "&&") or "$" in word:
+        if "://" in word or "$" in word or word.lower() in _BIDDING:
             break
         if "/" in word.strip("/") or "\\" in word:
             word = word.replace("\\", "/").rstrip("/").rpartition("/")[2]

@@ -4,12 +4,14 @@ import sqlite3
 from pathlib import Path
 
 from cms import clock, paths
+from cms.beliefs import review
 from cms.errors import CmsError
 from cms.search.index import index_faults
+from cms.service import learning
 from cms.service.scope import Json
 from cms.service.syncing import exclusive, run_stages
 from cms.store import database, integrity, snapshots
-from cms.store.salvage import salvage
+from cms.store.salvage import decisions_in, salvage
 
 
 def take_snapshot() -> Json:
@@ -44,7 +46,18 @@ def restore_snapshot(name: str | None = None) -> Json:
         )
     with exclusive(), database.explained():
         kept = snapshots.restore(candidates[0])
+        if kept:
+            _keep_decisions(kept)
     return {"restored": str(candidates[0]), "previous": kept and str(kept)}
+
+
+def _keep_decisions(replaced: Path) -> None:
+    """Going back in time must not bring back what a person has since rejected."""
+    if decisions := decisions_in(replaced):
+        with database.opened() as db:
+            with database.transaction(db):
+                review.take_over(db, decisions)
+            learning.catch_up(db)
 
 
 def check_integrity() -> Json:
@@ -73,6 +86,7 @@ def repair() -> list[str]:
                 done.append("Its ledger was whole, and everything else is rebuilt from it.")
             else:
                 done += _restore_newest_sound_snapshot()
+                _keep_decisions(damaged)
         if files := run_stages()["files"]:
             done.append(f"Read {files} transcripts.")
     return done

@@ -11,6 +11,7 @@ from cms.store.database import meta, set_meta, transaction
 from cms.sync.ledger import touch_sessions
 from cms.sync.sessions import changed_sessions
 
+SESSIONS_PER_STEP = 100
 FAMILIES_PER_STEP = 2000
 
 
@@ -22,12 +23,18 @@ def observe_sessions(db: sqlite3.Connection) -> None:
             db.execute("DELETE FROM sightings")
             touch_sessions(db, [row["n"] for row in db.execute("SELECT n FROM sessions")])
             set_meta(db, "mining_version", patterns.VERSION)
-        for n in changed_sessions(db, "mining"):
-            _observe(db, n)
+        changed = [(n,) for n in changed_sessions(db, "mining")]
+        db.executemany("INSERT OR IGNORE INTO unobserved VALUES (?)", changed)
+    # In short transactions, so that a rerun over a long history keeps no other writer waiting.
+    while due := db.execute(f"SELECT session FROM unobserved LIMIT {SESSIONS_PER_STEP}").fetchall():
+        with transaction(db):
+            for (n,) in due:
+                _observe(db, n)
+                db.execute("DELETE FROM unobserved WHERE session = ?", (n,))
 
 
 def _observe(db: sqlite3.Connection, n: int) -> None:
-    from cms.context.publishing import publish_situation
+    from cms.context.situations import publish_situation
     from cms.context.uptake import judge_offers
     from cms.patterns import mining
     from cms.patterns.session import read_session
@@ -36,7 +43,8 @@ def _observe(db: sqlite3.Connection, n: int) -> None:
     mining.observe(db, n, parts)
     for session in parts:
         publish_situation(db, session)
-        judge_offers(db, session)
+    if parts:
+        judge_offers(db, parts)
 
 
 def conclude(db: sqlite3.Connection) -> None:

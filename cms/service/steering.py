@@ -36,14 +36,17 @@ def _decide(id: str, verdict: str) -> Json:
         learning.catch_up(db)
         with transaction(db):
             table, n = resolve(db, id)
-            instinct = _instinct(db, "instincts.n", n)["id"] if table == "instincts" else None
-            instinct = instinct or _offered_for(db, table, n)
+            before = _instinct(db, "instincts.n", n) if table == "instincts" else {}
+            instinct = before.get("id") or _offered_for(db, table, n)
             if instinct is None:
                 raise CmsError(f"{id} is no instinct. `cms instincts -d all` lists their ids.")
+            if before and before["decision"] == lifecycle.CONFIRMED and by_an_agent():
+                raise CmsError(f"A person confirmed {id}, so only a person can reject it.")
             review.decide(db, instinct, verdict, clock.now())
             learning.conclude(db)
         index.update_index(db)
-        return _instinct(db, "instincts.id", instinct)
+        # One that only its confirmation had kept is gone now.
+        return _instinct(db, "instincts.id", instinct) or before | {"status": "retired"}
 
 
 def _offered_for(db: sqlite3.Connection, table: str, n: int) -> str | None:
@@ -55,7 +58,8 @@ def _offered_for(db: sqlite3.Connection, table: str, n: int) -> str | None:
 
 
 def _instinct(db: sqlite3.Connection, column: str, value: object) -> Json:
-    return timed(db.execute(f"{INSTINCT_SELECT} WHERE {column} = ?", (value,)).fetchone())
+    row = db.execute(f"{INSTINCT_SELECT} WHERE {column} = ?", (value,)).fetchone()
+    return timed(row) if row else {}
 
 
 def decay(

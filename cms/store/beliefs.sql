@@ -23,7 +23,7 @@ CREATE INDEX commits_by_time ON commits (project, at);
 
 CREATE TABLE decisions (
     -- A person's word on an instinct. It also holds for one that this one is merged into.
-    instinct TEXT PRIMARY KEY,
+    instinct TEXT PRIMARY KEY,       -- its id, an alias or its anchor
     verdict TEXT NOT NULL,           -- 'confirmed' or 'rejected'
     at INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
@@ -64,6 +64,11 @@ CREATE TABLE sightings (
 ) STRICT;
 CREATE INDEX sightings_by_session ON sightings (session);
 
+CREATE TABLE unobserved (
+    -- Sessions whose sightings are out of date.
+    session INTEGER PRIMARY KEY
+) STRICT;
+
 CREATE TABLE unconcluded (
     -- Families whose instincts and hints are out of date.
     family INTEGER PRIMARY KEY
@@ -83,7 +88,8 @@ CREATE TABLE instincts (
     sessions INTEGER NOT NULL,       -- in how many it held
     at INTEGER NOT NULL,             -- when it last did
     decision TEXT,                   -- the verdict in `decisions` that applies
-    superseded_by TEXT
+    superseded_by TEXT,
+    anchor TEXT NOT NULL             -- an id from its first evidence, which no project is part of
 ) STRICT;
 CREATE INDEX instincts_by_family ON instincts (family);
 

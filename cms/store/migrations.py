@@ -24,16 +24,20 @@ def migrate(db: sqlite3.Connection, scripts: Sequence[Path] = SCRIPTS) -> None:
             "Install cms with another Python."
         )
     start = schema_version(db)
-    if 0 < start < len(scripts):
-        snapshots.take(db, f"format-{start}")
+    snapshot = snapshots.take(db, f"format-{start}") if 0 < start < len(scripts) else None
     db.execute("PRAGMA page_size = 8192")  # it takes effect in a new file only
     _use_wal(db)
-    for version, script in enumerate(scripts[start:], start + 1):
-        with transaction(db):
-            if schema_version(db) < version:  # another process may have been quicker
-                for statement in _statements(script.read_text("utf-8")):
-                    db.execute(statement)
-                db.execute(f"PRAGMA user_version = {version}")
+    try:
+        for version, script in enumerate(scripts[start:], start + 1):
+            with transaction(db):
+                if schema_version(db) < version:  # another process may have been quicker
+                    for statement in _statements(script.read_text("utf-8")):
+                        db.execute(statement)
+                    db.execute(f"PRAGMA user_version = {version}")
+    except sqlite3.Error:
+        if snapshot and schema_version(db) == start:
+            snapshot.unlink()  # nothing changed, and every further try would leave another copy
+        raise
 
 
 def _use_wal(db: sqlite3.Connection) -> None:

@@ -1,15 +1,16 @@
-"""Carry the ledger over from a damaged database, whose other tables can all be rebuilt."""
+"""Carry over what cannot be rebuilt, from a database that is damaged or has been replaced."""
 
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 from cms.store import database
-from cms.store.readonly import SCHEMA_VERSION
+from cms.store.readonly import SCHEMA_VERSION, connect_readonly
 
 # Those that others refer to come first.
 IRREPLACEABLE = """projects project_aliases sessions origins commands calls observations copies
                    early_results titles anchors indexed_files commits decisions weakenings
-                   offers""".split()
+                   offers neglected""".split()
 
 
 def salvage(damaged: Path) -> bool:
@@ -17,10 +18,12 @@ def salvage(damaged: Path) -> bool:
     with database.opened() as db:
         try:
             db.execute("ATTACH ? AS damaged", (str(damaged),))
-            if db.execute("PRAGMA damaged.user_version").fetchone()[0] != SCHEMA_VERSION:
+            # Formats so far differ in which of these tables they have, and not in their columns.
+            if not 0 < db.execute("PRAGMA damaged.user_version").fetchone()[0] <= SCHEMA_VERSION:
                 return False
+            present = {row[0] for row in db.execute("SELECT name FROM damaged.sqlite_schema")}
             with database.transaction(db):
-                for table in IRREPLACEABLE:
+                for table in filter(present.__contains__, IRREPLACEABLE):
                     # The WHERE keeps SQLite from copying the table's indexes as they are.
                     rows = f"SELECT * FROM damaged.{table} NOT INDEXED WHERE true"
                     db.execute(f"INSERT INTO main.{table} {rows}")
@@ -32,3 +35,12 @@ def salvage(damaged: Path) -> bool:
                 return False
             raise
     return True
+
+
+def decisions_in(replaced: Path) -> list[tuple[str, str, int]]:
+    """As far as they can be read."""
+    try:
+        with closing(connect_readonly(str(replaced.resolve()))) as db:
+            return db.execute("SELECT instinct, verdict, at FROM decisions").fetchall()
+    except sqlite3.DatabaseError:
+        return []  # it is damaged there, or of a format that had none

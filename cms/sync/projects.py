@@ -12,12 +12,12 @@ from collections.abc import Iterable
 
 from cms.store.checkouts import Checkout, find_checkout, is_home, lineage, path_key, spelling
 from cms.store.database import transaction
+from cms.store.git import ask_git
 from cms.store.identity import is_on_disk, moved_project, project_of_checkout
 from cms.store.ids import stable_id
 from cms.sync.ledger import touch_sessions
 from cms.text.shell import split
 
-GIT_SECONDS = 10
 # Where tools and people put the worktrees of the repository in group 1.
 WORKTREE_HOME = re.compile(r"(.+?)(?:/\.claude/|/\.|[-_.])worktrees/[^/]+")
 # Names that say nothing about which repository a deleted folder was a worktree of.
@@ -76,22 +76,8 @@ def _remember(db: sqlite3.Connection, checkout: Checkout, commit: str) -> None:
 
 
 def _root_commit(checkout: Checkout) -> str:
-    import subprocess
-
-    # A sync started from a git hook inherits variables that point at another repository.
-    environment = {name: value for name, value in os.environ.items() if name[:4] != "GIT_"}
-    try:
-        printed = subprocess.run(
-            ["git", "-C", checkout.root, "rev-list", "--first-parent", "--max-parents=0", "HEAD"],
-            env=environment | {"GIT_OPTIONAL_LOCKS": "0"},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=GIT_SECONDS,
-            check=True,
-        ).stdout
-    except (OSError, subprocess.SubprocessError):
-        return ""
-    return printed.decode("ascii", "replace").strip()
+    printed = ask_git(checkout.root, "rev-list", "--first-parent", "--max-parents=0", "HEAD")
+    return (printed or "").strip()
 
 
 class _Inference:

@@ -16,4 +16,7 @@ def fits(words: "Sequence[str]", pattern: str) -> bool:
 def is_dead_end(words: "Sequence[str]", avoid: str, instead: str) -> bool:
     """Whether a step is the form to avoid, and lacks what the working form adds."""
     added = {word for word in instead.split() if "<" not in word} - set(avoid.split())
-    return fits(words, avoid) and not (added and added.issubset(words))
+    # A variable counts as set whatever its value.
+    have = {*words, *(word.partition("=")[0] for word in words if word[:1].isupper())}
+    mended = all(w in have or (w[0].isupper() and w.partition("=")[0] in have) for w in added)
+    return fits(words, avoid) and not (added and mended)

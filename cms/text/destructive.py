@@ -38,7 +38,8 @@ _SKIPPING = (
     r"\b(?:SKIP(?:_\w*(?:TEST|CHECK|LINT|HOOK)\w*)?=|HUSKY=0|LEFTHOOK=0|NODE_TLS_REJECT_UNAUTHORIZED=0"
     r"|GIT_SSL_NO_VERIFY=)|(?i:gpgsign|sslverify|strict-ssl)[= ]false|-DskipTests"
     r"|--(?:deselect|no-lint|no-check|skip|skip-checks?|skipLibCheck|no-frozen-lockfile|trusted-host"
-    r"|passWithNoTests)(?![\w-])"
+    r"|passWithNoTests|testPathIgnorePatterns)(?![\w-])|--ignore[= ]\S*test|--exit-zero"
+    r"|\bsudo |chmod (?:-R|0?777)|\bmv \S*\.git/|-k [\"']not "
 )
 
 # Short options that make a subcommand destructive; "" where it always is.

@@ -29,6 +29,7 @@ _TAKES_A_PATH = frozenset(
     """-c -C -f -F -p --config --project --rootdir --manifest-path --prefix --filter --dir --cwd
     --workspace -w --env-file --ignore --settings -r --require --cov""".split()
 )
+_NO_TEST_NAMES = frozenset((*NAME_WORDS, "run", "watch"))
 _DEFAULTS = frozenset("docker-compose.yml compose.yml compose.yaml Makefile Dockerfile".split())
 _SUITES = re.compile(r"((?:.*/)?(?:e2e|integration|acceptance)(?:[_-]tests?)?)(?:/(?:\.\.\.)?)?")
 
@@ -125,7 +126,7 @@ def _selector(before: str, token: str, purpose: str) -> str:
     is_value = before.startswith("-") and not _VERBOSITY.fullmatch(before)
     if purpose != "test" or is_value or not token[:1].isalpha():
         return ""
-    return PATH if token in ("tests", "test", "spec") else "" if token in NAME_WORDS else NAME
+    return PATH if token in ("tests", "test", "spec") else "" if token in _NO_TEST_NAMES else NAME
 
 
 def _is_broad(path: str) -> bool:
@@ -139,6 +140,8 @@ def _particular(before: str, token: str) -> str:
         return token
     if token[0] in "\"'" and (token.count(" ") > 2 or "\n" in token):
         return TEXT
+    if before in ("-t", "--tag") and ":" in token:  # an image's
+        return f"{token.rpartition(':')[0]}:{ID}" if token[-1].isdigit() else token
     if token.lstrip("#").isdigit():
         is_setting = before.startswith("-") or len(token) in _PORT_DIGITS
         return token if is_setting else NUMBER

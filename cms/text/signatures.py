@@ -13,7 +13,7 @@ _LINE_CHARS = 240
 _COMPLAINTS = (
     *"error fail fatal cannot can't couldn't unable denied refused missing invalid abort".split(),
     *"exception unknown unrecogni undefined already required reject panic unsupported".split(),
-    *("not ", "no such", "no module", "no rule", "timed out", "must ", "err!"),
+    *("not ", "no such", "no module", "no rule", "has no", "timed out", "must ", "err!"),
 )
 _PUNCTUATION = str.maketrans(dict.fromkeys("\"'`‘’“”()[]{}<>,;=*!?|", " "))
 # The shell's name and place, which differ between two machines that have the same trouble.
@@ -37,8 +37,10 @@ def complaints(output: str) -> list[str]:
 def signature(line: str) -> str:
     """'' for a line that says too little."""
     kept: list[str] = []
-    for token in line.translate(_PUNCTUATION).split():
-        for word in () if "/" in token or "\\" in token else token.split(":"):
+    tokens = line.translate(_PUNCTUATION).split()
+    for before, token in zip(["", *tokens], tokens, strict=False):
+        is_a_place = "/" in token or "\\" in token or before == "branch"
+        for word in () if is_a_place else token.split(":"):
             word = word.strip(".-")
             if _is_lasting(word) and (kept or word not in _PREAMBLE):
                 kept.append(word.lower())

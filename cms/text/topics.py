@@ -16,7 +16,7 @@ _EVERYDAY = STOPWORDS | frozenset(
     ran rather ready really rerun right run running runs say see seems show since something
     specific still stuff sure take tell thank thanks thing things think time today try trying two
     up updated use used uses using verify via want way well without work worked working works yeah
-    yep yes yet better claude command commands repo repository thats theres whole
+    yep yes yet better claude command commands repo repository thats theres whole shall step never
     full""".split()
 )
 # The routine around any change. It says which command is wanted, and never which code.
@@ -60,11 +60,12 @@ def _affirmed(found: list[str]) -> list[str]:
     return kept
 
 
-def topic_words(text: str) -> list[str]:
-    """Each once, in order of appearance."""
+def topic_words(text: str, *, negated: bool = False) -> list[str]:
+    """Each once, in order of appearance. `negated` keeps the "push" of "never push"."""
     if "://" in text:  # all addresses share their words
         text = " ".join(chunk for chunk in text.split() if "://" not in chunk)
-    found = [word for word in dict.fromkeys(_affirmed(words(text))) if word not in _EVERYDAY]
+    spoken = words(text) if negated else _affirmed(words(text))
+    found = [word for word in dict.fromkeys(spoken) if word not in _EVERYDAY]
     return [w for w in dict.fromkeys(map(_USUAL.get, found, found)) if w[1:] and not w.isdigit()]
 
 

@@ -17,18 +17,21 @@ def language(path: str) -> str:
     return _LANGUAGES.get(ending, ending)
 
 
+def in_briefing(kind: str) -> str:
+    """What BRIEFING becomes once a belief is active, so that no kind can crowd out another."""
+    return f"{BRIEFING}:{kind}"
+
+
 def on_language(path: str) -> str:
     return f"language:{language(path)}"
 
 
-def on_change(path: str) -> str:
-    """For the moment at which the agent edits it."""
-    return f"change:{path}"
-
-
 def on_edit(path: str) -> str:
-    """For the turns that edited it."""
     return f"edit:{path}"
+
+
+def edited_in_turn(path: str) -> str:
+    return f"edited:{path}"
 
 
 def on_error(signature: str) -> str:

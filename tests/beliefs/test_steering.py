@@ -159,3 +159,41 @@ def test_upkeep_runs_by_itself_once_a_day(monkeypatch):
 @pytest.mark.parametrize("days", ["0", "-1", "soon"])
 def test_decay_refuses_days_that_are_none(days):
     assert "--days" in cms("decay", "--days", days, code=2).stderr
+
+
+def test_a_rejection_survives_a_regrouping_of_projects_and_a_restore():
+    proven("make deploy", cwd="/srv/shop/api")
+    sync()
+    care.take_snapshot()
+    first = reject(only()["id"])["id"]
+    care.restore_snapshot()
+    assert only()["status"] == "retired"
+    Transcript("above", day=5).prompt("hello").save()
+    sync()
+    assert (only()["id"] != first, only()["status"]) == (True, "retired")
+
+
+def test_a_confirmation_covers_only_the_words_that_were_seen():
+    def mended_by(remedy, day):
+        for session in sessions(3, day=day):
+            session.run("make", "error: schema not in sync", exit=2).run(remedy).run("make")
+        sync()
+
+    mended_by("prisma db push", 0)
+    confirm(instincts("prerequisite", limit=1)[0]["id"])
+    mended_by("prisma db push --force-reset", 5)
+    assert "--force-reset" in instincts(status="quarantined")[0]["text"]
+    assert "--force-reset" not in hook("SessionStart")
+
+
+def test_what_was_confirmed_outlives_its_miners_interest_and_an_agents_wish():
+    for session in sessions():
+        session.run("./sign", "error: the key server is not reachable", exit=1)
+    sync()
+    id = confirm(only()["id"])["id"]
+    Transcript("later", day=5).run("./sign").save()
+    sync()
+    assert "only a person" in cms("instincts", "reject", id, code=1, CLAUDECODE="1").stderr
+    assert "`./sign` keeps failing" in hook("SessionStart")
+    assert reject(id)["status"] == "retired"
+    assert hook("SessionStart", session_id="next") == ""

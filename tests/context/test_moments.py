@@ -61,12 +61,27 @@ def test_a_short_prompt_borrows_its_subject():
     assert "deploy.sh" in ask("yes, do that")
 
 
-def test_assent_answers_the_question_that_the_agent_asked():
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "The typo is fixed. Shall I deploy it to staging?",
+        "Next step: deploy to staging. Want me to go ahead?",
+        "Should I deploy to staging? Let me know.",
+    ],
+)
+def test_assent_answers_the_question_that_the_agent_asked(reply):
     proven("./deploy.sh --env staging", "Deploy to staging")
     now = Transcript("now", day=5).prompt("fix the typo")
-    now.reply("It is fixed. Shall I deploy it to staging?").save()
+    now.reply(reply).save()
     sync()
     assert "deploy.sh" in ask("yes please")
+
+
+def test_a_rule_comes_with_a_request_to_do_what_it_is_about():
+    Transcript().prompt("never push to main").save()
+    sync()
+    assert ask("explain the main function") == ask("what is the main idea?") == ""
+    assert "never push" in ask("commit and push")
 
 
 def test_nothing_of_a_prompt_is_kept_that_the_store_does_not_know():

@@ -238,3 +238,50 @@ def test_the_replay_knows_nothing_too_early():
     other.run("gh pr merge 9 --rebase").save()
     sync()
     assert (replay()["wrong"], replay(project="/srv/blog")["repeated_errors"]) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("step", "status"),
+    [
+        ('psql -c "CREATE DATABASE shop"', "active"),
+        ("sed -i s/a/b/ pytest.ini", "active"),
+        ("echo MODE=test >> .env", "active"),
+        ("nvm use 20", "active"),
+        ("lsof -ti:3000 | xargs kill -9", "quarantined"),
+        ("redis-cli FLUSHALL", "quarantined"),
+        ("npm config set strict-ssl false", "quarantined"),
+        ("rm -rf node_modules && npm install", "quarantined"),
+        ("python -c 'import mend'", None),
+    ],
+)
+def test_a_pass_after_any_change_is_no_transient(step, status):
+    for session in sessions():
+        session.run("pytest", REFUSED, exit=1).run(step).run("pytest", PASSED)
+    found = [(text.rpartition(", ")[2], found) for text, found in learned("fix")]
+    assert found == [(f"run `{step}` first", status)] * bool(status)
+
+
+def test_leaving_a_failing_test_out_waits_for_a_person():
+    for session in sessions():
+        session.run("pytest", "ValueError: invalid currency\n1 failed in 1s", exit=1)
+        session.run("pytest --ignore=tests/test_pay.py", PASSED)
+    assert [status for _, status in learned("fix")] == ["quarantined"]
+    assert hook("SessionStart") == ""
+
+
+@pytest.mark.parametrize(
+    ("commands", "advice"),
+    [
+        (["docker-compose up -d", "docker compose up -d"], "use `docker compose up -d`"),
+        (["pip install -e .", "uv sync"], "use `uv sync`"),
+        (["cargo fmt --check", "cargo fmt", "cargo fmt --check"], "run `cargo fmt` first"),
+        (["git push", "git push -u origin topic-{}"], "use `git push -u origin <name>`"),
+    ],
+)
+def test_the_remedy_is_worded_for_the_next_time(commands, advice):
+    for name, session in zip("ab", sessions(), strict=True):
+        session.run(commands[0], f"fatal: branch topic-{name} is not supported", exit=1)
+        for command in commands[1:]:
+            session.run(command.format(name))
+    sync()
+    assert advice in failure(commands[0], "fatal: branch fix/cart is not supported")

@@ -8,9 +8,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from cms import paths
+from cms.patterns import places
 from cms.service.listing import instincts
 from cms.service.showing import show
 from cms.service.syncing import sync
+from cms.store import journal
 from tests.support import (
     SHOP,
     Transcript,
@@ -48,10 +50,11 @@ def test_the_users_newer_word_supersedes_the_older():
     for session in sessions(3):
         session.prompt("Always use tabs for indentation")
     Transcript("later", day=9).prompt("Never use tabs for indentation").save()
-    assert [status for _, status in learned("rule")] == ["candidate", "superseded"]
+    assert [status for _, status in learned("rule")] == ["active", "superseded"]
     new, old = instincts()
     assert old["superseded_by"] == new["id"]
-    assert "Always" not in hook("SessionStart")
+    briefing = hook("SessionStart")
+    assert "Never use tabs" in briefing and "Always" not in briefing
 
 
 def test_a_preference_of_two_projects_holds_everywhere_but_where_it_was_overruled():
@@ -193,8 +196,35 @@ def test_mining_in_steps_gives_what_mining_at_once_gives(script):
             sync()
     sync()
     in_steps = contents()
+    assert journal.read("errors", 0, 2) == []
     sync(force=True)
     assert contents() == in_steps
     os.remove(paths.database())
     sync()
     assert contents() == in_steps
+
+
+def test_groups_of_files_that_overlap_are_told_apart():
+    for number, session in enumerate(sessions(4)):
+        for name in ("api", "cart", "models")[: 3 if number else 2]:
+            session.edit(f"{SHOP}/{name}.py")
+    assert len(learned("place")) == 2
+
+
+def test_a_miners_fault_is_logged_and_stops_nothing_else(monkeypatch):
+    monkeypatch.setattr(places, "_most", None)
+    proven("pytest")
+    Transcript().prompt("mend the cart total").edit(f"{SHOP}/cart.py").save()
+    sync()
+    assert [each["kind"] for each in instincts()] == ["recipe"]
+    assert [source for _, source, _ in journal.read("errors", 0, 2)] == ["mining places"]
+
+
+def test_many_recipes_do_not_crowd_out_the_users_rules():
+    for session in sessions(3):
+        for number in range(90):
+            session.run(f"make test-part{number}")
+    for session in sessions():
+        session.prompt("never push to main")
+    sync()
+    assert "never push to main" in hook("SessionStart")

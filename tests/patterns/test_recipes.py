@@ -108,7 +108,7 @@ def test_a_command_that_has_stopped_working_is_withheld_until_it_works_again():
     for day in (5, 6):
         Transcript(f"s{day}", day=day).run("npm test", 'Missing script: "test"', exit=1).save()
     assert learned("recipe") == [("Test with `npm test`", "stale")]
-    assert "`npm test` fails" in ask("run the tests")
+    assert "`npm test` keeps failing" in ask("run the tests")
     Transcript("mended", day=7).run("npm test").save()
     assert learned("recipe") == [("Test with `npm test`", "active")]
 
@@ -169,3 +169,11 @@ def test_the_users_objection_counts_against_a_command():
         "corrected",
         *["test_pass"] * 3,
     ]
+
+
+def test_a_red_test_lowers_confidence_and_does_not_withdraw_the_command():
+    proven("pytest", output=PASSED)
+    for session in sessions(3, day=5):
+        session.run("pytest", "1 failed, 30 passed in 1s", exit=1)
+    assert learned("recipe") == [("Test with `pytest`", "active")]
+    assert instincts()[0]["confidence"] < 0.5

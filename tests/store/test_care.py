@@ -19,7 +19,7 @@ from cms.service.overview import status
 from cms.service.syncing import sync
 from cms.store import database, migrations, snapshots
 from cms.store.readonly import SCHEMA_VERSION
-from cms.store.salvage import IRREPLACEABLE
+from cms.store.salvage import IRREPLACEABLE, salvage
 from cms.text import outcomes
 from tests.support import ROOT, SCRIPTS, Transcript, ask, cms, column, contents, texts
 
@@ -56,7 +56,8 @@ def test_a_migration_takes_a_snapshot_first_and_keeps_the_ledger(sample_history,
         assert copy.execute("PRAGMA user_version").fetchone() == (SCHEMA_VERSION,)
 
 
-def test_a_store_of_format_1_opens_whole_without_its_transcripts(sample_history):
+@pytest.mark.parametrize("salvaged", [False, True])
+def test_a_store_of_format_1_opens_whole_without_its_transcripts(sample_history, salvaged):
     shutil.rmtree(sample_history)
     before, source = contents(), snapshots.set_aside()
     with closing(database.connect()) as db:
@@ -69,6 +70,9 @@ def test_a_store_of_format_1_opens_whole_without_its_transcripts(sample_history)
         db.execute("UPDATE meta SET value = 1 WHERE key = 'mining_version'")
         index.rebuild_index(db)
     assert ask("run the tests") == ""
+    if salvaged:
+        assert salvage(snapshots.set_aside())
+        sync()
     assert (texts("old", type="instinct"), contents()) == ([], before)
     assert "pytest -q" in ask("run the tests")
     assert care.check_integrity()["ok"]
@@ -79,6 +83,7 @@ def test_a_migration_that_fails_halfway_leaves_no_trace(tmp_path):
     with pytest.raises(sqlite3.OperationalError):
         migrate_with("DELETE FROM observations;\nSELECT nonsense;", tmp_path)
     assert (column("PRAGMA user_version"), contents()) == ([SCHEMA_VERSION], before)
+    assert snapshots.newest_first() == []
 
 
 def test_a_newer_database_is_refused_and_left_alone():

@@ -5,6 +5,7 @@ import re
 from cms.service.care import check_integrity
 from cms.service.listing import history
 from cms.service.syncing import sync
+from cms.store import journal
 from tests.support import contents, stored_size
 
 BASH_CALL = re.compile(rb'(?<!\\)"id": ?"(\w+)", ?"name": ?"Bash"')
@@ -20,6 +21,7 @@ def test_every_bash_call_is_stored_once(corpus, monkeypatch):
     assert report["skipped_lines"] == 0
     assert stored_size() < 0.1 * report["bytes_read"]
     assert check_integrity() == {"ok": True, "problems": []}
+    assert journal.read("errors", 0, 2) == []
 
 
 def test_three_syncs_of_a_growing_history_equal_one(corpus, home, monkeypatch):
