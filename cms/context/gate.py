@@ -83,8 +83,8 @@ class Gate:
         if is_command and self.variants and self.variants.isdisjoint(topic_words(about)):
             return f"the prompt is about {' and '.join(sorted(self.variants))}"
         repeated = shared == len(self.topics) > 1 and similarity >= SAME_REQUEST_SIMILARITY
-        repeated = repeated and bool(self.requested)
-        if is_command and not repeated and not self._wants(hint):
+        repeated = repeated and not self.requested.isdisjoint(overlap.weights)
+        if is_command and not repeated and not self._wants(hint, shared):
             return "the prompt does not ask for what it does"
         return ""
 
@@ -118,16 +118,18 @@ class Gate:
         similar = MIN_SIMILARITY_IF_ASKED if self.asks else MIN_SIMILARITY
         return overlap.covered() >= covered and similarity >= similar
 
-    def _wants(self, hint: Hint) -> bool:
+    def _wants(self, hint: Hint, shared: int) -> bool:
         """Whether the prompt asks for what the command does, beyond being about the same things."""
         named = set(hint.doing.split()).intersection(self.topics)
         if not self.requested.isdisjoint(named):
             return True
+        little_else = shared > len(self.topics) / 2
+        checks = little_else and not _CHECKING.isdisjoint(self.verbs)
         if hint.purpose in ("test", "lint", "build", "deploy") or hint.kind == "fix":
-            wanted = self.asks or _CHECKING.intersection(self.verbs) or _TROUBLE & self.opening
-            return bool(named and wanted)
-        checks = hint.line.partition(" ")[0].lower() in _CHECKING
-        return self.asks or (checks and not _CHECKING.isdisjoint(self.verbs))
+            return bool(named and (self.asks or checks or _TROUBLE & self.opening))
+        if checks and hint.line.partition(" ")[0].lower() in _CHECKING:
+            return True
+        return self.asks and (little_else or bool(named))
 
 
 def _verbs(prompt: str) -> list[str]:

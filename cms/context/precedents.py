@@ -49,12 +49,12 @@ def offer_precedents(
     why = f"an earlier request shares {', '.join(overlap.weights)} with the prompt ({likeness:.2f})"
     if same_task:
         ran = hints.triggered(scene.db, scene.project, [triggers.on_turn(closest.id)])
-        named = {hint.key for hint, _ in overlaps}
+        named = {hint.key for hint, each in overlaps if len(each.weights) > 1}
         # Checks follow any work, so they say nothing of this request.
         ran = [hint for hint in ran if hint.purpose not in ("test", "lint", "build")]
         ran = [hint for hint in ran if gate.requested and (hint.key in named or hint.active)]
         sieve.offer_some([hint_item(hint, scene.now, why) for hint in ran], MAX_COMMANDS)
-    if not same_task and not (likeness >= RELATED and scene.opened):
+    if not same_task and not (likeness >= RELATED and shared > 1 and scene.opened):
         return
     chances = _chances(scene, gate, [(score, hint) for score, hint, _ in ranked])
     if same_task:

@@ -54,7 +54,7 @@ def answer_prompt(scene: Scene, sieve: Sieve) -> None:
 
 def _is_plain(gate: Gate, hint: Hint, overlap: Overlap) -> bool:
     named = not set(hint.doing.split()).isdisjoint(overlap.weights)
-    has_a_purpose = hint.purpose not in ("other", "look", "") or hint.kind == "fix"
+    has_a_purpose = hint.purpose in ("test", "lint", "build", "run", "deploy") or hint.kind == "fix"
     return named and (has_a_purpose or len(overlap.weights) > max(1, len(gate.topics) / 2))
 
 

@@ -161,7 +161,9 @@ def _recipe(
     cues = [triggers.on_turn(use.turn) for use in recent if use.turn]
     offer = Offer(about, cues + [triggers.BRIEFING] * recurs, command, folder, purpose)
     offer.program, offer.line, offer.when_unproven = program, label, True
-    offer.doing = f"{purpose_word(purpose, command)} {label.partition(' ')[0]} {worked[-1].family}"
+    # A name's first part is its verb: `pre-commit` commits nothing.
+    names = [word.rpartition("/")[2].partition("-")[0] for word in worked[-1].family.split()]
+    offer.doing = " ".join([purpose_word(purpose, command), label.partition(" ")[0], *names])
     text = quoted(command, folder)
     if purpose in DOMAINS:
         text = f"{name} with {text}"

@@ -24,7 +24,7 @@ _ROUTINE = frozenset(
     """commit commits committed push pushed pull pr prs merge merged branch branches main master
     rebase git github ci review reviews comment comments feedback address addressed addressing
     update fail fails failing failed failure failures error errors test tests lint implement plan
-    switch""".split()
+    switch create""".split()
 )
 # One word for what goes by several.
 _USUAL = {
