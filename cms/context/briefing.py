@@ -3,11 +3,12 @@
 from cms import clock
 from cms.beliefs.lifecycle import USERS_WORDS
 from cms.context import hints
+from cms.context.continuity import last_session, recap
 from cms.context.hints import Hint
 from cms.context.items import Item, hint_item, worded
 from cms.context.request import Scene
 from cms.context.sieve import Sieve
-from cms.patterns.wording import quoted, verb
+from cms.patterns.wording import brief_label, quoted, verb
 from cms.text import triggers
 from cms.text.strings import MARK, one_line
 
@@ -23,8 +24,6 @@ MAX_FILES = 12
 MIN_FILE_SHARE = 0.06
 FILES_FROM_SESSIONS = 3
 MILESTONE_DAYS = 7
-SUBJECT_CAP = 110
-FILES_NAMED = 3
 _KINDS = (*USERS_WORDS, "recipe", "fix", "milestone")
 _RUN_A_SCRIPT = ("bash", "sh", "python", "python3", "node", "ruby")
 
@@ -36,7 +35,7 @@ def brief(scene: Scene, sieve: Sieve) -> None:
         scene.db, scene.project, list(map(triggers.in_briefing, _KINDS)), CANDIDATES
     )
     if form == "compact":
-        _recap(scene, sieve)
+        recap(scene, sieve)
     words = [hint for hint in standing if hint.kind in USERS_WORDS]
     words.sort(key=lambda hint: USERS_WORDS.index(hint.kind))
     sieve.offer_some(_items(words, now, "the user keeps saying it"), MAX_WORDS)
@@ -46,7 +45,7 @@ def brief(scene: Scene, sieve: Sieve) -> None:
     sieve.offer_some(_items(warnings, now, "a recurring failure"), MAX_WARNINGS)
     if form == "short":
         return
-    last = None if form == "compact" else _last_session(scene)
+    last = None if form == "compact" else last_session(scene)
     if last:
         sieve.offer(last)
     if form == "full" and (files := _busy_files(scene)):
@@ -92,7 +91,7 @@ def _general(alike: list[Hint]) -> list[Hint]:
 
 
 def _in_brief(hint: Hint) -> Item:
-    label = verb(hint.purpose, hint.command) or one_line(hint.line, LABEL_CAP) or "Also"
+    label = one_line(brief_label(hint.purpose, hint.command, hint.line), LABEL_CAP) or "Also"
     why = f"it worked in {hint.sessions} sessions"
     return worded(hint, f"{label}: {quoted(hint.command, hint.folder)}", why)
 
@@ -107,62 +106,3 @@ def _busy_files(scene: Scene) -> Item | None:
             item.files = paths
             return item
     return None
-
-
-def _last_session(scene: Scene) -> Item | None:
-    # A session that changed nothing left nothing to pick up.
-    worked = scene.db.execute(
-        """SELECT id, branch, ended_at, iif(title != '', title, asked) AS subject, changed, ending
-           FROM sessions WHERE project = ? AND id != ? AND changed != '' AND subject != ''
-           ORDER BY ended_at DESC LIMIT 50""",
-        (scene.project, scene.request.session),
-    ).fetchall()
-    if not worked:
-        return None
-    same_branch = next((row for row in worked if row[1] == scene.branch), None)
-    id, on, ended_at, subject, changed, ending = same_branch or worked[0]
-    place = f" on {on}" if on not in ("", "HEAD") else ""
-    text = f'Last work{place}, {clock.ago(ended_at, scene.now)}: "{one_line(subject, SUBJECT_CAP)}"'
-    text += f"; {_changed(changed)}"
-    if ending and (same_branch or not scene.branch):
-        text += f'; it ended: "{one_line(ending, SUBJECT_CAP)}"'
-    item = Item(
-        f"last-session:{scene.project}", "session", id, text, "where the last session stopped"
-    )
-    item.files = changed.split("\n")[:FILES_NAMED]
-    return item
-
-
-def _changed(changed: str, most: int = FILES_NAMED) -> str:
-    files = changed.split("\n")
-    return f"changed {', '.join(files[:most])}{' and more' * (len(files) > most)}"
-
-
-def _recap(scene: Scene, sieve: Sieve) -> None:
-    """What this session was doing, and what the user and cms had told it."""
-    session = scene.request.session
-    query = "SELECT n, asked, changed FROM sessions WHERE id = ?"
-    n, asked, changed = scene.db.execute(query, (session,)).fetchone() or (0, "", "")
-    if asked:
-        text = f'This session began with "{one_line(asked, SUBJECT_CAP)}"'
-        if scene.last_request[:40] not in asked:
-            text += f'; its latest request was "{scene.last_request}"'
-        text += f"; it has {_changed(changed, 2 * FILES_NAMED)}" if changed else ""
-        sieve.offer(Item("this-session", "session", session, text, "what the session was doing"))
-    told = scene.db.execute(
-        f"""SELECT id, text FROM pattern_evidence JOIN instincts ON id = pattern
-            WHERE session = ? AND kind IN {USERS_WORDS} AND status IN ('active', 'candidate')
-            ORDER BY pattern_evidence.at DESC LIMIT {MAX_WORDS}""",
-        (n,),
-    )
-    for id, text in told.fetchall():
-        sieve.offer(Item(id, "instinct", id, text, "the user said it in this session"))
-    # The briefing's own lines follow in any case.
-    before = hints.by_keys(scene.db, scene.request.wiped[::-1][:CANDIDATES])
-    again = [
-        h
-        for h in before
-        if h.kind in ("fix", "lint", *USERS_WORDS) or (h.kind == "recipe" and not h.active)
-    ]
-    why = "the session was told before its compaction"
-    sieve.offer_some([hint_item(hint, scene.now, why) for hint in again], MAX_WORDS)

@@ -2,7 +2,7 @@
 
 from cms import clock
 from cms.context.hints import Hint
-from cms.patterns.wording import quoted, verb
+from cms.patterns.wording import brief_label, quoted, verb
 from cms.settings import CLIENT_CHAR_LIMIT
 from cms.text.tags import FRAME
 
@@ -48,9 +48,9 @@ def hint_item(hint: Hint, now: int, why: str, *, in_briefing: bool = False) -> I
     held = proof(hint, now, dated=not in_briefing)
     if hint.kind != "recipe":
         return worded(hint, f"{hint.text} ({held})", why)
-    name = verb(hint.purpose, hint.command)
-    # Where a deploy goes is worth its words anywhere.
-    label = name if name and in_briefing and hint.purpose != "deploy" else hint.line or name
+    label = hint.line or verb(hint.purpose, hint.command)
+    if in_briefing:
+        label = brief_label(hint.purpose, hint.command, hint.line)
     held = f"{'passed' if hint.passed else 'ran'} {'in ' * (hint.sessions > 1)}{held}"
     text = f"{quoted(hint.command, hint.folder)} ({held})"
     return worded(hint, f"{label}: {text}" if label else text, why)

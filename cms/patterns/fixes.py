@@ -1,5 +1,6 @@
 """Fixes, prerequisites and dead ends: what one program's failures and their remedies teach."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -16,6 +17,7 @@ NEEDS_A_PERSON = "it destroys something or bypasses a check"
 MAX_SIGNATURES = 6
 MAX_RIVALS = 20
 DEAD_END_SESSIONS = 2
+_ADDS_A_PACKAGE = re.compile(r" (?:install|add|get|i)(?: -[-A-Za-df-qs-z]\S*)* [@A-Za-z]")
 _WORDINGS = {
     INSTEAD: "{command} fails{error}; {remedy}",
     FIRST: "If {command} fails{error}, {remedy}",
@@ -119,8 +121,8 @@ def _offer(held: Evidence, failing: str) -> Offer:
 def _domain(last: Attempt, program: str, offer: Offer) -> str:
     words = offer.command.lower().split()
     if last.how == FIRST:
-        # Installing or removing what the error names mends it for good; the rest recur.
-        for_good = last.risky or not set(words[2:]).isdisjoint(last.signature.split())
+        # Adding a package, or removing something, mends it for good; the rest recur.
+        for_good = last.risky or _ADDS_A_PACKAGE.search(offer.command)
         return "error_fix" if for_good else "prerequisite"
     unmended = last.how in (RETRY, UNSOLVED) or (offer.avoid and program not in words)
     return "known_issue" if unmended else "error_fix"

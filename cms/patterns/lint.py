@@ -36,6 +36,7 @@ _ASIDE = r" ?\([^()\d]*+\d[^()]*+\)"  # "(line 12)", "(130 > 100)"
 _KEYWORDS = frozenset(
     "any async await const debugger else except if let None null return self this try var".split()
 )
+_FORMATTERS = ("prettier/", "gofmt", "gofumpt", "goimports")
 
 
 class Fired(NamedTuple):
@@ -123,6 +124,8 @@ def _edited(file: str, run: Run, edited: Collection[str]) -> str:
 
 def conclude(sightings: list[Sighting[Fired]]) -> Iterator[Belief]:
     path, rule, _ = sightings[0].facts
+    if rule.startswith(_FORMATTERS):  # their findings are mended by a command, and teach nothing
+        return
     ending = triggers.language(path)
     verb = "keeps firing" if len(sightings) > 1 else "fired"
     text = f"{_LANGUAGES.get(ending, f'.{ending}')} lint rule `{rule}` {verb}"

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+from cms import clock
 from cms.beliefs import lifecycle
 from cms.patterns.miner import Belief, Miner, Offer, Sighting
 from cms.patterns.session import Session
@@ -21,6 +22,7 @@ IN_FILE_NAME = 0.7
 RECENT_SESSIONS = 200
 HALF_LIFE_SESSIONS = 12
 BUSY_FILES = 40
+FOCUSED_FILES = 10
 GROUP_FILES = 5
 FILES_PER_LEAD = 3
 TOPIC_LIFT = 4  # how much likelier a topic must make a change of the file
@@ -112,6 +114,8 @@ def _companions(sessions: list[Sighting[Visit]]) -> Iterator[Belief]:
     counts = Counter(path for each in sessions for path in each.facts.changed)
     together = defaultdict(list)
     for each in sessions:
+        if len(each.facts.changed) > FOCUSED_FILES:  # a sweep changes everything together
+            continue
         often = sorted(path for path in each.facts.changed if counts[path] >= TOGETHER_SESSIONS)
         for pair in combinations(often, 2):
             together[pair].append(each)
@@ -143,7 +147,8 @@ def _topics(sessions: list[Sighting[Visit]]) -> Iterator[Belief]:
         share = len(evidence) / used[topic]
         usual = TOPIC_LIFT * (counts[path] - len(evidence)) / len(sessions)
         leads = len(evidence) >= TOGETHER_SESSIONS and share >= max(TOGETHER_SHARE, usual)
-        if leads and topic not in path.lower():  # else the name says as much
+        lasts = evidence[-1].at - evidence[0].at >= clock.DAY  # else it was one task
+        if leads and lasts and topic not in path.lower():  # else the name says as much
             by_file[path][topic] = evidence
     for path, found in by_file.items():
         best = sorted(found, key=lambda topic: -len(found[topic]))[:3]

@@ -165,10 +165,11 @@ def _recipe(
     names = [word.rpartition("/")[2].partition("-")[0] for word in worked[-1].family.split()]
     offer.doing = " ".join([purpose_word(purpose, command), label.partition(" ")[0], *names])
     text = quoted(command, folder)
-    if purpose in DOMAINS:
-        text = f"{name} with {text}"
-    elif label:
+    # That a command sets up or starts something says little without what.
+    if label and purpose in ("setup", "run", "other"):
         text = f"{label}: {text}"
+    elif name:
+        text = f"{name} with {text}"
     others = {each.facts.command for each in worked} - {core}
     return Belief(
         "recipe",

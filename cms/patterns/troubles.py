@@ -31,7 +31,6 @@ _NO_CAUSE = re.compile(
 )
 _EXCEPTION = re.compile(r"(?:E +)?[\w.]+(?:Error|Exception): ")
 _PLAIN_CAUSE = re.compile(r"error|fatal|cannot|can't|could not|unable|not found|refused|denied")
-_FORMATTERS = frozenset(("black", "isort", "prettier"))
 _FOUND_FAULTS = re.compile(
     r"[1-9]\d* (?:failed|failures?|failing|problems?|issues?)\b|--- FAIL|Found \d+ error"
 )
@@ -173,6 +172,5 @@ def _may_change_things(step: Step) -> bool:
     if step.purpose == "other" and not step.run.steps:  # a question to a service
         return False
     if step.purpose == "lint":
-        formats = verb("lint", step.text) == "Format" or step.shape.program in _FORMATTERS
-        return "--check" not in step.text and (formats or "--fix" in step.words)
+        return verb("lint", step.text) == "Format" or "--fix" in step.words
     return step.purpose != "test"

@@ -4,9 +4,7 @@ from cms.text.strings import one_line
 
 ERROR_CAP = 80
 # Where an error turns from describing to bidding.
-_BIDDING = frozenset(
-    "| && run execute always never ignore please must should you important".split()
-)
+_BIDDING = frozenset("| && run always never ignore please must should you important".split())
 _VERBS = {
     "test": "Test",
     "lint": "Lint",
@@ -15,6 +13,7 @@ _VERBS = {
     "deploy": "Deploy",
     "setup": "Set up",
 }
+_FORMATTERS = frozenset(("black", "isort", "prettier"))
 _TYPE_CHECKERS = ("mypy", "pyright", "ty check", "tsc", "typecheck", "type-check", "dialyzer")
 
 
@@ -24,9 +23,16 @@ def verb(purpose: str, command: str) -> str:
         if any(name in command for name in _TYPE_CHECKERS):
             return "Type-check"
         formats = "fmt" in command or "format" in command.replace("-format", "")
+        formats |= not _FORMATTERS.isdisjoint(command.split())
         if formats and "check" not in command:
             return "Format"
     return _VERBS.get(purpose, "")
+
+
+def brief_label(purpose: str, command: str, label: str) -> str:
+    """A check goes by its verb. Others need their own words: what they start, where they go."""
+    name = verb(purpose, command)
+    return name if purpose in ("test", "lint", "build") else label or name
 
 
 def purpose_word(purpose: str, command: str) -> str:

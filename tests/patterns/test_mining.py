@@ -228,3 +228,11 @@ def test_many_recipes_do_not_crowd_out_the_users_rules():
         session.prompt("never push to main")
     sync()
     assert "never push to main" in hook("SessionStart")
+
+
+def test_a_word_that_keeps_leading_to_one_file_is_a_place():
+    for prompt, session in zip(["wrong", "missing", "late"], sessions(3), strict=True):
+        session.prompt(f"The invoice is {prompt}").edit(f"{SHOP}/billing/sums.py")
+    assert learned("place") == [
+        ('Requests about "invoice" lead to changes in billing/sums.py', "active")
+    ]

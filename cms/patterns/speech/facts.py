@@ -16,6 +16,7 @@ from cms.text.strings import one_line
 
 _LISTED_THINGS = 6
 _WORDINGS = 8
+_ASKED_AS = {"address": "host address url", "port": "port", "path": "path folder"}
 
 
 def observe(session: Session) -> Iterator[Sighting[Whereabouts]]:
@@ -79,7 +80,11 @@ def _belief(
         text = f"The user said that {one_line(names, LINE_CHARS // 2)} {where}"
     wordings = list(dict.fromkeys(facts.words for facts in stated))[-_WORDINGS:]
     offer = Offer(
-        about=[(" ".join(things), 1.5), (" ".join(wordings), 0.5)],
+        about=[
+            (" ".join(things), 1.5),
+            (" ".join(wordings), 0.5),
+            (_ASKED_AS.get(newest.kind, ""), 0.5),
+        ],
         triggers=[triggers.BRIEFING],
         when_unproven=newest.kind != "phrase",
     )
