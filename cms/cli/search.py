@@ -64,7 +64,11 @@ def _print_hit(hit: Json, matched: set[str]) -> None:
     screen.line(screen.short_id(hit["id"]), *text, wrap=False)
     if matching_words(hit["context"], matched) - matching_words(hit["text"], matched):
         screen.line(INDENT, *highlighted(screen.joined(hit["context"]), "dim"), wrap=False)
-    facts = [screen.project_name(hit["project"]), screen.age(hit["time"])]
+    general = hit["type"] == "instinct" and hit["project"] is None
+    facts = [
+        screen.EVERYWHERE if general else screen.project_name(hit["project"]),
+        screen.age(hit["time"]),
+    ]
     if hit["type"] == "command":
         label = screen.outcome(hit["outcome"])
         runs = screen.count(hit["count"], "run")

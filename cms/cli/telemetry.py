@@ -80,7 +80,7 @@ def _print_replay(found: Json) -> None:
         screen.line(
             screen.short_id(row["run"]),
             f"{row['repeats']:>3} × ",
-            row["fix"] or (f'"{row["error"]}"; no fix is known', "dim"),
+            row["fix"] or (f'"{row["error"]}"; no fix to offer', "dim"),
             (
                 f"  {screen.project_name(row['project'])}, warned of {row['warned']}"
                 * bool(row["fix"]),

@@ -102,7 +102,7 @@ def _busy_files(scene: Scene) -> Item | None:
         paths = [path for path in often[:MAX_FILES] if not scene.knows_file(path)]
         if paths and hint.sessions >= FILES_FROM_SESSIONS:
             why = "recent sessions changed these most"
-            item = worded(hint, f"Changed most of late: {', '.join(paths)}", why)
+            item = worded(hint, f"Most changed lately: {', '.join(paths)}", why)
             item.files = paths
             return item
     return None

@@ -44,7 +44,7 @@ def publish(db: sqlite3.Connection, families: dict[int, list[Weighed]]) -> None:
         for each in filter(is_offered, weighed):
             offer = _offer(each)
             row = _row(each, offer)
-            digest = stable_key(repr((VERSION, row, offer)))
+            digest = stable_key(repr((VERSION, *row.values(), *vars(offer).values())))
             if outdated.pop(digest, None) is None:
                 changed[each.id] = (family, digest, each, offer, row)
         db.executemany("DELETE FROM hints WHERE n = ?", [(n,) for n in outdated.values()])

@@ -1,7 +1,6 @@
 """Follow each failure in a session to what the agent did about it."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -50,7 +49,6 @@ class Trouble(NamedTuple):
 
 
 def troubles(session: Session) -> Iterator[Trouble]:
-    prompts = [said.at for said in session.said if said.kind == "prompt"]
     parsed: dict[str, list[Step]] = {}
 
     def steps_of(run: Run) -> list[Step]:
@@ -78,11 +76,21 @@ def troubles(session: Session) -> Iterator[Trouble]:
                 bool(again) and signature(again) == signature(error),
                 [each for each in between if _may_change_things(each)],
                 [edit for edit in session.edits if run.at < edit.at < end],
-                retry is not None
-                and retry.text == step.text
-                and bisect_right(prompts, end) == bisect_right(prompts, run.at)
-                and all(only_looks(each.command) for each in following if each.at < end),
+                retry is not None and _is_undisturbed(session, step, retry, following),
             )
+
+
+def _is_undisturbed(session: Session, step: Step, retry: Step, following: list[Run]) -> bool:
+    if retry.text != step.text:
+        return False
+    said = [each for each in session.said if step.run.at < each.at < retry.run.at]
+    # Only words show that a retry ran outside the client's sandbox.
+    spoken = " ".join([retry.run.description, *(each.text for each in said)]).lower()
+    return (
+        "sandbox" not in spoken
+        and not any(each.kind == "prompt" for each in said)
+        and all(only_looks(run.command) for run in following if run.at < retry.run.at)
+    )
 
 
 @lru_cache(maxsize=64)  # a retry that fails is the next trouble

@@ -4,7 +4,7 @@ from cms.text.strings import one_line
 
 ERROR_CAP = 80
 # Where an error turns from describing to bidding.
-_BIDDING = frozenset("| && run always never ignore please must should you important".split())
+_BIDDING = frozenset("| && run always ignore please".split())
 _VERBS = {
     "test": "Test",
     "lint": "Lint",

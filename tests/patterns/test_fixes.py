@@ -261,6 +261,12 @@ def test_a_pass_after_any_change_is_no_transient(step, status):
     assert found == [(f"run `{step}` first", status)] * bool(status)
 
 
+def test_a_retry_outside_the_sandbox_is_no_transient():
+    for session in sessions():
+        session.run("pytest", REFUSED, exit=1).reply("The sandbox blocks it.").run("pytest", PASSED)
+    assert learned("fix") == []
+
+
 def test_leaving_a_failing_test_out_waits_for_a_person():
     for session in sessions():
         session.run("pytest", "ValueError: invalid currency\n1 failed in 1s", exit=1)

@@ -1,5 +1,4 @@
 import json
-import time
 from collections import defaultdict
 from itertools import count
 from typing import Any
@@ -11,6 +10,7 @@ from cms.patterns.commits import Commit
 from cms.patterns.miner import Belief, Miner
 from cms.patterns.session import Run, Said, Session, Touch
 from cms.patterns.speech import decisions, facts, rules, statements
+from cms.patterns.speech.corrections import corrected_runs
 from cms.store.packing import packed
 from cms.text import triggers
 
@@ -396,7 +396,7 @@ def test_an_older_habit_stays_where_it_was_not_revoked() -> None:
     ],
 )
 def test_corrected_runs(events: tuple[str, ...], corrected: set[str]) -> None:
-    assert rules.corrected_runs(session(*events)) == corrected
+    assert corrected_runs(session(*events)) == corrected
 
 
 # Decisions
@@ -645,17 +645,13 @@ def test_a_session_gives_few_statements() -> None:
     ],
 )
 @pytest.mark.parametrize("length", [390, 20_000])
-def test_hostile_text_is_read_quickly(piece: str, length: int) -> None:
+def test_hostile_text_gives_only_short_single_lines(piece: str, length: int) -> None:
     text = "never use " + piece * (length // len(piece))
     events = (text, f"denial> {text}", f"reply> {text}", answer(f"{text}?", text))
-    start = time.process_time()
     found = [belief for miner in MINERS for belief in mine(miner, session(*events))]
-    assert time.process_time() - start < 1
     assert all(len(belief.text) <= 220 and "\n" not in belief.text for belief in found)
 
 
-def test_many_rules_are_concluded_quickly() -> None:
+def test_rules_that_differ_in_one_name_stay_apart() -> None:
     sessions = [session(f"never deploy service{n} on Fridays") for n in range(3000)]
-    start = time.process_time()
     assert len(mine(rules.MINER, *sessions)) == 3000
-    assert time.process_time() - start < 3

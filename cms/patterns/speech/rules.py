@@ -9,7 +9,7 @@ from cms.beliefs import lifecycle
 from cms.patterns.miner import Belief, Miner, Offer, Sighting
 from cms.patterns.session import Session
 from cms.patterns.speech.choices import names_its_place
-from cms.patterns.speech.corrections import Correction, corrected_runs, corrections
+from cms.patterns.speech.corrections import Correction, corrections
 from cms.patterns.speech.domains import domain_of
 from cms.patterns.speech.grouping import Group, grouped
 from cms.patterns.speech.sentences import LINE_CHARS
@@ -17,8 +17,6 @@ from cms.patterns.speech.tools import TOOLS, rivals
 from cms.patterns.wording import quoted
 from cms.text import triggers
 from cms.text.strings import MARK, one_line
-
-__all__ = ["MINER", "corrected_runs"]
 
 _COMMAND_CHARS = 50
 _COMMANDS = 4  # of those that a rule answered, the newest bring it to mind
