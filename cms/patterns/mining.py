@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 import orjson
 
-from cms.patterns import fixes, lint, milestones, places, recipes
+from cms.patterns import fixes, lint, places, recipes
+from cms.patterns.milestones import events as milestones
 from cms.patterns.miner import Belief, Miner, Sighting
 from cms.patterns.session import Session
 from cms.patterns.speech import decisions, facts, rules, statements

@@ -1,6 +1,6 @@
 import pytest
 
-from cms.patterns.milestones import MINER
+from cms.patterns.milestones.events import MINER
 from cms.patterns.miner import Belief
 from cms.patterns.session import Run, Session
 from cms.sync.events import judged

@@ -1,0 +1,1 @@
+"""Milestones: the merges and releases that demonstrably succeeded."""
