@@ -1,7 +1,8 @@
 """Whether a hint bears on a prompt. It compares their words and needs no statistics."""
 
 from cms.context.hints import Hint
-from cms.text.topics import topic_words, topics
+from cms.text.stems import stems
+from cms.text.topics import is_routine, topic_words
 from cms.text.words import words
 
 MAX_TOPICS = 40
@@ -51,15 +52,18 @@ class Overlap:
 class Gate:
     def __init__(self, prompt: str, strictness: str, earlier: list[str] | None = None) -> None:
         self.prompt = prompt
-        own = topics(prompt, MAX_TOPICS)
+        self.verbs = _verbs(prompt)
+        spoken, asked = topic_words(prompt), topic_words(" ".join(self.verbs))[:MAX_TOPICS]
+        stem_of = stems(spoken + asked)  # at once, since each call opens a database
+        own = list(dict.fromkeys(stem_of[word] for word in spoken[:MAX_TOPICS]))
         self.topics = own + [stem for stem in earlier or () if stem not in own]
+        self.routine = set(own) - {stem_of[word] for word in spoken if not is_routine(word)}
         self.borrowed = False  # its subject is that of an earlier prompt or reply
         self.counts: dict[str, int] = {}  # how many hints each topic leads to
         self.opening = set(words(prompt)[:OPENING_WORDS])
-        self.verbs = _verbs(prompt)
         self.asks = not _ASKING.isdisjoint(self.verbs)
-        self.requested = set(topics(" ".join(self.verbs), MAX_TOPICS))
-        self.variants = _VARIANTS.intersection(topic_words(prompt))
+        self.requested = {stem_of[word] for word in asked}
+        self.variants = _VARIANTS.intersection(spoken)
         self.demand = DEMAND[strictness]
 
     def rarity(self, stem: str) -> float:

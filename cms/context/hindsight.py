@@ -18,7 +18,7 @@ from cms.patterns.troubles import cause
 from cms.patterns.weighing import Scales, Weighed
 from cms.patterns.wording import error_excerpt
 from cms.text import triggers
-from cms.text.signatures import complaints, signature
+from cms.text.signatures import signature, signatures
 
 
 class Repeat(NamedTuple):
@@ -52,7 +52,7 @@ def repeats(db: sqlite3.Connection, project: int | None) -> Iterator[Repeat]:
 
 
 def _met_again(past: "_Past", run: sqlite3.Row, line: str) -> Repeat:
-    errors = list(dict.fromkeys(map(signature, complaints(run["output"]))))
+    errors = signatures(run["output"])
 
     def remedy(at: int) -> Weighed | None:
         known = {each.id: each for each in past.fixes_at(at, run["project"], errors)}

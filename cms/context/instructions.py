@@ -5,6 +5,7 @@ import os
 from cms import paths
 from cms.context.hints import Hint
 from cms.store.checkouts import lineage, spelling
+from cms.text.dead_ends import literal_words
 
 MAX_BYTES = 1 << 18  # of each file; the client warns of a far smaller one
 MAX_FILES = 24
@@ -72,7 +73,7 @@ def _addresses(fact: str) -> list[str]:
 def _has_command(text: str, command: str) -> bool:
     """Whole: `make test` is not said by `make test-e2e`, nor `pytest` by `uv run pytest`."""
     if "<" in command:
-        wanted = [word for word in command.split() if "<" not in word]
+        wanted = literal_words(command)
         return any(all(word in line for word in wanted) for line in text.splitlines())
     at = -1
     while (at := text.find(command, at + 1)) >= 0:

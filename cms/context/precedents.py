@@ -1,14 +1,12 @@
 """Where earlier requests like this one led: the files that they changed, the commands they ran."""
 
 from cms.context import hints
-from cms.context.gate import MAX_TOPICS, Gate, Overlap
+from cms.context.gate import Gate, Overlap
 from cms.context.hints import Hint
 from cms.context.items import hint_item, worded
 from cms.context.request import Scene
 from cms.context.sieve import Sieve
 from cms.text import triggers
-from cms.text.stems import stems
-from cms.text.topics import subject_words, topics
 
 SAME_TASK = 0.55  # a likeness that speaks for itself
 SAME_TASK_TOPICS = 3
@@ -30,8 +28,7 @@ MIN_EXPECTED = 0.38  # the sum of the chances
 def offer_precedents(
     scene: Scene, sieve: Sieve, gate: Gate, overlaps: list[tuple[Hint, Overlap]]
 ) -> None:
-    routine = set(topics(gate.prompt, MAX_TOPICS)) - set(stems(subject_words(gate.prompt)).values())
-    subject = [stem for stem in gate.topics if stem not in routine]
+    subject = [stem for stem in gate.topics if stem not in gate.routine]
     rarity = {stem: gate.rarity(stem) for stem in gate.topics}
     length = sum(rarity[stem] ** 2 for stem in subject) ** 0.5 * gate.demand or 1
     turns = [(hint, overlap) for hint, overlap in overlaps if hint.kind == "turn"]

@@ -122,6 +122,4 @@ def _event_cues(weighed: Weighed, offer: Offer) -> dict[str, int]:
     cues = dict.fromkeys(offer.triggers, max(round(100 * weighed.confidence), 1))
     if (weight := cues.pop(triggers.BRIEFING, 0)) and weighed.status == "active":
         cues[triggers.in_briefing(weighed.belief.kind)] = weight
-    if offer.avoid and weighed.belief.kind == "fix":
-        cues[triggers.on_run(triggers.program_of(offer.avoid))] = round(100 * weighed.confidence)
     return cues

@@ -14,12 +14,10 @@ MAX_COMMAND_WORDS = 200
 
 
 def after_error(scene: Scene, sieve: Sieve) -> None:
-    from cms.text.signatures import complaints, signature
+    from cms.text.signatures import signatures
 
     request = scene.request
-    errors = dict.fromkeys(
-        filter(None, map(signature, complaints(request.error or request.suspected_error)))
-    )
+    errors = signatures(request.error or request.suspected_error)
     known = hints.triggered(scene.db, scene.project, list(map(triggers.on_error, errors)))
     if hint := remedy_among(known, request.command, bool(request.error)):
         text = f"This error has been met before: {hint.line} ({proof(hint, scene.now)})"

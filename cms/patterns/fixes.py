@@ -78,6 +78,8 @@ def _belief(evidence: Evidence, held: Evidence, passes: Evidence) -> Belief:
     offer = _offer(held, failing)
     if last.how == INSTEAD:
         offer.avoid = _dead_end(held, offer.command, passes)
+        if offer.avoid:  # it may begin with a launcher, which is what the hook sees first
+            offer.triggers.append(triggers.on_run(triggers.program_of(offer.avoid)))
     # The error is a tool's text, so it is shown to people and never injected.
     text, offer.text = (
         _WORDINGS[last.how].format(command=quoted(failing), error=shown, remedy=offer.line)

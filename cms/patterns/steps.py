@@ -60,6 +60,7 @@ def _is_query(program: str) -> bool:
     return program in _SERVICES or (program.isalpha() and program not in _WELL_KNOWN)
 
 
+@lru_cache(maxsize=1024)  # each failure before it asks, and so does each offer
 def all_steps(run: Run) -> list[Step]:
     """With the everyday steps that change something, in order. Those share the run's outcome,
     but only a pass is known to hold for each."""

@@ -49,22 +49,16 @@ class Trouble(NamedTuple):
 
 
 def troubles(session: Session) -> Iterator[Trouble]:
-    parsed: dict[str, list[Step]] = {}
-
-    def steps_of(run: Run) -> list[Step]:
-        if run.id not in parsed:
-            parsed[run.id] = [] if run.outcome == "not_run" else all_steps(run)
-        return parsed[run.id]
-
     for agent in dict.fromkeys(run.agent for run in session.runs if run.outcome == "failed"):
         runs = [run for run in session.runs if run.agent == agent]
         for at, run in enumerate(runs):
             if run.outcome != "failed" or runs_cms(run.command):
                 continue
-            if not (step := _blamed(run, steps_of(run))):
+            if not (step := _blamed(run, all_steps(run))):
                 continue
             following = runs[at + 1 : at + 1 + FOLLOWED_RUNS]
-            later = (each for run in following for each in steps_of(run))
+            ran = (each for each in following if each.outcome != "not_run")
+            later = (step for each in ran for step in all_steps(each))
             retry, between = _next_try(step, later)
             end = retry.run.at if retry else run.at
             error = cause(run.output)

@@ -1,7 +1,8 @@
 """Steer what cms believes: confirm, reject, decay and prune."""
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from cms import clock
 from cms.beliefs import lifecycle, review, upkeep
@@ -31,20 +32,27 @@ def reject(id: str) -> Json:
     return _decide(id, lifecycle.REJECTED)
 
 
-def _decide(id: str, verdict: str) -> Json:
+@contextmanager
+def _changing() -> Iterator[sqlite3.Connection]:
+    """One transaction on instincts that are up to date. Search follows it."""
     with exclusive(), database.opened() as db:
         learning.catch_up(db)
         with transaction(db):
-            table, n = resolve(db, id)
-            before = _instinct(db, "instincts.n", n) if table == "instincts" else {}
-            instinct = before.get("id") or _offered_for(db, table, n)
-            if instinct is None:
-                raise CmsError(f"{id} is no instinct. `cms instincts -d all` lists their ids.")
-            if before and before["decision"] == lifecycle.CONFIRMED and by_an_agent():
-                raise CmsError(f"A person confirmed {id}, so only a person can reject it.")
-            review.decide(db, instinct, verdict, clock.now())
-            learning.conclude(db)
+            yield db
         index.update_index(db)
+
+
+def _decide(id: str, verdict: str) -> Json:
+    with _changing() as db:
+        table, n = resolve(db, id)
+        before = _instinct(db, "instincts.n", n) if table == "instincts" else {}
+        instinct = before.get("id") or _offered_for(db, table, n)
+        if instinct is None:
+            raise CmsError(f"{id} is no instinct. `cms instincts -d all` lists their ids.")
+        if before and before["decision"] == lifecycle.CONFIRMED and by_an_agent():
+            raise CmsError(f"A person confirmed {id}, so only a person can reject it.")
+        review.decide(db, instinct, verdict, clock.now())
+        learning.conclude(db)
         # One that only its confirmation had kept is gone now.
         return _instinct(db, "instincts.id", instinct) or before | {"status": "retired"}
 
@@ -84,15 +92,12 @@ def _keep_up(
     dry_run: bool,
     pruned: bool,
 ) -> list[Json]:
-    with exclusive(), database.opened() as db:
-        learning.catch_up(db)
-        with transaction(db):
-            due = find(db, select_project(db, project))
-            found = [_instinct(db, "instincts.id", each.id) for each in due]
-            for instinct, each in zip(found, due, strict=True):
-                instinct["was"], instinct["confidence"] = instinct["confidence"], each.confidence
-            if not dry_run:
-                upkeep.apply(db, due, pruned=pruned)
-                learning.conclude(db)
-        index.update_index(db)
+    with _changing() as db:
+        due = find(db, select_project(db, project))
+        found = [_instinct(db, "instincts.id", each.id) for each in due]
+        for instinct, each in zip(found, due, strict=True):
+            instinct["was"], instinct["confidence"] = instinct["confidence"], each.confidence
+        if not dry_run:
+            upkeep.apply(db, due, pruned=pruned)
+            learning.conclude(db)
     return sorted(found, key=lambda instinct: (-instinct["was"], instinct["id"]))

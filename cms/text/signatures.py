@@ -34,6 +34,11 @@ def complaints(output: str) -> list[str]:
     return found if len(found) <= 2 * MAX_LINES else found[:MAX_LINES] + found[-MAX_LINES:]
 
 
+def signatures(output: str) -> list[str]:
+    """Of every line that may state an error, each once."""
+    return list(dict.fromkeys(filter(None, map(signature, complaints(output)))))
+
+
 def signature(line: str) -> str:
     """'' for a line that says too little."""
     kept: list[str] = []

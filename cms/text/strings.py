@@ -4,6 +4,11 @@
 MARK = "[REDACTED]"
 
 
+def word_table(**lists: str) -> dict[str, str]:
+    """Each word of these lists, with its list's name."""
+    return {word: name for name, listed in lists.items() for word in listed.split()}
+
+
 def valid_unicode(text: str) -> str:
     """Lone surrogates become U+FFFD; they could be neither stored nor printed."""
     if text.isascii():

@@ -1,6 +1,6 @@
 """The words that say what a prompt or a command is about."""
 
-from cms.text.stems import stems
+from cms.text.strings import word_table
 from cms.text.words import STOPWORDS, words
 
 # Words of any request to a coding agent. A fixed list serves a history of two sessions, whose
@@ -27,22 +27,18 @@ _ROUTINE = frozenset(
     switch create""".split()
 )
 # One word for what goes by several.
-_USUAL = {
-    other: usual
-    for usual, others in {
-        "lint": "linter linters",
-        "type": "typecheck typechecker typechecking",
-        "format": "fmt formatter",
-        "build": "compile rebuild",
-        "test": "specs suite retest",
-        "deploy": "ship redeploy deployment",
-        "start": "launch",
-        "database": "db",
-        "production": "prod",
-        "dependencies": "deps",
-    }.items()
-    for other in others.split()
-}
+_USUAL = word_table(
+    lint="linter linters",
+    type="typecheck typechecker typechecking",
+    format="fmt formatter",
+    build="compile rebuild",
+    test="specs suite retest",
+    deploy="ship redeploy deployment",
+    start="launch",
+    database="db",
+    production="prod",
+    dependencies="deps",
+)
 
 
 def _affirmed(found: list[str]) -> list[str]:
@@ -69,11 +65,10 @@ def topic_words(text: str, *, negated: bool = False) -> list[str]:
     return [w for w in dict.fromkeys(map(_USUAL.get, found, found)) if w[1:] and not w.isdigit()]
 
 
+def is_routine(word: str) -> bool:
+    return word in _ROUTINE
+
+
 def subject_words(text: str) -> list[str]:
     """The topic words that tell one piece of work from another."""
-    return [word for word in topic_words(text) if word not in _ROUTINE]
-
-
-def topics(text: str, limit: int) -> list[str]:
-    """The stems of the first topic words."""
-    return list(dict.fromkeys(stems(topic_words(text)[:limit]).values()))
+    return [word for word in topic_words(text) if not is_routine(word)]

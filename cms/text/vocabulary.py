@@ -1,9 +1,6 @@
 """What the names of programs, subcommands and tasks say about a command's purpose."""
 
-
-def _table(**names: str) -> dict[str, str]:
-    return {name: purpose for purpose, listed in names.items() for name in listed.split()}
-
+from cms.text.strings import word_table as _table
 
 # Programs with one purpose, unless SUBCOMMANDS says otherwise.
 PROGRAMS = _table(

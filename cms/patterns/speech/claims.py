@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cms.patterns.speech.opposites import exclude, opposites, with_settings_joined
 from cms.patterns.speech.tools import TOOLS
 from cms.text.stems import stems
+from cms.text.strings import word_table
 from cms.text.words import STOPWORDS
 
 _DECISIVE = frozenset(("before", "after", "without"))  # one of these changes a rule's meaning
@@ -16,24 +17,20 @@ _FILLER = (STOPWORDS - _DECISIVE) | frozenset(
     repository codebase code must need needs want like prefer dont thanks ok okay yourself itself
     first new whenever""".split()
 )
-_USUAL = {
-    other: usual
-    for usual, others in {
-        "add": "adding write writing put putting include including insert leave leaving",
-        "edit": "editing modify modifying change changing touch touching",
-        "format": "formatter formatters fmt",
-        "lint": "linter linters",
-        "database": "db",
-        "merge": "merges merged merging",
-        "rebase": "rebases rebased rebasing",
-        "venv": "virtualenv",
-        "pr": "prs",
-        "postgres": "postgresql",
-        "production": "prod",
-        "dependencies": "deps",
-    }.items()
-    for other in others.split()
-}
+_USUAL = word_table(
+    add="adding write writing put putting include including insert leave leaving",
+    edit="editing modify modifying change changing touch touching",
+    format="formatter formatters fmt",
+    lint="linter linters",
+    database="db",
+    merge="merges merged merging",
+    rebase="rebases rebased rebasing",
+    venv="virtualenv",
+    pr="prs",
+    postgres="postgresql",
+    production="prod",
+    dependencies="deps",
+)
 _WORD = re.compile(r"\w+[+#]*")
 _TYPO_FROM_CHARS = 6  # shorter words one letter apart are different words: npm and pnpm
 

@@ -105,7 +105,6 @@ class Rule(NamedTuple):
     choice: Choice | None = None  # if it is about what to use
 
 
-@lru_cache(maxsize=4096)  # `corrected_runs` asks again
 def may_hold_rule(lower: str) -> bool:
     found = lower.replace(",", " ").replace(".", " ").replace("!", " ").split()
     if not _CUE_WORDS.isdisjoint(found):
