@@ -12,9 +12,7 @@ MAX_FILES = 24
 SAID_SHARE = 0.8  # of a line's topics
 _NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _NEGATIONS = frozenset(("never", "not", "t", "dont", "no", "avoid", "stop"))
-_FRAMING = frozenset(
-    ("user", "said", "says", "decided", "asked", "lint", "rule", "keeps", "firing")
-)
+_FRAMING = frozenset(("user", "said", "says", "decided", "asked"))
 _STEM_CHARS = 5
 
 

@@ -118,6 +118,16 @@ def test_claude_md_silences_only_what_it_really_says(shop):
     assert len(context(project=str(shop))["items"]) == 1
 
 
+def test_a_rule_about_linting_is_not_silenced_by_a_line_about_commits(shop):
+    for session in sessions(cwd=shop):
+        session.prompt("always lint before you commit")
+    sync()
+    (shop / "CLAUDE.md").write_text("Sign each commit.")
+    assert "always lint" in context(project=str(shop))["text"]
+    (shop / "CLAUDE.md").write_text("Lint before each commit.")
+    assert "always lint" not in context(project=str(shop))["text"]
+
+
 def test_explain_gives_a_reason_for_and_against():
     proven("./deploy.sh --env staging", "Deploy to staging")
     sync()
