@@ -6,6 +6,7 @@ from cms import paths
 from cms.context.hints import Hint
 from cms.store.checkouts import lineage, spelling
 from cms.text.dead_ends import literal_words
+from cms.text.strings import decoded
 
 MAX_BYTES = 1 << 18  # of each file; the client warns of a far smaller one
 MAX_FILES = 24
@@ -34,8 +35,7 @@ class Instructions:
                 data = file.read(MAX_BYTES)
         except OSError:
             return False
-        encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8"
-        self.texts[path] = text = data.decode(encoding, "replace").lstrip("\ufeff")
+        self.texts[path] = text = decoded(data)
         for word in text.split() if "@" in text else ():
             if word.startswith("@") and word.rstrip(".,)").lower().endswith((".md", ".txt")):
                 name = os.path.expanduser(word[1:].rstrip(".,)").replace("\0", ""))

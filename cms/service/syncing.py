@@ -23,7 +23,6 @@ from cms.sync.projects import assign_projects, drop_empty_projects
 from cms.sync.sessions import settle_sessions
 from cms.text import outcomes
 
-WAIT_STEP_SECONDS = 0.02
 DERIVE_BYTES = (6 << 20, 20 << 20)  # the least and the most to read between two derivations
 
 
@@ -47,9 +46,7 @@ def exclusive(on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
     with database.explained():
         if (held := lock.try_lock()) is None:
             on_wait()
-        while held is None:
-            time.sleep(WAIT_STEP_SECONDS)
-            held = lock.try_lock()
+            held = lock.wait_for_lock()
     try:
         yield
     finally:

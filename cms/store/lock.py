@@ -7,13 +7,16 @@ lock for an open file, so a killed process leaves nothing behind.
 
 import os
 import sys
+import time
 
 from cms import paths
 
+WAIT_STEP_SECONDS = 0.02
 
-def try_lock() -> int | None:
+
+def try_lock(name: str = "sync") -> int | None:
     """The descriptor that holds the lock until it is closed, or None if another process has it."""
-    descriptor = paths.open_private(paths.state("sync.lock"), os.O_RDWR)
+    descriptor = paths.open_private(paths.state(f"{name}.lock"), os.O_RDWR)
     try:
         if sys.platform == "win32":
             import msvcrt
@@ -28,6 +31,12 @@ def try_lock() -> int | None:
         if isinstance(error, BlockingIOError | PermissionError):
             return None
         raise
+    return descriptor
+
+
+def wait_for_lock(name: str = "sync") -> int:
+    while (descriptor := try_lock(name)) is None:
+        time.sleep(WAIT_STEP_SECONDS)
     return descriptor
 
 

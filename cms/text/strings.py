@@ -22,3 +22,19 @@ def one_line(text: str, cap: int) -> str:
         return line
     cut = line.rfind(" ", cap // 2, cap)
     return line[: cut if cut > 0 else cap - 1] + "…"
+
+
+def decoded(data: bytes) -> str:
+    """A file as people save it: by its byte order mark, else UTF-8, else Windows-1252."""
+    if data[:4] in (b"\xff\xfe\0\0", b"\0\0\xfe\xff"):
+        return data.decode("utf-32", "replace")
+    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        return data.decode("utf-16", "replace")
+    data = data.removeprefix(b"\xef\xbb\xbf")
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        text = data.decode(errors="replace")
+        # One bad byte, or a cut through the last letter, does not make it another encoding.
+        is_utf8 = any(character > "\x7f" and character != "\ufffd" for character in set(text))
+        return text if is_utf8 else data.decode("cp1252", "replace")

@@ -1,0 +1,1 @@
+"""A database for each working tree, with the facts of each file. It can be rebuilt at will."""
