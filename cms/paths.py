@@ -37,6 +37,14 @@ def config() -> str:
     return os.path.join(data_folder(), "config.toml")
 
 
+def guard() -> str:
+    return os.path.join(data_folder(), "guard.json")
+
+
+def guard_spare() -> str:
+    return os.path.join(data_folder(), "guard.last-good.json")
+
+
 def state(*names: str) -> str:
     """A lock, log or cache. Nothing under this folder is needed to keep the memory."""
     return os.path.join(data_folder(), "state", *names)

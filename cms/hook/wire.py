@@ -1,43 +1,30 @@
-"""The client's side of the hook: one JSON event on stdin, one JSON answer on stdout.
-
-This uses the C half of the json module alone. The other half imports `re`, which would take
-longer than all the rest of the hook's work.
-"""
+"""The client's side of the hook: one JSON event on stdin, one JSON answer on stdout."""
 
 import os
-from _json import encode_basestring_ascii, make_scanner
+from _json import encode_basestring_ascii
 
+from cms.text.bare_json import first_value
 from cms.text.strings import valid_unicode
 
 MAX_EVENT_BYTES = 64 << 20
 # The fields that are read, by the object that holds them.
 _FIELDS = {
     "": "hook_event_name session_id cwd prompt source agent_id tool_name error is_interrupt",
-    "tool_input": "command file_path",
+    "tool_input": "command file_path notebook_path path pattern glob type -i",
     "tool_response": "stdout stderr",
 }
 
 
-class _Plain:
-    """What the scanner asks of a decoder."""
-
-    strict = False
-    object_hook = object_pairs_hook = None
-    parse_float = parse_constant = parse_int = str
-
-
 def read_event() -> dict[str, str]:
     """The event's text fields, as soon as it is whole: the client may keep the pipe open."""
-    scan = make_scanner(_Plain)  # type: ignore[arg-type]
     data = bytearray()
     while len(data) < MAX_EVENT_BYTES:
         chunk = os.read(0, 1 << 20)
         data += chunk
         if not chunk or chunk.rstrip().endswith(b"}"):
             try:
-                event = scan(data.decode(errors="replace").lstrip("\ufeff \t\r\n"), 0)[0]
-            except (StopIteration, ValueError, SystemError):
-                # SystemError: the scanner reports its errors through json.decoder.
+                event = first_value(data.decode(errors="replace"))[0]
+            except ValueError:
                 if chunk:
                     continue
                 break
@@ -54,7 +41,7 @@ def _text_fields(event: dict[str, object]) -> dict[str, str]:
         fields = event.get(holder) if holder else event
         for name in names.split():
             value = fields.get(name) if isinstance(fields, dict) else None
-            value = "true" if value is True and name == "is_interrupt" else value
+            value = "true" if value is True and name in ("is_interrupt", "-i") else value
             found[name] = valid_unicode(value) if isinstance(value, str) else ""
     return found
 
@@ -65,7 +52,10 @@ def write_answer(event_name: str, text: str) -> None:
 
 def write_denial(event_name: str, text: str) -> None:
     advice = "cms held this call back once. If it is right after all, run it again."
-    reason = f"{advice}\n{text}"
+    write_refusal(event_name, f"{advice}\n{text}")
+
+
+def write_refusal(event_name: str, reason: str) -> None:
     _write(hookEventName=event_name, permissionDecision="deny", permissionDecisionReason=reason)
 
 

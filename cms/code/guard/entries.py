@@ -1,0 +1,79 @@
+"""Rules and leases, as guard.json holds them. The hook reads these, so they are plain objects."""
+
+from cms import clock
+
+PROTECT, EXCLUDE = "protect", "exclude"
+# A lease is open if no rule stood in its way, and otherwise pending until it is approved.
+OPEN, PENDING, APPROVED = "open", "pending", "approved"
+ACTIONS = ("edit", "create", "move", "delete")
+_LAST_MOMENT = 200 * 365 * clock.DAY
+
+
+class Entry:
+    """The annotations are the file's format: each field must be there, with that type."""
+
+    id: str
+    root: str
+    path: str  # from the root
+    reason: str
+    created_at: int
+
+    def __init__(self, /, **fields: object) -> None:
+        vars(self).update(fields)
+
+    def flaw(self) -> str:
+        """What keeps it from being used, or ''."""
+        for name, wanted in (Entry.__annotations__ | type(self).__annotations__).items():
+            value = getattr(self, name, None)
+            if isinstance(value, list) and wanted == list[str]:
+                sound = all(isinstance(each, str) for each in value)
+            else:
+                sound = type(value) is wanted
+            if isinstance(value, int):
+                sound = sound and 0 <= value < _LAST_MOMENT
+            if not sound or (name in _CHOICES and value not in _CHOICES[name]):
+                return f'"{name}" is missing or wrong'
+        return ""
+
+    def as_json(self) -> dict[str, object]:
+        shared = {"id": self.id, "path": self.path, "reason": self.reason, "project": self.root}
+        return shared | {"time": clock.iso(self.created_at)}
+
+
+class Rule(Entry):
+    kind: str
+    glob: bool
+    hops: int
+    moved_to: list[str]  # later places of the path, where the rule holds as well
+    # These find the repository again, in a clone or after a move.
+    remote: str
+    first_commit: str
+
+    def as_json(self) -> dict[str, object]:
+        return super().as_json() | {"kind": self.kind, "hops": self.hops, "moved_to": self.moved_to}
+
+    def quoted(self) -> str:
+        """Its name and the user's reason, as every refusal and warning gives them."""
+        return f'rule {self.id} ({self.kind} {self.path}): "{self.reason}"'
+
+
+class Lease(Entry):
+    action: str
+    destination: str  # of a move, or ''
+    status: str
+    expires_at: int
+    duration: int
+
+    def as_json(self) -> dict[str, object]:
+        return super().as_json() | {
+            "action": self.action,
+            "destination": self.destination or None,
+            "status": self.status,
+            "expires": clock.iso(self.expires_at),
+        }
+
+    def has_expired(self) -> bool:
+        return self.expires_at <= clock.now()
+
+
+_CHOICES = {"kind": (PROTECT, EXCLUDE), "action": ACTIONS, "status": (OPEN, PENDING, APPROVED)}
