@@ -2,24 +2,51 @@
 
 from typing import NamedTuple
 
-from cms.code.facts import Fact
-from cms.code.parsing import grammars
+from cms.code.facts import DEFINITION, ENV, IMPORT, Fact
+from cms.code.parsing.grammars import GRAMMARS
 from cms.code.parsing.languages import language_of
 from cms.code.parsing.lines import line_facts
-from cms.code.parsing.syntax import syntax_facts
+from cms.code.parsing.reads import reads
+from cms.code.parsing.source import Source
+from cms.code.parsing.syntax import Walk
 
 
 class Outline(NamedTuple):
     parser: str  # "tree-sitter", "regex" or "none"
     facts: list[Fact]
-    damaged: bool  # the syntax tree has errors, so a definition may be missing
+    damaged: bool  # the grammar could not read all of it, so a definition may be missing
 
 
 def outline(path: str, text: str) -> Outline:
-    language = language_of(path, text)
-    if not language:
+    if not language_of(path):
         return Outline("none", [], False)
-    data = text.encode(errors="replace")
-    if language in grammars.GRAMMARS and (root := grammars.parse(language, data)):
-        return Outline("tree-sitter", syntax_facts(language, data, root), root.has_error)
-    return Outline("regex", line_facts(language, text), False)
+    source = Source(path, text)
+    if source.root is None:
+        facts = line_facts(source)
+        return Outline("regex", facts + _outside_reads(source, facts), source.language in GRAMMARS)
+    walk = Walk(source.language, source.data, source.root)
+    facts = walk.facts + walk.exports.facts(walk.facts)
+    damaged = source.root.has_error
+    if damaged or walk.unparsed:
+        facts += _missed(facts, line_facts(source), None if damaged else walk.unparsed)
+    return Outline("tree-sitter", facts + reads(source), damaged)
+
+
+def _missed(known: list[Fact], by_lines: list[Fact], within: list[range] | None) -> list[Fact]:
+    """What the line patterns add to a tree's facts, on these lines or on any."""
+    lines = within and {line for each in within for line in each}
+    modules = {fact.detail for fact in known if fact.kind == IMPORT}
+    taken = {fact.line for fact in known if fact.kind in (DEFINITION, IMPORT)}
+    return [
+        fact
+        for fact in by_lines
+        if fact.line not in taken
+        and (not lines or fact.line in lines)
+        and not (fact.kind == IMPORT and fact.detail in modules)
+    ]
+
+
+def _outside_reads(source: Source, facts: list[Fact]) -> list[Fact]:
+    """A shell script reads its own variables as it reads the environment's."""
+    set_at = {f.name: f.line for f in reversed(facts) if source.language == "shell"}
+    return [f for f in reads(source) if f.kind != ENV or f.line <= set_at.get(f.name, f.line)]

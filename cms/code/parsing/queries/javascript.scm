@@ -1,0 +1,3 @@
+; Adds to ecmascript.scm.
+
+(field_definition property: (_) @name value: (_)? @value) @variable
