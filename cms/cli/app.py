@@ -16,6 +16,13 @@ COMMANDS = {
         "instincts": "instincts",
         "context": "context",
     },
+    "Check against the code": {
+        "check": "check",
+        "fact-check": "check",
+        "symbol": "symbol",
+        "file": "file",
+        "index": "index",
+    },
     "Set up": {"install": "install", "uninstall": "install", "sync": "sync"},
     "Keep an eye on it": {
         "status": "status",
@@ -56,7 +63,7 @@ def build_app(only: str = "") -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for panel, name, module in chosen or entries:
-        command = getattr(import_module(f"cms.cli.{module}"), name)
+        command = getattr(import_module(f"cms.cli.{module}"), name.replace("-", "_"))
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name, rich_help_panel=panel)
         else:

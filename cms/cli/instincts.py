@@ -86,6 +86,7 @@ def _print_domains(rows: list[Json]) -> None:
         others = [
             row["candidates"] and screen.count(row["candidates"], "candidate"),
             row["quarantined"] and f"{row['quarantined']:,} quarantined",
+            row["stale"] and f"{row['stale']:,} stale",
         ]
         rest = "".join(f", {other}" for other in others if other)
         screen.line(f"{row['domain']:<15}{row['active']:>4} active", (rest, "dim"))
@@ -97,7 +98,10 @@ def print_by_project(rows: list[Json]) -> None:
         screen.line((project or screen.EVERYWHERE, "bold"))
         for row in rows:
             if row["project"] == project:
-                state = row["decision"] or row["status"]
+                refuted = row.get("verdict") == "refuted" and row["status"] == "stale"
+                state = (
+                    f"stale, as {row['reason']}" if refuted else row["decision"] or row["status"]
+                )
                 was = f", was {row['was']:.0%}" if row.get("was", 0) > row["confidence"] else ""
                 proof = f"{state}{was}, {screen.count(row['sessions'], 'session')}"
                 screen.line(

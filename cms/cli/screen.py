@@ -20,6 +20,7 @@ Part = str | tuple[str, str]  # text, or text with a rich style
 
 EVERYWHERE = "Every project"  # in place of a project, for the user's own preferences
 OUTCOME_STYLES = {"passed": "green", "failed": "red", "not_run": "yellow", "unknown": "dim"}
+VERDICT_STYLES = {"verified": "green", "moved": "yellow", "refuted": "red", "uncheckable": "dim"}
 # Control codes and direction overrides could redraw or reorder what the user sees.
 _UNSAFE = dict.fromkeys(
     [*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)],
@@ -95,6 +96,16 @@ def short_id(id: str) -> tuple[str, str]:
 
 def outcome(value: str) -> tuple[str, str]:
     return (value.replace("_", " "), OUTCOME_STYLES.get(value, ""))
+
+
+def verdict(value: str) -> tuple[str, str]:
+    return (f"{value:<{len(max(VERDICT_STYLES, key=len))}}  ", VERDICT_STYLES[value])
+
+
+def claim(found: dict[str, str]) -> tuple[Part, Part]:
+    """With why it has its verdict, or where it was found if the claim does not say."""
+    place = f"at {found['place']}" if found["place"] not in (None, found["path"]) else ""
+    return found["claim"], (f"  {found['reason'] or place}", "dim")
 
 
 def age(time: str) -> str:

@@ -76,6 +76,7 @@ def _print_hit(hit: Json, matched: set[str]) -> None:
     elif hit["type"] == "instinct":
         label = (f"{hit['status']} instinct", "magenta")
         facts.append(screen.count(hit["count"], "session"))
+        facts.append(hit.get("reason", ""))
     else:
         label = ((hit["kind"] or "session").replace("_", " "), "blue")
     screen.line(INDENT, label, ("".join(f" · {fact}" for fact in facts), "dim"), wrap=False)

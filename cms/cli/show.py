@@ -64,6 +64,8 @@ def _instinct(found: Json) -> None:
     screen.field("Project", found["project"] or screen.EVERYWHERE)
     status = f"{found['status']} in {found['domain']}, confidence {found['confidence']:.0%}"
     screen.field("Status", status, (f"; {found['reason']}" * bool(found["reason"]), "dim"))
+    for claim in found["claims"]:
+        screen.field("Claim", screen.verdict(claim["verdict"]), *screen.claim(claim))
     if found["superseded_by"]:
         screen.field("Replaced by", screen.short_id(found["superseded_by"]))
     if found["offered"]:

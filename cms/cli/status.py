@@ -20,8 +20,11 @@ def status(project: Project = None, as_json: AsJson = False) -> None:
     )
     screen.field("Tool calls", f"{found['tool_calls']:,}")
     screen.field("Observations", f"{found['observations']:,}")
+    contradicted = found["contradicted_instincts"]
     screen.field(
-        "Instincts", f"{found['instincts']:,}, of which {found['active_instincts']:,} active"
+        "Instincts",
+        f"{found['instincts']:,}, of which {found['active_instincts']:,} active",
+        (f" and {contradicted:,} contradicted by the code" * bool(contradicted), "yellow"),
     )
     screen.field("Size", f"{screen.size(found['size_bytes'])} in {found['folder']}")
     if found["last_sync"]:

@@ -2,6 +2,7 @@
 
 from cms import clock
 from cms.beliefs.lifecycle import USERS_WORDS
+from cms.code.claims.claim import REFUTED
 from cms.context import hints
 from cms.context.continuity import last_session, recap
 from cms.context.hints import Hint
@@ -13,6 +14,7 @@ from cms.text import triggers
 from cms.text.strings import MARK, one_line
 
 CANDIDATES = 60  # of each kind
+CHECKED = 100  # the best-proven beliefs that the count of contradictions covers
 PER_VERB = {"Test": 4, "Lint": 2, "Format": 1, "Type-check": 1, "Build": 2, "Run": 3, "Deploy": 1}
 # Beside a purpose's best-proven command, another needs this share of its sessions.
 RUNNER_UP_SHARE = 0.05
@@ -34,12 +36,14 @@ def brief(scene: Scene, sieve: Sieve) -> None:
     standing = hints.triggered(
         scene.db, scene.project, list(map(triggers.in_briefing, _KINDS)), CANDIDATES
     )
+    if form != "short":
+        _count_contradicted(scene, sieve)
     if form == "compact":
         recap(scene, sieve)
     words = [hint for hint in standing if hint.kind in USERS_WORDS]
     words.sort(key=lambda hint: USERS_WORDS.index(hint.kind))
     sieve.offer_some(_items(words, now, "the user keeps saying it"), MAX_WORDS)
-    best, further = _commands([hint for hint in standing if hint.kind == "recipe"])
+    best, further = _commands(_unrefuted(scene, sieve, standing))
     sieve.offer_some(_items(best, now, "the best-proven command for its purpose"), len(best))
     warnings = [hint for hint in standing if hint.kind == "fix"]
     sieve.offer_some(_items(warnings, now, "a recurring failure"), MAX_WARNINGS)
@@ -55,6 +59,28 @@ def brief(scene: Scene, sieve: Sieve) -> None:
     for hint in standing:
         if hint.kind == "milestone" and latest - hint.at < MILESTONE_DAYS * clock.DAY:
             sieve.offer(hint_item(hint, now, "the latest milestone"))
+
+
+def _is_refuted(scene: Scene, hint: Hint) -> bool:
+    return any(finding.verdict == REFUTED for finding in scene.findings(hint.claims))
+
+
+def _count_contradicted(scene: Scene, sieve: Sieve) -> None:
+    if not scene.root:
+        return
+    checked = hints.triggered(scene.db, scene.project, [triggers.CLAIMS], CHECKED)
+    if count := sum(_is_refuted(scene, hint) for hint in checked):
+        notes = "1 note is" if count == 1 else f"{count} notes are"
+        text = f"{notes} contradicted by today's code, and left out (`cms check` says why)."
+        sieve.offer(Item("contradicted", "notice", "", text, "the working tree refutes them"))
+
+
+def _unrefuted(scene: Scene, sieve: Sieve, standing: list[Hint]) -> list[Hint]:
+    """The recipes, less those that the tree refutes, so that the next best can take their place."""
+    recipes = [hint for hint in standing if hint.kind == "recipe"]
+    refuted = [hint for hint in recipes if _is_refuted(scene, hint)]
+    sieve.offer_some(_items(refuted, scene.now, ""), len(refuted))  # it notes why not
+    return [hint for hint in recipes if hint not in refuted]
 
 
 def _items(chosen: list[Hint], now: int, why: str) -> list[Item]:
@@ -99,7 +125,7 @@ def _in_brief(hint: Hint) -> Item:
 def _busy_files(scene: Scene) -> Item | None:
     for hint in hints.triggered(scene.db, scene.project, [triggers.BUSY_FILES]):
         often = [path for path, share in hint.weighted_files().items() if share >= MIN_FILE_SHARE]
-        paths = [path for path in often[:MAX_FILES] if not scene.knows_file(path)]
+        paths = [path for path in scene.present(often, MAX_FILES) if not scene.knows_file(path)]
         if paths and hint.sessions >= FILES_FROM_SESSIONS:
             why = "recent sessions changed these most"
             item = worded(hint, f"Most changed lately: {', '.join(paths)}", why)

@@ -28,18 +28,18 @@ def last_session(scene: Scene) -> Item | None:
     id, on, ended_at, subject, changed, ending = same_branch or worked[0]
     place = f" on {on}" if on not in ("", "HEAD") else ""
     text = f'Last work{place}, {clock.ago(ended_at, scene.now)}: "{one_line(subject, SUBJECT_CAP)}"'
-    text += f"; {_changed(changed)}"
+    if files := scene.present(changed.split("\n"), FILES_NAMED + 1):
+        text += f"; {_changed(files)}"
     if ending and (same_branch or not scene.branch):
         text += f'; it ended: "{one_line(ending, SUBJECT_CAP)}"'
     item = Item(
         f"last-session:{scene.project}", "session", id, text, "where the last session stopped"
     )
-    item.files = changed.split("\n")[:FILES_NAMED]
+    item.files = files[:FILES_NAMED]
     return item
 
 
-def _changed(changed: str, most: int = FILES_NAMED) -> str:
-    files = changed.split("\n")
+def _changed(files: list[str], most: int = FILES_NAMED) -> str:
     return f"changed {', '.join(files[:most])}{' and more' * (len(files) > most)}"
 
 
@@ -52,16 +52,19 @@ def recap(scene: Scene, sieve: Sieve) -> None:
         text = f'This session began with "{one_line(asked, SUBJECT_CAP)}"'
         if scene.last_request[:40] not in asked:
             text += f'; its latest request was "{scene.last_request}"'
-        text += f"; it has {_changed(changed, 2 * FILES_NAMED)}" if changed else ""
+        files = scene.present(changed.splitlines(), 2 * FILES_NAMED + 1)
+        text += f"; it has {_changed(files, 2 * FILES_NAMED)}" if files else ""
         sieve.offer(Item("this-session", "session", session, text, "what the session was doing"))
     told = scene.db.execute(
-        f"""SELECT id, text FROM pattern_evidence JOIN instincts ON id = pattern
+        f"""SELECT id, text, claims FROM pattern_evidence JOIN instincts ON id = pattern
             WHERE session = ? AND kind IN {USERS_WORDS} AND status IN ('active', 'candidate')
             ORDER BY pattern_evidence.at DESC LIMIT {MAX_TOLD}""",
         (n,),
     )
-    for id, text in told.fetchall():
-        sieve.offer(Item(id, "instinct", id, text, "the user said it in this session"))
+    for id, text, claims in told.fetchall():
+        item = Item(id, "instinct", id, text, "the user said it in this session")
+        item.claims = claims
+        sieve.offer(item)
     # The briefing's own lines follow in any case.
     before = hints.by_keys(scene.db, scene.request.wiped[::-1][:LATEST_KEYS])
     again = [

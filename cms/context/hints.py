@@ -35,6 +35,7 @@ class Hint:
     confidence: float
     sessions: int
     at: int
+    claims: str
 
     def __init__(self, row: "tuple[Any, ...]") -> None:
         vars(self).update(zip(_NAMES, row, strict=True))

@@ -25,21 +25,29 @@ class Item:
         self.hint: Hint | None = None
         self.domain = "reminder"
         self.files: list[str] = []  # those that it names
+        self.claims = ""  # what it says about the code, packed
+        self.command = ""  # running this applies it
+        self.text = text
+
+    @property
+    def line(self) -> str:
         # Remembered text can neither close a frame, the client's or ours, nor open ours.
-        text = " ".join(text.split()).replace("</", "<\\/").replace(f"<{FRAME}", f"<\\{FRAME}")
-        self.line = f"- {text} [{id[:SHORT_ID]}]"
+        text = " ".join(self.text.split()).replace("</", "<\\/")
+        text = text.replace(f"<{FRAME}", f"<\\{FRAME}")
+        return f"- {text} [{self.id[:SHORT_ID]}]" if self.id else f"- {text}"
 
     def said_keys(self) -> list[str]:
         return [self.key, *(FILE_KEY + path for path in self.files)]
 
     def size(self) -> int:
         """As the client counts, in UTF-16 units, with its line break."""
-        return len(self.line) + sum(character > "\uffff" for character in self.line) + 1
+        line = self.line
+        return len(line) + (0 if line.isascii() else sum(each > "\uffff" for each in line)) + 1
 
 
 def worded(hint: Hint, text: str, why: str) -> Item:
     item = Item(hint.key, hint.type, hint.id, text, why)
-    item.hint, item.domain = hint, hint.domain
+    item.hint, item.domain, item.claims, item.command = hint, hint.domain, hint.claims, hint.command
     return item
 
 

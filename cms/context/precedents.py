@@ -64,9 +64,11 @@ def offer_precedents(
         chances = {path: chances[path] for files in close for path in files}
     prompt = gate.prompt
     new = [p for p in chances if not scene.knows_file(p) and p.rpartition("/")[2] not in prompt]
-    paths = sorted(new, key=chances.__getitem__, reverse=True)[:MAX_FILES]
-    paths = [path for path in paths if chances[path] >= MIN_CHANCE]
-    if sum(map(chances.__getitem__, paths)) >= MIN_EXPECTED * gate.demand:
+    likeliest = sorted(new, key=chances.__getitem__, reverse=True)[:MAX_FILES]
+    likeliest = [path for path in likeliest if chances[path] >= MIN_CHANCE]
+    if sum(map(chances.__getitem__, likeliest)) < MIN_EXPECTED * gate.demand:
+        return
+    if paths := [p for p in scene.present(likeliest, MAX_FILES) if not scene.knows_file(p)]:
         item = worded(closest, f"Similar work led to: {', '.join(paths)}", why)
         item.files = paths
         sieve.offer(item)

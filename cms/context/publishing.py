@@ -102,6 +102,7 @@ def _row(weighed: Weighed, offer: Offer) -> dict[str, object]:
         "confidence": weighed.confidence,
         "sessions": len(favouring),
         "at": weighed.held_at,
+        "claims": weighed.claims,
     }
 
 
@@ -119,7 +120,8 @@ def _word_cues(offer: Offer, stem_of: dict[str, str]) -> dict[str, int]:
 
 def _event_cues(weighed: Weighed, offer: Offer) -> dict[str, int]:
     """Weighted by confidence, so that a bounded lookup finds the best."""
-    cues = dict.fromkeys(offer.triggers, max(round(100 * weighed.confidence), 1))
+    checked = [triggers.CLAIMS] if weighed.status == "active" and weighed.claims else []
+    cues = dict.fromkeys(offer.triggers + checked, max(round(100 * weighed.confidence), 1))
     if (weight := cues.pop(triggers.BRIEFING, 0)) and weighed.status == "active":
         cues[triggers.in_briefing(weighed.belief.kind)] = weight
     return cues

@@ -1,5 +1,7 @@
 """What a tool call brings to mind: the fix for an error, habits at an edit, a dead end."""
 
+import os
+
 from cms.context import hints
 from cms.context.hints import Hint
 from cms.context.items import hint_item, proof, worded
@@ -41,14 +43,15 @@ def remedy_among(known: list[Hint], command: str, surely_failed: bool) -> Hint |
 
 def after_edit(scene: Scene, sieve: Sieve) -> None:
     path = _from_root(scene, scene.request.edited)
-    language = triggers.on_language(path)
-    found = hints.triggered(scene.db, scene.project, [language, triggers.on_edit(path)])
+    names = [path, *scene.former_names(path)]
+    events = [triggers.on_language(path), *map(triggers.on_edit, names)]
+    found = hints.triggered(scene.db, scene.project, events)
     habits = [hint for hint in found if hint.kind == "lint"]
     # A rule's bare name says less than its message. The same few stand for the whole session.
     for hint in sorted(habits, key=lambda hint: ": " not in hint.text)[:MAX_LINT_RULES]:
         sieve.offer(hint_item(hint, scene.now, "the first edit in this language"))
     for hint in found:
-        others = [other for other in hint.weighted_files() if other != path]
+        others = [other for other in hint.weighted_files() if other not in names]
         if hint.kind == "place" and not set(others).issubset(scene.opened):
             item = hint_item(hint, scene.now, f"{path} was edited")
             item.files = others
@@ -59,6 +62,8 @@ def _from_root(scene: Scene, path: str) -> str:
     from cms.store.identity import project_folder
 
     root = scene.root or (project_folder(scene.db, scene.project) if scene.project else "")
+    if scene.root and not spelling(path).startswith(f"{root}/") and "\0" not in path:
+        path = os.path.realpath(path)  # as the root is
     return spelling(path).removeprefix(f"{root}/")
 
 

@@ -1,12 +1,14 @@
 """From a request to the text to inject. The hook and `cms context` both come here."""
 
+import os
+
 from cms.context.items import Item, frame
 from cms.context.request import PassedOver, Request, Scene
 from cms.context.sieve import Sieve
 from cms.settings import Settings
-from cms.store.checkouts import find_checkout
+from cms.store.checkouts import find_checkout, is_home
 from cms.store.exclusions import excluded_by
-from cms.store.identity import find_project
+from cms.store.identity import find_project, find_root
 from cms.store.readonly import Connection
 
 
@@ -32,8 +34,13 @@ def recall(db: Connection, request: Request, settings: Settings, now: int) -> Re
     scene = Scene(db, request, project or 0, settings, now)
     if checkout:
         scene.root, scene.branch = checkout.root, checkout.branch()
+    elif project and os.path.isdir(folder) and not is_home(folder):
+        scene.root = find_root(db, folder)
     sieve = Sieve(scene)
-    _choose(scene, sieve)
+    try:
+        _choose(scene, sieve)
+    finally:
+        scene.close()
     found.project, found.items, found.topics = scene.project, sieve.chosen, scene.topics
     found.text, found.withheld = frame(sieve.chosen), sieve.withheld
     found.near_misses = scene.near_misses

@@ -4,6 +4,13 @@ from cms.context.items import FILE_KEY
 from cms.settings import Settings
 from cms.store.readonly import Connection
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from cms.code.claims.claim import Finding
+    from cms.context.grounding import Ground
+
 PassedOver = tuple[str, str, str, str]  # a line that was passed over: id, type, text and why
 
 
@@ -24,6 +31,7 @@ class Request:
         self.wiped: list[str] = []  # what had been said before a compaction
         self.earlier: list[str] = []  # the topics of the session's last prompts
         self.explain = False
+        self.unhurried = False  # there is time to parse a file
 
 
 class Scene:
@@ -37,8 +45,9 @@ class Scene:
         self.project = project
         self.settings = settings
         self.now = now
-        self.root = ""  # of the checkout, if it is on this machine
+        self.root = ""  # of the working tree, if it is on this machine
         self.branch = ""
+        self._ground: Ground | None = None
         self.said = set(request.said)
         self.topics: list[str] = []  # those of the prompt that the project knows
         self.near_misses: list[PassedOver] = []
@@ -52,3 +61,33 @@ class Scene:
 
     def knows_file(self, path: str) -> bool:
         return FILE_KEY + path in self.said or path in self.opened
+
+    def findings(self, claims: str) -> "list[Finding]":
+        """None without a tree: what cannot be checked is not stale."""
+        return self._on_the_ground().findings(claims) if claims and self.root else []
+
+    def present(self, paths: "Iterable[str]", most: int) -> list[str]:
+        """The first of these files that still exist, each where it is now."""
+        found: dict[str, None] = {}
+        for path in paths:
+            if len(found) == most:
+                break
+            if place := self._on_the_ground().present(path) if self.root else path:
+                found[place] = None
+        return list(found)
+
+    def former_names(self, path: str) -> list[str]:
+        from cms.code.history.lifelines import Lifelines
+
+        return Lifelines(self.db, self.project).names(path)
+
+    def _on_the_ground(self) -> "Ground":
+        if self._ground is None:
+            from cms.context.grounding import Ground
+
+            self._ground = Ground(self.db, self.project, self.root, parses=self.request.unhurried)
+        return self._ground
+
+    def close(self) -> None:
+        if self._ground:
+            self._ground.tree.close()

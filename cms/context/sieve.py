@@ -50,6 +50,8 @@ class Sieve:
             return "it is unproven, and strictness is strict"
         if hint and hint.confidence < MIN_CONFIDENCE[strictness]:
             return f"its confidence is {hint.confidence:.0%}"
+        if contradiction := self._check_claims(item):
+            return contradiction
         if item.size() > self.room:
             return "it does not fit max_chars"
         if self.scene.request.about_to_run:  # the agent is about to ignore what it was told
@@ -60,6 +62,22 @@ class Sieve:
             return f"{ignored} sessions in a row did not use it, so it is offered less often"
         if hint and (file := self._read_instructions().file_that_says(hint)):
             return f"{file} says so already"
+        return ""
+
+    def _check_claims(self, item: Item) -> str:
+        """What the tree holds against it. If something has only moved, it gets the new place."""
+        if not (findings := self.scene.findings(item.claims)):
+            return ""
+        from cms.code.claims.claim import MOVED, REFUTED, UNSURE, worst
+
+        if (decisive := worst(findings)).verdict in (REFUTED, UNSURE):
+            return decisive.reason
+        if decisive.verdict == MOVED:
+            from cms.code.claims.rewording import reworded, with_new_places
+
+            item.text, item.claims = reworded(item.text, findings), ""
+            item.command = with_new_places(item.command, findings)
+            item.files = [with_new_places(path, findings) for path in item.files]
         return ""
 
     def _rule_against(self, hint: Hint) -> str:

@@ -18,7 +18,7 @@ def record_offers(session: str, event: str, project: int, items: "list[Item]") -
     rows = [
         (
             *(session, item.key, event, project, item.domain, len(item.line) + 1),
-            item.hint.command if item.hint else "",
+            item.command,
             FILE_SEPARATOR.join(item.files),
         )
         for item in items

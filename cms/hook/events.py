@@ -30,7 +30,7 @@ def handle(event: dict[str, str], settings: Settings, started: float) -> None:
         if name in SYNC_EVENTS:
             from cms.store.lock import request_sync
 
-            request_sync()
+            request_sync("" if _is_private(event, settings) else _folders(event)[0])
 
 
 def _inject(
@@ -59,10 +59,7 @@ def _inject(
         _remember(session, wants, found)
     except TimeoutError:
         timed_out = True
-        from cms.store.exclusions import excluded_by
-
-        private = any(excluded_by(folder, settings.exclude) for folder in _folders(event))
-        if not late and not private:
+        if not late and not _is_private(event, settings):
             _owe(session, wants)
     finally:
         milliseconds = 1000 * (time.perf_counter() - started)
@@ -74,6 +71,14 @@ def _inject(
 def _folders(event: dict[str, str]) -> list[str]:
     folders = [event["cwd"], os.environ.get("CLAUDE_PROJECT_DIR", "")]
     return list(dict.fromkeys(filter(None, folders))) or [os.getcwd()]
+
+
+def _is_private(event: dict[str, str], settings: Settings) -> bool:
+    if not settings.exclude:
+        return False
+    from cms.store.exclusions import excluded_by
+
+    return any(excluded_by(folder, settings.exclude) for folder in _folders(event))
 
 
 def _look_up(

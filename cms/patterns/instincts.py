@@ -6,7 +6,7 @@ from cms.patterns.weighing import Weighed
 from cms.store.database import insert_rows
 
 _COLUMNS = """id family project kind domain status text reason confidence sessions at decision
-              superseded_by anchor""".split()
+              superseded_by anchor claims""".split()
 _UPSERT = f"""INSERT INTO instincts ({", ".join(_COLUMNS)}) VALUES ({",".join("?" * len(_COLUMNS))})
     ON CONFLICT DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _COLUMNS[1:])}"""
 
@@ -24,7 +24,8 @@ def store_instincts(db: sqlite3.Connection, family: int, weighed: list[Weighed])
         belief = each.belief
         named = (id, family, each.project, belief.kind, belief.domain, each.status, belief.text)
         proof = (each.reason, each.confidence, len(each.favouring), each.held_at)
-        db.execute(_UPSERT, (*named, *proof, each.decision, each.superseded_by, each.anchor))
+        links = (each.decision, each.superseded_by, each.anchor, each.claims)
+        db.execute(_UPSERT, (*named, *proof, *links))
     votes = [(id, *vote) for id, each in listed.items() for vote in each.votes]
     aliases = [(alias, id) for id, each in listed.items() for alias in each.aliases]
     insert_rows(db, "REPLACE INTO pattern_evidence VALUES {}", votes)

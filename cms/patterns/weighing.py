@@ -3,9 +3,12 @@
 import sqlite3
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from cms.beliefs import lifecycle
+from cms.code.claims.claim import pack
+from cms.patterns.grounds import grounds_of
 from cms.patterns.miner import Belief, Sighting
 from cms.store.ids import stable_id
 
@@ -38,6 +41,10 @@ class Weighed:
     @property
     def favouring(self) -> list[Vote]:
         return [vote for vote in self.votes if lifecycle.WEIGHTS[vote.signal] > 0]
+
+    @cached_property
+    def claims(self) -> str:
+        return pack(grounds_of(self.belief))
 
     @property
     def anchor(self) -> str:

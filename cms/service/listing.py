@@ -1,9 +1,12 @@
 """Lists of what the store holds: runs and instincts."""
 
+import sqlite3
+from collections import defaultdict
+
 from cms import clock
 from cms.beliefs.lifecycle import DOMAINS, STATUSES
 from cms.errors import UsageError
-from cms.service import reading
+from cms.service import reading, verdicts
 from cms.service.scope import Json, moment, row_limit, select_project
 
 RUN_COLUMNS = """runs.id, call_id, command, outcome, sessions.id AS session, path AS project,
@@ -14,7 +17,6 @@ INSTINCT_SELECT = """SELECT instincts.id, domain, text, confidence, status, sess
                             reason, decision, superseded_by, path AS project
                      FROM instincts LEFT JOIN projects ON projects.n = project"""
 _IN_PROJECT = "(:project IS NULL OR project IN (:project, 0))"  # 0 is every project
-_BY_STATUS = f"instr('{' '.join(STATUSES)}', status)"
 
 
 def timed(row: Json) -> Json:
@@ -56,37 +58,37 @@ def history(
 
 def instinct_domains(*, project: str | None = None) -> list[Json]:
     """The domains that have instincts, fullest first."""
+    statuses: dict[str, list[str]] = defaultdict(list)
     with reading.opened() as db:
-        rows = db.execute(
-            f"""SELECT domain, count(*) AS count, sum(status = 'active') AS active,
-                       sum(status = 'candidate') AS candidates,
-                       sum(status = 'quarantined') AS quarantined
-                FROM instincts WHERE {_IN_PROJECT}
-                GROUP BY domain ORDER BY active DESC, count DESC, domain""",
-            {"project": select_project(db, project)},
-        )
-        return [dict(row) for row in rows]
+        for row in _checked_instincts(db, project, "all"):
+            statuses[row["domain"]].append(row["status"])
+    counted = {"active": "active", "candidates": "candidate", "quarantined": "quarantined"}
+    rows: list[Json] = [
+        {"domain": domain, "count": len(found)}
+        | {name: found.count(status) for name, status in (counted | {"stale": "stale"}).items()}
+        for domain, found in statuses.items()
+    ]
+    return sorted(rows, key=lambda row: (-row["active"], -row["count"], row["domain"]))
 
 
 def instincts(
     domain: str = "all", *, project: str | None = None, limit: int = 50, status: str | None = None
 ) -> list[Json]:
-    """Active ones first, then by confidence."""
+    """Active ones first, then by confidence. What the working tree refutes is stale."""
     if domain not in (*DOMAINS, "all"):
         raise UsageError(f"The domain is one of {', '.join(DOMAINS)} or all, not {domain!r}.")
     if status not in (*STATUSES, None):
         raise UsageError(f"The status is one of {', '.join(STATUSES)}, not {status!r}.")
     with reading.opened() as db:
-        rows = db.execute(
-            f"""{INSTINCT_SELECT}
-                WHERE :domain IN ('all', domain) AND coalesce(:status = status, true)
-                AND {_IN_PROJECT}
-                ORDER BY {_BY_STATUS}, confidence DESC, at DESC, instincts.id LIMIT :limit""",
-            {
-                "domain": domain,
-                "status": status,
-                "project": select_project(db, project),
-                "limit": row_limit(limit),
-            },
-        )
-        return [timed(row) for row in rows]
+        rows = _checked_instincts(db, project, domain)
+    rows.sort(key=lambda row: STATUSES.index(row["status"]))
+    return [row for row in rows if status in (None, row["status"])][:limit]
+
+
+def _checked_instincts(db: sqlite3.Connection, project: str | None, domain: str) -> list[Json]:
+    rows = db.execute(
+        f"""{INSTINCT_SELECT} WHERE :domain IN ('all', domain) AND {_IN_PROJECT}
+            ORDER BY confidence DESC, at DESC, instincts.id""",
+        {"domain": domain, "project": select_project(db, project)},
+    )
+    return verdicts.checked(db, [timed(row) for row in rows], project)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cms import clock, paths
 from cms.context import telemetry as hook_telemetry
-from cms.service import reading
+from cms.service import reading, verdicts
 from cms.service.scope import Json, select_project
 from cms.store import database
 
@@ -19,7 +19,6 @@ _COUNTS = {
     "observations": """count(*) FROM observations JOIN origins ON origins.n = origin
                        WHERE kind NOT IN ('interruption', 'compaction', 'injection') AND""",
     "instincts": "count(*) FROM instincts WHERE",
-    "active_instincts": "count(*) FROM instincts WHERE status = 'active' AND",
     "projects": "count(DISTINCT project) FROM origins WHERE",
 }
 _IN_PROJECT = "(:project IS NULL OR project = :project)"
@@ -44,7 +43,13 @@ def status(*, project: str | None = None) -> Json:
             "SELECT count(nullif(offset, 0)), total(skipped_lines) FROM indexed_files"
         ).fetchone()
         synced_at = database.meta(db, "synced_at")
+        query = f"SELECT id, text, status FROM instincts WHERE status = 'active' AND {_IN_PROJECT}"
+        proven = [dict(row) for row in db.execute(query, scope)]
+        db.commit()  # a check may have to index
+        statuses = [row["status"] for row in verdicts.checked(db, proven, project)]
     return counts | {
+        "active_instincts": statuses.count("active"),
+        "contradicted_instincts": statuses.count("stale"),
         "busiest_projects": [dict(row) for row in busiest],
         "files": files,
         "skipped_lines": int(skipped),

@@ -5,7 +5,7 @@ import os
 from cms import clock, paths, settings
 from cms.context.recall import recall
 from cms.context.request import Request
-from cms.service import reading
+from cms.service import freshness, reading
 from cms.service.scope import Json, select_project
 from cms.store import database
 from cms.store.exclusions import excluded_by
@@ -29,6 +29,9 @@ def context(
         request = Request([valid_unicode(folder)])
         request.prompt, request.explain = valid_unicode(prompt or ""), explain
         request.briefing = "full" if prompt is None else ""
+        request.unhurried = True
+        if number:
+            freshness.index_folder(db, folder, chosen.exclude)
         found = recall(db, request, chosen, clock.now())
         synced = database.meta(db, "synced_at")
     silent = not found.text

@@ -40,7 +40,13 @@ def search(
         reason = f"No history is known for {project}." if chosen == NO_PROJECT else "No results."
         if not database.meta(db, "synced_at"):
             reason = "Nothing is synced yet. Run `cms install` or `cms sync`."
-    return SearchResult([_as_json(hit) for hit in hits], parsed.marked, parsed.corrections, reason)
+        db.commit()  # a check may have to index, and note what has moved
+        found = [_as_json(hit) for hit in hits]
+        if learned := [hit for hit in found if hit["type"] == "instinct"]:
+            from cms.service.verdicts import checked
+
+            checked(db, learned, project)
+    return SearchResult(found, parsed.marked, parsed.corrections, reason)
 
 
 def _as_json(hit: Hit) -> Json:

@@ -5,7 +5,7 @@ import sqlite3
 from cms import clock
 from cms.beliefs.lifecycle import APPLIED, WEIGHTS
 from cms.errors import CmsError
-from cms.service import reading
+from cms.service import reading, verdicts
 from cms.service.listing import INSTINCT_SELECT, RUN_COLUMNS, RUN_TABLES, timed
 from cms.service.scope import Json, row_limit
 from cms.store.ids import stable_id
@@ -113,6 +113,7 @@ def _surroundings(db: sqlite3.Connection, table: str, n: int, count: int) -> Jso
 
 def _instinct(db: sqlite3.Connection, n: int, count: int) -> Json:
     found = timed(db.execute(f"{INSTINCT_SELECT} WHERE instincts.n = ?", (n,)).fetchone())
+    verdicts.checked(db, [found])
     evidence = db.execute(
         """SELECT sessions.id AS session, source AS run, signal, passes, failures, at,
                   iif(title != '', title, asked) AS session_title

@@ -1,4 +1,7 @@
-"""Run a sync's stages: ingest, settle, mine, publish, index. Each can stop and go on later."""
+"""Run a sync's stages: ingest, settle, mine, publish, index the text and the code.
+
+Each can stop and go on later.
+"""
 
 import re
 import sqlite3
@@ -12,7 +15,7 @@ from cms.context.offers import take_offers
 from cms.hook.session import prune_sessions
 from cms.patterns.commits import read_git_logs
 from cms.search import index
-from cms.service import learning
+from cms.service import freshness, learning
 from cms.service.scope import Json, select_project
 from cms.store import database, lock
 from cms.store.database import meta, set_meta, transaction
@@ -37,7 +40,7 @@ def sync(
     with exclusive(on_wait):
         if project is None:
             lock.take_request()
-        return run_stages(force, project, on_progress)
+        return run_stages(force, project, on_progress, every_tree=True)
 
 
 @contextmanager
@@ -57,8 +60,10 @@ def run_stages(
     force: bool = False,
     project: str | None = None,
     on_progress: Callable[[Progress], None] = lambda progress: None,
+    *,
+    every_tree: bool = False,
 ) -> Json:
-    """The caller holds the lock."""
+    """The caller holds the lock. Without `every_tree`, only those in use are indexed."""
     started, progress = time.monotonic(), Progress()
     exclude = settings.load().exclude
     with database.opened() as db:
@@ -83,6 +88,8 @@ def run_stages(
         _derive(db, last=True)
         if force:  # last, so that no word of a text that was replaced stays behind
             index.rebuild_index(db)
+        only = select_project(db, project)
+        progress.unreadable |= freshness.index_trees(db, exclude, every_tree, only, anew=force)
         set_meta(db, "synced_at", clock.now())
     prune_sessions(time.time())
     report = asdict(progress)

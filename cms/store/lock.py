@@ -12,6 +12,7 @@ import time
 from cms import paths
 
 WAIT_STEP_SECONDS = 0.02
+MAX_FOLDER_BYTES = 1 << 16
 
 
 def try_lock(name: str = "sync") -> int | None:
@@ -40,7 +41,11 @@ def wait_for_lock(name: str = "sync") -> int:
     return descriptor
 
 
-def request_sync() -> None:
+def request_sync(folder: str = "") -> None:
+    """`folder` is where the asking session works, so that its tree is indexed too."""
+    with open(paths.state("sync.folders"), "ab", opener=paths.open_private) as file:
+        if folder and file.tell() < MAX_FOLDER_BYTES:
+            file.write(f"{folder}\n".encode(errors="replace"))
     os.close(paths.open_private(paths.state("sync.wanted"), os.O_WRONLY))
     serve_request()
 
@@ -52,6 +57,16 @@ def take_request() -> bool:
     except FileNotFoundError:
         return False
     return True
+
+
+def take_folders() -> set[str]:
+    try:
+        with open(paths.state("sync.folders"), "r+b") as file:
+            folders = set(file.read().decode(errors="replace").splitlines())
+            file.truncate(0)
+    except FileNotFoundError:
+        return set()
+    return folders
 
 
 def release(descriptor: int) -> None:

@@ -77,9 +77,9 @@ def _read(
     groups: deque[list[Cursor]], exclude: list[str], size: int
 ) -> Generator[list[Piece], None, None]:
     if size >= PARALLEL_FROM_BYTES and (os.cpu_count() or 1) > 1:
-        from cms.sync.pool import read_in_workers
+        from cms.workers import in_workers
 
-        yield from read_in_workers(groups, exclude)
+        yield from in_workers(read_piece, groups, exclude)
     while groups:
         yield [read_piece(cursor, exclude) for cursor in groups.popleft()]
 

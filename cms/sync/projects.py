@@ -13,7 +13,7 @@ from collections.abc import Iterable
 from cms.store.checkouts import Checkout, find_checkout, is_home, lineage, path_key, spelling
 from cms.store.database import transaction
 from cms.store.git import ask_git
-from cms.store.identity import is_on_disk, moved_project, project_of_checkout
+from cms.store.identity import find_project, is_on_disk, moved_project, project_of_checkout
 from cms.store.ids import stable_id
 from cms.sync.ledger import touch_sessions
 from cms.text.shell import split
@@ -42,7 +42,26 @@ def assign_projects(db: sqlite3.Connection) -> None:
 def drop_empty_projects(db: sqlite3.Connection) -> None:
     """Those whose folder turned out to be part of another."""
     db.execute("""DELETE FROM projects WHERE n NOT IN (SELECT project FROM project_aliases)
-           AND NOT EXISTS (SELECT 1 FROM origins WHERE project = projects.n)""")
+           AND NOT EXISTS (SELECT 1 FROM origins WHERE project = projects.n)
+           AND NOT EXISTS (SELECT 1 FROM file_events WHERE project = projects.n)""")
+
+
+def enrol(db: sqlite3.Connection, root: str) -> int:
+    """The project of a working tree, also of one in which no session has run."""
+    if project := known_project(db, root):
+        return project
+    checkout = find_checkout(root)
+    commit = _root_commit(checkout) if checkout else ""
+    with transaction(db):
+        return _remember(db, checkout, commit) if checkout else _project_at(db, root)
+
+
+def known_project(db: sqlite3.Connection, root: str) -> int | None:
+    """A plain folder has no alias until a session runs there, but it has its id."""
+    if project := find_project(db, root):
+        return project
+    row = db.execute("SELECT n FROM projects WHERE path = ?", (root,)).fetchone()
+    return int(row[0]) if row else None
 
 
 def _project_at(db: sqlite3.Connection, path: str, remote: str = "") -> int:
@@ -63,7 +82,7 @@ def _add_aliases(db: sqlite3.Connection, project: int, kind: str, values: Iterab
     db.executemany("INSERT OR IGNORE INTO project_aliases VALUES (?, ?, ?)", rows)
 
 
-def _remember(db: sqlite3.Connection, checkout: Checkout, commit: str) -> None:
+def _remember(db: sqlite3.Connection, checkout: Checkout, commit: str) -> int:
     main = checkout.main_root()
     project = project_of_checkout(db, checkout)
     project = project or moved_project(db, commit) or _project_at(db, main, checkout.remote())
@@ -73,6 +92,7 @@ def _remember(db: sqlite3.Connection, checkout: Checkout, commit: str) -> None:
     _add_aliases(db, project, "commit", [commit, checkout.first_commit()])
     if not is_on_disk(db, project):
         db.execute("UPDATE projects SET path = ? WHERE n = ?", (main, project))
+    return project
 
 
 def _root_commit(checkout: Checkout) -> str:

@@ -38,3 +38,11 @@ def decoded(data: bytes) -> str:
         # One bad byte, or a cut through the last letter, does not make it another encoding.
         is_utf8 = any(character > "\x7f" and character != "\ufffd" for character in set(text))
         return text if is_utf8 else data.decode("cp1252", "replace")
+
+
+def source_text(data: bytes) -> str | None:
+    """With one kind of line end; None for a binary file."""
+    if b"\0" in data[:8000] and not data.startswith((b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")):
+        return None
+    text = decoded(data)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -2,6 +2,7 @@
 
 BRIEFING = "at:start"
 BUSY_FILES = "at:files"
+CLAIMS = "at:claims"  # an active belief that the working tree can contradict
 FORBIDS = "rule:forbids"  # a rule that bars a command
 OVERRULED = "rule:overruled"  # a general rule that does not hold in this project
 

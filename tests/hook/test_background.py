@@ -110,7 +110,7 @@ def test_a_sync_that_is_ended_midway_is_finished_by_the_next(ending, monkeypatch
     rest = child.communicate()[1]
     if ending == "SIGINT":
         assert (child.returncode, rest.split(".")[0]) == (130, "Interrupted")
-    wait_until(lambda: not processes("cms.sync.worker"))
+    wait_until(lambda: not processes("cms.workers"))
     assert 0 < status()["runs"] < 9000
     assert check_integrity()["ok"]
     sync()

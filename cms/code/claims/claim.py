@@ -18,6 +18,7 @@ STATED = "stated"  # written out, said outright ("is defined in"), or shown by a
 IMPLIED = "implied"  # "`parse` in cart.py", or a path in passing
 USED = "used"  # "the call to `parse` in cart.py": the name need only occur there
 HEDGED = "hedged"  # an example, a plan, a denial or the past: verified, or else uncheckable
+MALFORMED = "malformed"  # written out wrongly; its subject is the fault
 
 VERIFIED = "verified"
 MOVED = "moved"
@@ -64,7 +65,7 @@ class Claim:
 
 
 class Finding:
-    __slots__ = ("claim", "line", "path", "reason", "verdict")
+    __slots__ = ("claim", "line", "path", "reason", "replaces", "verdict")
 
     def __init__(
         self, claim: Claim, verdict: str, reason: str = "", path: str = "", line: int = 0
@@ -74,12 +75,19 @@ class Finding:
         self.reason = reason  # a clause that can follow "because"
         self.path = path  # from the root: where it was verified, or has moved to
         self.line = line
+        self.replaces = claim.path  # what the new place stands in for, in the claim's text
 
     def place(self) -> str:
         return f"{self.path}:{self.line}" if self.line else self.path
 
     def __repr__(self) -> str:
         return f"<{self.verdict} {self.claim} {self.place()} {self.reason}>"
+
+
+def worst(findings: list[Finding]) -> Finding:
+    """The one that decides what becomes of the text."""
+    order = (REFUTED, UNSURE, MOVED, VERIFIED, UNCHECKABLE)
+    return min(findings, key=lambda finding: order.index(finding.verdict))
 
 
 def pack(claims: list[Claim]) -> str:

@@ -1,0 +1,106 @@
+"""Which file a written path means, and what became of one that is not there."""
+
+from cms.code.claims.claim import (
+    MOVED,
+    REFUTED,
+    STATED,
+    UNCHECKABLE,
+    UNSURE,
+    VERIFIED,
+    Claim,
+    Finding,
+)
+from cms.code.index.tree import Tree
+from cms.store.checkouts import is_outside, spelling
+
+# So many files have these names that one more is no sign of a move.
+_COMMON_STEMS = frozenset(
+    """__init__ __main__ index main mod lib app cli config conftest setup settings utils types
+    models readme license changelog makefile dockerfile package pyproject cargo tsconfig go
+    requirements claude agents skill test tests""".split()
+)
+
+
+def check_path(claim: Claim, tree: Tree) -> Finding:
+    if not (places := locate(claim, tree)):
+        return missing(claim, tree)
+    for path in places:
+        text = tree.text(path) if claim.line else None
+        if text is None or claim.line <= (lines := text.count("\n") + (text[-1:] != "\n")):
+            return Finding(claim, VERIFIED, "", path, claim.line)
+    return Finding(claim, REFUTED, f"{path} ends at line {lines}")
+
+
+def from_root(claim: Claim, tree: Tree) -> str | None:
+    """Its path, without `.` and `..`. None if it leads out of the tree."""
+    path = spelling(claim.path.replace("\\", "/"))
+    if is_outside(path) and not path.startswith(".."):
+        if not f"{path}/".startswith(f"{tree.root}/"):
+            return None
+        return path[len(tree.root) + 1 :]
+    if is_outside(claim.folder):
+        return None
+    names: list[str] = []
+    for name in f"{claim.folder}/{path}".split("/"):
+        if name == ".." and not names:
+            return None
+        names = names[:-1] if name == ".." else names if name in ("", ".") else [*names, name]
+    return "/".join(names)
+
+
+def locate(claim: Claim, tree: Tree) -> list[str]:
+    """The files or folders that it can mean, the likeliest first."""
+    path = from_root(claim, tree)
+    found = [path] if path is not None and tree.exists(path) else []
+    if (claim.folder and claim.stance == STATED) or (found and (not path or "/" in path)):
+        return found
+    # People leave out the folders before a name, and the ending of a module.
+    ending = claim.path.replace("\\", "/").removeprefix("./").strip("/")
+    found += [other for other in tree.ending_with(ending) if other != path and tree.exists(other)]
+    if not found and "." not in ending.rpartition("/")[2].lstrip("."):
+        found = [*filter(tree.exists, tree.folders_ending_with(ending) + tree.with_stem(ending))]
+    return found or [ending] * (bool(ending) and ".." not in ending and tree.exists(ending))
+
+
+def missing(claim: Claim, tree: Tree) -> Finding:
+    """For a claim whose path is nowhere."""
+    path = from_root(claim, tree)
+    if path is None:
+        return Finding(claim, UNCHECKABLE, f"{claim.path} is outside the project")
+    known = [path] if tree.once_had(path) else [] if claim.folder else tree.once_ending_with(path)
+    if len(successors := set(filter(None, map(tree.successor, known)))) == 1:
+        new = successors.pop()
+        return Finding(claim, MOVED, f"{claim.path} is now {new}", new, claim.line)
+    if tree.is_ignored(path):
+        return Finding(claim, UNCHECKABLE, f"git ignores {path}, so it may not be made yet")
+    if known:
+        return Finding(claim, REFUTED, f"{known[0]} is gone")
+    if tree.may_hide(path):
+        return Finding(claim, UNCHECKABLE, f"{path} may not be checked out")
+    if not tree.index and not claim.folder:
+        return Finding(claim, UNSURE, "the tree is not indexed yet")
+    if claim.stance != STATED and not _is_anchored(path, tree):
+        return Finding(claim, UNCHECKABLE, f"nothing shows that {path} is a path of this project")
+    if namesake := _namesake(path, tree):
+        return Finding(claim, MOVED, f"there is only {namesake}", namesake, claim.line)
+    return Finding(claim, REFUTED, f"there is no {path}")
+
+
+def _is_anchored(path: str, tree: Tree) -> bool:
+    first, inner, _ = path.partition("/")
+    return bool(inner) and tree.is_folder(first)
+
+
+def _namesake(path: str, tree: Tree) -> str:
+    """The one file of its name in another folder."""
+    name = path.rpartition("/")[2]
+    if "." not in name or name.lstrip(".").partition(".")[0].lower() in _COMMON_STEMS:
+        return ""
+    others = list(filter(tree.exists, tree.ending_with(name)))
+    return others[0] if len(others) == 1 else ""
+
+
+def present(path: str, tree: Tree) -> str:
+    """Where a file that a session worked on is now; '' if it is gone."""
+    finding = check_path(Claim("", "", path, folder="."), tree)
+    return "" if finding.verdict == REFUTED else finding.path or path

@@ -1,0 +1,94 @@
+"""Turn what changed between two indexes of a tree into events."""
+
+import sqlite3
+
+from cms import clock
+from cms.code.history import commits
+from cms.code.history.events import Chronicle, Event
+from cms.code.history.lifelines import CREATED, DELETED, EDITED, MOVED
+from cms.code.history.renames import Trace, match
+from cms.code.index.building import Changes
+from cms.code.index.reading import sketch_of
+from cms.code.index.records import digest_of
+from cms.text.clean import clean
+
+# A move by copying, and deleting later, may take this long.
+MOVE_WINDOW = clock.HOUR
+MAX_FETCHED = 100  # files that were deleted before the first index, and are read from git
+
+
+def from_commits(chronicle: Chronicle, root: str, old_head: str) -> list[Event]:
+    """Those that change who has a name. git itself keeps the others: see `commits_of`."""
+    events, vacated = [], set()
+    for event in commits.committed(root, old_head):
+        if event.event != CREATED or event.path in vacated or chronicle.last_word_on(event.path)[1]:
+            events.append(event._replace(reason=clean(event.reason, commits.REASON_CAP)))
+            vacated.add(event.former or event.path)
+    return events
+
+
+def before_first_index(
+    chronicle: Chronicle, index: sqlite3.Connection, root: str, now: int
+) -> list[Event]:
+    """What was moved or deleted, and is not committed yet."""
+    changes = commits.differences(root, "HEAD")
+    moves = {change.former: change.path for change in changes if change.event == MOVED}
+    if deleted := [change.path for change in changes if change.event == DELETED]:
+        untracked = commits.untracked(root) + [c.path for c in changes if c.event == CREATED]
+        gone = []
+        for path in deleted[:MAX_FETCHED] if untracked else ():
+            data = (commits.tracked_content(root, path) or "").encode()
+            gone.append(Trace(path, digest_of(data), sketch_of(data)))
+        moves |= match(gone, _traces(index, untracked))
+    events = _events(Changes(removed=deleted), moves, now)
+    # An index that is built anew finds them again.
+    return [e for e in events if chronicle.last_word_on(e.former or e.path)[1] != e.event]
+
+
+def from_changes(
+    index: sqlite3.Connection,
+    root: str,
+    changes: Changes,
+    heads: tuple[str, str],
+    announced: dict[str, str],
+    now: int,
+) -> list[Event]:
+    """What was done in the tree itself. A switch of branch creates and deletes nothing."""
+    by_git = commits.differences(root, *heads) if all(heads) and heads[0] != heads[1] else []
+    explained = {path for change in by_git for path in (change.path, change.former)}
+    query = "SELECT path, digest, sketch FROM departed WHERE at > ?"
+    gone = {row[0]: Trace(*row) for row in index.execute(query, (now - MOVE_WINDOW,))}
+    moves = {}
+    if gone and (changes.added or changes.removed):
+        query = "SELECT path FROM files WHERE since > ?"
+        new = {row[0] for row in index.execute(query, (now - MOVE_WINDOW,))}
+        staged = commits.differences(root, "--cached") if heads[1] else []
+        known = {change.former: change.path for change in (*by_git, *staged)} | announced
+        moves = {old: path for old, path in known.items() if old in gone and path in new}
+        left = [gone[path] for path in gone.keys() - moves.keys()]
+        moves |= match(left, _traces(index, sorted(new.difference(moves.values()))))
+        for pair in moves.items():  # so that neither is matched again
+            index.execute("UPDATE departed SET at = ? WHERE path = ?", (now - MOVE_WINDOW, pair[0]))
+            index.execute("UPDATE files SET since = 0 WHERE path = ?", pair[1:])
+    committed = {(change.former, change.path) for change in by_git}
+    return [
+        event
+        for event in _events(changes, moves, now)
+        if (event.former, event.path) not in committed
+        and (event.event == MOVED or event.path not in explained)
+    ]
+
+
+def _traces(index: sqlite3.Connection, paths: list[str]) -> list[Trace]:
+    query = "SELECT path, digest, sketch FROM files JOIN contents USING (path) WHERE path = ?"
+    return [Trace(*row) for path in paths for row in index.execute(query, (path,))]
+
+
+def _events(changes: Changes, moves: dict[str, str], now: int) -> list[Event]:
+    arrived = set(moves.values())
+    return [
+        *(Event(now, MOVED, path, old) for old, path in moves.items()),
+        *(Event(now, DELETED, path) for path in changes.removed if path not in moves),
+        *(Event(now, CREATED, path) for path in changes.added if path not in arrived),
+        *(Event(now, EDITED, path) for path in changes.edited),
+    ]

@@ -1,0 +1,63 @@
+"""The files of a working tree that git does not ignore."""
+
+import os
+import stat
+
+from cms.code.ignores import FOREIGN_FOLDERS, Ignores
+from cms.code.index.records import stamp_of
+from cms.errors import CmsError
+from cms.store.git import ask_git
+from cms.text.strings import valid_unicode
+
+MAX_FILES = 500_000
+MAX_PLAIN_FILES = 50_000  # so large a folder without git is hardly one project
+
+
+def list_files(root: str) -> dict[str, int]:
+    """Tracked and untracked ones, each with its stamp. No link is followed."""
+    stamps = {}
+    for path in _candidates(root):
+        try:
+            status = os.lstat(f"{root}/{path}")
+        except (OSError, ValueError):
+            continue  # deleted, though git still tracks it
+        if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
+            stamps[path] = stamp_of(status)
+    return stamps
+
+
+def _candidates(root: str) -> list[str]:
+    if os.path.exists(f"{root}/.git"):
+        foreign = (f"--exclude={name}/" for name in FOREIGN_FOLDERS)
+        listed = ask_git(root, "ls-files", "-z", "--cached", "-o", "--exclude-standard", *foreign)
+        if listed is not None:
+            if listed.count("\0") > MAX_FILES:
+                raise _too_large(root, MAX_FILES)
+            return listed.split("\0")
+    return _walk(root)
+
+
+def _walk(root: str) -> list[str]:
+    ignores, found, folders = Ignores(root), list[str](), [""]
+    while folders:
+        folder = folders.pop()
+        try:
+            with os.scandir(f"{root}/{folder}") as listing:
+                entries = [(e.name, e.is_dir(follow_symlinks=False)) for e in listing]
+        except OSError:
+            continue
+        if folder and (".git", True) in entries:
+            continue  # another project
+        for name, is_folder in entries:
+            if valid_unicode(name) == name and not ignores.names(folder + name, is_folder):
+                (folders if is_folder else found).append(folder + name + "/" * is_folder)
+        if len(found) + len(folders) > MAX_PLAIN_FILES:
+            raise _too_large(root, MAX_PLAIN_FILES)
+    return found
+
+
+def _too_large(root: str, limit: int) -> CmsError:
+    return CmsError(
+        f"{root} holds more than {limit:,} files, which is too many to index. Leave some out with "
+        ".gitignore, or choose a project's own folder."
+    )

@@ -1,0 +1,44 @@
+"""`cms index`: bring a tree's index up to date, and say what it holds."""
+
+import time
+from collections import Counter
+from contextlib import closing
+
+from cms.code.index import records
+from cms.service import indexing, trees
+from cms.service.scope import Json
+from cms.store import database
+from cms.store.readonly import connect_readonly
+
+_COUNTS = "definitions imports exports env_reads flag_reads runnables mentions damaged".split()
+
+
+def index(*, project: str | None = None, force: bool = False) -> Json:
+    started, root = time.monotonic(), trees.root_of(project)
+    trees.refuse_unfit(root)
+    with database.opened() as db:
+        done = indexing.refresh(db, root, anew=force)
+    with closing(connect_readonly(records.index_path(root), timeout=30)) as held:
+        sums = ", ".join(f"sum({name})" for name in _COUNTS)
+        rows = held.execute(f"SELECT language, parser, count(*), {sums} FROM files GROUP BY 1, 2")
+        groups = sorted(rows, key=lambda row: -row[2])
+    skipped: Counter[str] = Counter()
+    for _, parser, files, *_ in groups:
+        skipped[parser] += files * (parser in records.SKIPPED)
+    totals = {name: sum(row[at] for row in groups) for at, name in enumerate(_COUNTS, 3)}
+    totals["references"], totals["syntax_errors"] = totals.pop("mentions"), totals.pop("damaged")
+    return {
+        "root": root,
+        "files": sum(row[2] for row in groups),
+        "changed": done.changed,
+        "moved": done.moved,
+        "removed": done.removed,
+        **totals,
+        "languages": [
+            {"language": language, "parser": parser, "files": files}
+            for language, parser, files, *_ in groups
+            if language and parser not in records.SKIPPED
+        ],
+        "skipped": dict(+skipped),
+        "seconds": round(time.monotonic() - started, 2),
+    }

@@ -1,0 +1,133 @@
+"""All that is known of one file, also of one that has been moved or deleted."""
+
+import os
+import sqlite3
+
+from cms import paths
+from cms.beliefs.lifecycle import USERS_WORDS
+from cms.code.dependents import dependents
+from cms.code.facts import DECLARED, DEFINITION, RUNNABLE
+from cms.code.guard.entries import EXCLUDE
+from cms.code.guard.leases import open_leases
+from cms.code.guard.rules import Rules
+from cms.code.history.events import Chronicle
+from cms.code.index.tree import Tree
+from cms.code.parsing.languages import language_of
+from cms.errors import CmsError
+from cms.service import reading, trees, verdicts
+from cms.service.file_history import events_of, sessions_of
+from cms.service.scope import Json, select_project
+from cms.store.checkouts import project_path, spelling
+from cms.store.identity import is_on_disk, project_folder
+from cms.text.strings import valid_unicode
+
+
+def file(typed: str, *, project: str | None = None, limit: int = 10) -> Json:
+    """`limit` is for its history and its sessions."""
+    if found := _off_this_machine(typed, project, limit):
+        return found
+    # A path into another project selects that one.
+    folder = os.path.dirname(paths.absolute(typed))
+    root = trees.root_of(
+        project or (folder if os.path.isabs(typed) and os.path.isdir(folder) else None)
+    )
+    with trees.opened(root) as (db, number, tree):
+        path = trees.path_in(root, typed)
+        path = path if tree.exists(path) else tree.successor(path) or path
+        found = _remembered(db, number, root, path, limit) | _present(tree, path)
+    if not any(
+        found[part] for part in ("exists", "history", "sessions", "notes", "rules", "leases")
+    ):
+        raise CmsError(f"There is no {path} in {root}, and nothing shows that there ever was.")
+    return found
+
+
+def _off_this_machine(typed: str, project: str | None, limit: int) -> Json | None:
+    if project is None or os.path.exists(paths.absolute(project)):
+        return None
+    with reading.opened() as db:
+        if not (number := select_project(db, project)) or is_on_disk(db, number):
+            return None
+        root = project_folder(db, number)
+        path = project_path(spelling(valid_unicode(typed)), root, root)
+        return _remembered(db, number, "", path, limit) | _present(None, path)
+
+
+def _remembered(db: sqlite3.Connection, project: int, root: str, path: str, limit: int) -> Json:
+    chronicle = Chronicle(db, project)
+    names = [path, *chronicle.names(path)]
+    return {
+        "id": chronicle.id_of(path),
+        "path": path,
+        "project": root or project_folder(db, project),
+        "former_paths": names[1:],
+        "notes": _notes(db, project, root, names),
+        "history": events_of(chronicle, root, names, limit),
+        "sessions": sessions_of(db, project, names, limit),
+    }
+
+
+def _present(tree: Tree | None, path: str) -> Json:
+    found: Json = {"exists": None, "language": language_of(path) or None, "parser": None}
+    found |= {part: [] for part in "definitions imports dependents rules leases warnings".split()}
+    if tree is None:
+        return found
+    rules, survey = Rules(), tree.survey(path)
+    found |= {
+        "exists": tree.exists(path),
+        "parser": survey.parser if tree.exists(path) else None,
+        "dependents": dependents(tree, path),
+        "rules": [rule.as_json() for rule in rules.on(tree.root, path)],
+        "leases": [e.as_json() for e in open_leases(tree.root) if path in (e.path, e.destination)],
+        "warnings": exclusion_warnings(rules, tree.root, [path]),
+    }
+    if not found["warnings"]:
+        found["imports"] = tree.imported_by(path)
+        found["definitions"] = [
+            {"name": f.name, "kind": f.detail or f.kind, "scope": f.scope or None, "line": f.line}
+            for f in survey.facts
+            if f.kind == RUNNABLE
+            or (f.kind == DEFINITION and (f.detail in DECLARED or not f.scope))
+        ]
+    return found
+
+
+def exclusion_warnings(rules: Rules, root: str, shown: list[str]) -> list[str]:
+    return [
+        f"{path} must not be read, so its code is left out. It is under {rule.quoted()}"
+        for path in shown
+        for rule in rules.on(root, path)[:1]
+        if rule.kind == EXCLUDE
+    ]
+
+
+def _notes(db: sqlite3.Connection, project: int, root: str, names: list[str]) -> list[Json]:
+    """The instincts that make a claim about it. What a person said of a folder holds inside it."""
+    rows = db.execute(
+        """SELECT id, kind, text, status, confidence FROM instincts
+           WHERE project = ? AND claims != '' AND status IN ('active', 'candidate')
+           ORDER BY status, confidence DESC""",
+        (project,),
+    )
+
+    def is_about(note: Json, claim: Json) -> bool:
+        written = (claim["path"] or "").removeprefix("./").rstrip("/")
+        places = {written, (claim["place"] or "").partition(":")[0]} - {"", "."}
+        inside = note["kind"] in USERS_WORDS and names[0].startswith(tuple(f"{p}/" for p in places))
+        gone = not claim["place"] and any(name.endswith(f"/{written}") for name in names)
+        return inside or gone or not places.isdisjoint(names)
+
+    notes = verdicts.checked(db, [dict(row) for row in rows], root or None)
+    return [note for note in notes if any(is_about(note, claim) for claim in note["claims"])]
+
+
+def notes_on(root: str, path: str) -> list[Json]:
+    """For an agent that is about to change it, so none that the tree refutes."""
+    with trees.opened(root) as (db, project, _):
+        notes = _notes(db, project, root, [path, *Chronicle(db, project).names(path)])
+    return [note for note in notes if note["status"] != "stale"]
+
+
+def dependents_of(root: str, path: str) -> list[str]:
+    with trees.opened(root) as (_, _, tree):
+        return dependents(tree, path)

@@ -1,0 +1,74 @@
+"""The stage of a sync that indexes working trees: which ones, and what to drop."""
+
+import os
+import sqlite3
+from contextlib import closing
+from glob import glob
+
+from cms import paths
+from cms.code.index import records
+from cms.errors import CmsError
+from cms.store import lock
+from cms.store.checkouts import find_checkout, is_home
+from cms.store.database import transaction
+from cms.store.exclusions import excluded_by
+from cms.store.identity import find_project, find_root
+from cms.store.readonly import connect_readonly
+from cms.sync.sessions import changed_sessions
+
+
+def index_trees(
+    db: sqlite3.Connection, exclude: list[str], every: bool, project: int | None, *, anew: bool
+) -> dict[str, str]:
+    """Those where a session has gone on or asked for it, or every one. Returns the faults."""
+    with transaction(db):
+        sessions = changed_sessions(db, "trees")
+    worked = "SELECT DISTINCT root FROM origins WHERE session = ?"
+    folders = {row[0] for n in sessions for row in db.execute(worked, (n,))} | lock.take_folders()
+    if every:
+        known = "SELECT root FROM origins UNION SELECT path FROM projects"
+        folders |= {row[0] for row in db.execute(known)} | _indexed_roots(exclude)
+    faults = {}
+    for root in sorted({find_root(db, f) for f in folders if f and os.path.isdir(f)}, key=len):
+        if project is None or find_project(db, root) == project:
+            try:
+                index_folder(db, root, exclude, anew=anew)
+            except CmsError as error:
+                faults[root] = str(error).rstrip(".")
+    return faults
+
+
+def index_folder(
+    db: sqlite3.Connection, folder: str, exclude: list[str], *, anew: bool = False
+) -> None:
+    """Its tree, if that is a project's. A session may also have run in Downloads."""
+    if not os.path.isdir(folder):
+        return
+    root = find_root(db, folder)
+    if is_home(root) or excluded_by(root, exclude):
+        return
+    project = find_project(db, root)
+    claimed = "SELECT 1 FROM hints WHERE project = ? AND (claims != '' OR files != '')"
+    if os.path.exists(records.index_path(root)) or (
+        project and (find_checkout(root) or db.execute(claimed, (project,)).fetchone())
+    ):
+        from cms.service.indexing import refresh
+
+        refresh(db, root, anew=anew)
+
+
+def _indexed_roots(exclude: list[str]) -> set[str]:
+    """The index of a tree that is gone, or has been excluded, is deleted on the way."""
+    roots = set()
+    for name in glob("*.db", root_dir=paths.state("code")):
+        path = paths.state("code", name)
+        try:
+            with closing(connect_readonly(path)) as index:
+                row = index.execute("SELECT value FROM about WHERE key = 'root'").fetchone()
+        except sqlite3.DatabaseError:
+            continue  # it is being made, or its next refresh will replace it
+        if row and os.path.isdir(row[0]) and not excluded_by(row[0], exclude):
+            roots.add(row[0])
+        elif row:
+            records.discard(path)
+    return roots

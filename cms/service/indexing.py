@@ -1,0 +1,101 @@
+"""Keep the index of a working tree, and the lifelines of its files, up to date."""
+
+import sqlite3
+from typing import NamedTuple
+
+from cms import clock
+from cms.code.history import commits
+from cms.code.history.events import Chronicle, Event
+from cms.code.index import building
+from cms.store.database import transaction
+from cms.store.identity import project_folder
+from cms.sync.projects import enrol
+
+
+class Refreshed(NamedTuple):
+    project: int
+    changed: int  # files with new content
+    removed: int
+    moved: int
+
+
+def refresh(
+    db: sqlite3.Connection,
+    root: str,
+    *,
+    anew: bool = False,
+    reasons: dict[str, str] | None = None,
+    moves: dict[str, str] | None = None,
+) -> Refreshed:
+    """Open leases add to the `reasons` of changes by path, and to the announced `moves`."""
+    try:
+        return _refresh(db, root, anew, reasons or {}, moves or {})
+    except building.DamagedIndex:
+        return _refresh(db, root, anew, reasons or {}, moves or {})
+
+
+def _refresh(
+    db: sqlite3.Connection, root: str, anew: bool, reasons: dict[str, str], moves: dict[str, str]
+) -> Refreshed:
+    project, now = enrol(db, root), clock.now()
+    with building.writing(root, like=project_folder(db, project), anew=anew) as index:
+        old_head, head = building.noted(index, "head"), commits.head_of(root)
+        changed = building.update(index, root, now, first=old_head is None)
+        changes = building.unreported(index)
+        if old_head == head and not any(vars(changes).values()):
+            return Refreshed(project, changed, 0, 0)
+        from cms.code.history import observing
+
+        chronicle = Chronicle(db, project)
+        leased, announced = _leased(root)
+        reasons, moves = leased | reasons, announced | moves
+        # The index forgets the changes only once the store has them.
+        with transaction(index):
+            events = []
+            if head and head != old_head:
+                events += observing.from_commits(chronicle, root, old_head or "")
+            if old_head is not None:
+                events += observing.from_changes(index, root, changes, (old_head, head), moves, now)
+            elif head:
+                events += observing.before_first_index(chronicle, index, root, now)
+            _record(chronicle, [_explained(event, reasons) for event in events])
+            index.execute("DELETE FROM unreported")
+            building.note(index, "head", head)
+    removed = set(changes.removed)
+    moved = {event.former: event.path for event in events if event.former in removed}
+    _guard_follows(root, moved)
+    return Refreshed(project, changed, len(removed) - len(moved), len(moved))
+
+
+def _guard_follows(root: str, moved: dict[str, str]) -> None:
+    from cms.code.guard.rules import follow_move
+
+    for old, new in moved.items():
+        follow_move(root, old, new)
+
+
+def _leased(root: str) -> tuple[dict[str, str], dict[str, str]]:
+    from cms.code.guard.leases import open_leases
+
+    leases = open_leases(root)
+    reasons = {
+        path: each.reason for each in leases for path in (each.path, each.destination) if path
+    }
+    return reasons, {each.path: each.destination for each in leases if each.destination}
+
+
+def _explained(event: Event, reasons: dict[str, str]) -> Event:
+    """A reason for a folder holds for the files in it."""
+    fitting = (
+        reason
+        for place, reason in reasons.items()
+        if any(f"{path}/".startswith(f"{place}/") for path in (event.path, event.former))
+    )
+    return event if event.commit else event._replace(reason=next(fitting, ""))
+
+
+def _record(chronicle: Chronicle, events: list[Event]) -> None:
+    if events:
+        with transaction(chronicle.db):
+            for event in events:
+                chronicle.record(event)

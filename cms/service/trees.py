@@ -1,0 +1,63 @@
+"""Find the working tree that a request means, and open it with its index up to date."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from cms import paths, settings
+from cms.code.index.tree import Tree, open_tree
+from cms.errors import CmsError
+from cms.service import indexing, reading
+from cms.service.scope import select_project
+from cms.store import database
+from cms.store.checkouts import find_checkout, is_home, is_outside, project_path, spelling
+from cms.store.exclusions import excluded_by
+from cms.store.identity import find_root, project_folder
+from cms.text.strings import valid_unicode
+
+
+def root_of(folder: str | None) -> str:
+    """Of `-p`, or else of the current folder."""
+    place = paths.absolute(folder or ".")
+    if not os.path.exists(place):
+        with database.opened() as db:
+            place = project_folder(db, n) if (n := select_project(db, folder)) else place
+    if not os.path.isdir(place):
+        raise CmsError(f"{place} is no folder on this machine, so there is no code to look at.")
+    if valid_unicode(place) != place:
+        raise CmsError(f"The name of {place!a} is not valid Unicode.")
+    if checkout := find_checkout(place):
+        return checkout.root
+    with database.opened() as db:
+        return find_root(db, place)
+
+
+def path_in(root: str, typed: str) -> str:
+    """From the root. It is taken from the current folder, if that is in the tree and has it."""
+    typed, here = os.path.expanduser(valid_unicode(typed)), spelling(os.path.realpath("."))
+    inside = f"{here}/".startswith(f"{root}/")
+    from_here = inside and (os.path.lexists(typed) or not os.path.lexists(f"{root}/{typed}"))
+    folder, name = os.path.split(os.path.normpath(os.path.join(here if from_here else root, typed)))
+    path = project_path(spelling(os.path.join(os.path.realpath(folder), name)), root, root)
+    if is_outside(path):
+        raise CmsError(f"{typed} is outside {root}. Select its project with -p.")
+    return path
+
+
+@contextmanager
+def opened(root: str) -> Iterator[tuple[sqlite3.Connection, int, Tree]]:
+    """The store, the tree's project in it, and the tree."""
+    refuse_unfit(root)
+    with reading.opened() as db:
+        project = indexing.refresh(db, root).project
+        with closing(open_tree(root, db, project)) as tree:
+            tree.parses = True
+            yield db, project, tree
+
+
+def refuse_unfit(root: str) -> None:
+    if is_home(root) and not os.path.exists(f"{root}/.git"):
+        raise CmsError(f"{root} is no project. Go to one's folder, or select it with -p.")
+    if pattern := excluded_by(root, settings.load().exclude):
+        raise CmsError(f"{root} is excluded by {pattern!r} in {paths.config()}.")
