@@ -23,6 +23,7 @@ COMMANDS = {
         "file": "file",
         "index": "index",
     },
+    "Guard the code": {"guard": "guard", "change": "change"},
     "Set up": {"install": "install", "uninstall": "install", "sync": "sync"},
     "Keep an eye on it": {
         "status": "status",

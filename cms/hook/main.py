@@ -7,6 +7,8 @@ from cms.hook.budget import before, process_start
 
 # The event is waited for this long even past the budget: without it nothing can be owed.
 STDIN_SECONDS = 0.05
+# The client gives up on a hook after five seconds, and then runs the call unchecked.
+GUARD_SECONDS = 4
 
 
 def main() -> None:
@@ -23,14 +25,20 @@ def main() -> None:
 
 
 def _run(started: float) -> None:
-    from cms import settings
+    from cms import paths, settings
     from cms.hook.events import handle
     from cms.hook.wire import read_event
 
-    chosen = settings.load()
-    deadline = max(started + chosen.budget_ms / 1000, time.perf_counter() + STDIN_SECONDS)
+    guarded = os.path.exists(paths.guard())
+    chosen = None if guarded else settings.load()  # a fault in them must not stop the guard
+    allowed = chosen.budget_ms / 1000 if chosen else GUARD_SECONDS
     try:
-        event = before(deadline, read_event)
+        event = before(max(started + allowed, time.perf_counter() + STDIN_SECONDS), read_event)
     except TimeoutError:
         return
-    handle(event, chosen, started)
+    if guarded and event["hook_event_name"] == "PreToolUse":
+        from cms.hook.guarding import guard
+
+        if guard(event, started + GUARD_SECONDS):
+            return
+    handle(event, chosen or settings.load(), started)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from cms import clock, paths, settings
+from cms.code.guard import book
 from cms.errors import CmsError
 from cms.service import care, wiring
 from cms.service.scope import Json
@@ -35,6 +36,7 @@ def diagnose(*, project: str | None = None, repair: bool = False) -> Json:
         "data folder": _data_folder,
         "database": _database,
         "transcripts": _transcripts,
+        "guard": _guard,
         "hooks": lambda: _hooks(folder),
         "recent hooks": _recent_hooks,
     }
@@ -103,18 +105,25 @@ def _transcripts() -> Iterator[Finding]:
         yield Finding("ok", f"{known} read from {paths.transcripts()}, last synced {when}")
 
 
+def _guard() -> Iterator[Finding]:
+    found = book.load().sound()
+    leases = sum(not lease.has_expired() for lease in found.leases)
+    yield Finding("ok", f"rules: {len(found.rules)}, open leases: {leases}")
+
+
 def _hooks(folder: Path) -> Iterator[Finding]:
-    shared = folder.absolute() / ".claude" / "settings.json"
-    files = [wiring.settings_path("user", folder), shared, wiring.settings_path("project", folder)]
-    found = [wiring.inspect_hooks(path) for path in dict.fromkeys(files)]
+    found = wiring.inspect_all(folder)
     for each in found:
         fatal = each.disabled or any(entry.voids_file for entry in each.flat_entries)
         for warning in each.warnings:
             yield Finding("failed" if fatal else "warning", warning)
     if not any(each.wired for each in found):
-        yield Finding("failed", f"cms is not in {files[0]}", "Run `cms install`.")
+        yield Finding("failed", f"cms is not in {found[0].path}", "Run `cms install`.")
     elif missing := [e for e in found[0].missing if all(e in each.missing for each in found)]:
         yield Finding("failed", f"no hook for {', '.join(missing)}", "Run `cms install`.")
+    elif tools := wiring.unguarded_tools(found):
+        detail = f"the PreToolUse matcher is outdated, so the guard misses {', '.join(tools)}"
+        yield Finding("failed" if book.load().rules else "warning", detail, "Run `cms install`.")
     else:
         yield Finding("ok", f"wired in {' and '.join(str(e.path) for e in found if e.wired)}")
     commands = {hook.command: hook for each in found for hook in each.commands}

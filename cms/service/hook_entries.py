@@ -37,6 +37,16 @@ class Entry:
         """A command of the user's own that runs cms, such as `nice cms-hook`."""
         return self.program is not None and not self.ours
 
+    def runs_for(self, tool: str) -> bool:
+        """By its matcher: names with `|` between them, or else a regular expression."""
+        matcher = str((self.group or {}).get("matcher") or "*")
+        if self.flat or re.fullmatch(r"[\w|*]+", matcher):
+            return not self.flat and (matcher == "*" or tool in matcher.split("|"))
+        try:
+            return bool(re.search(matcher, tool))
+        except re.error:
+            return False
+
 
 def shape_problem(hooks: Any, events: Iterable[str]) -> str | None:
     """What stands in the way of editing `events`. Other events are none of our business."""

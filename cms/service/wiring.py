@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Literal
 
 from cms import paths
+from cms.code.guard.tools import TOOLS
 from cms.errors import CmsError
 from cms.service import client_settings, hook_entries
 from cms.service.client_settings import SettingsFile
@@ -64,6 +65,7 @@ class Wiring:
     exists: bool
     wired: tuple[str, ...]
     missing: tuple[str, ...]
+    guarded: tuple[str, ...]  # the guard's tools before which cms runs
     commands: tuple[HookCommand, ...]
     disabled: bool  # by `disableAllHooks`
     flat_entries: tuple[FlatEntry, ...]
@@ -119,6 +121,8 @@ def install_hooks(path: Path, *, dry_run: bool = False, program: Path | None = N
         f"Kept your own command `{wrapper}` for {', '.join(events)}, and added none beside it."
         for wrapper, events in _wrappers(merged).items()
     ]
+    if missed := [tool for tool in TOOLS if tool not in _guarded(merged)]:
+        warnings.append(f"Add {'|'.join(missed)} to its PreToolUse matcher, for the guard.")
     if "archive-v0" in program.parts or {"pipx", ".cache"} <= set(program.parts):
         warnings.append(
             f"{program} is in a cache that may be emptied. Install cms for good, with "
@@ -153,11 +157,28 @@ def inspect_hooks(path: Path) -> Wiring:
         exists=file.content is not None,
         wired=tuple(event for event in wanted if event in running),
         missing=tuple(event for event in wanted if event not in running),
+        guarded=_guarded(hooks),
         commands=commands,
         disabled=_is_disabled(file),
         flat_entries=_flat_entries(hooks),
         warnings=tuple(_obstacles(file, hooks)),
     )
+
+
+def inspect_all(folder: Path) -> list[Wiring]:
+    """The user's settings, then those of the project in this folder."""
+    shared = folder.absolute() / ".claude" / "settings.json"
+    files = [settings_path("user", folder), shared, settings_path("project", folder)]
+    return [inspect_hooks(path) for path in dict.fromkeys(files)]
+
+
+def unguarded_tools(found: list[Wiring]) -> list[str]:
+    return [tool for tool in TOOLS if not any(tool in each.guarded for each in found)]
+
+
+def _guarded(hooks: Hooks) -> tuple[str, ...]:
+    found = [e for e in hook_entries.entries(hooks) if e.event == "PreToolUse" and e.program]
+    return tuple(tool for tool in TOOLS if any(entry.runs_for(tool) for entry in found))
 
 
 def _read(path: Path) -> tuple[SettingsFile, Hooks]:

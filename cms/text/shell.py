@@ -34,23 +34,37 @@ _CLOSERS = {"}": ("{", "function"), "fi": ("if",), "done": ("for", "while"), "es
 _KEYWORDS = {*_OPENERS, *_HEADED, *_CLOSERS, "then", "elif", "else", "do", "!", "[[", "time"}
 
 
+class Heredoc:
+    __slots__ = ("body", "delimiter", "expands", "indented")
+
+    def __init__(self, delimiter: str, indented: bool, expands: bool) -> None:
+        self.delimiter = delimiter
+        self.indented = indented
+        self.expands = expands  # its delimiter has no quotes
+        self.body = ""
+
+
 class Step:
     """One simple command."""
 
-    __slots__ = ("after", "assignments", "inside", "negated", "redirects", "text", "words")
+    __slots__ = (
+        "after", "assignments", "heredoc", "inside", "negated", "redirects", "text", "words",
+        "written",
+    )  # fmt: skip
 
     def __init__(
         self,
         words: tuple[str, ...],
-        assignments: tuple[str, ...],
-        text: str,
+        written: tuple[str, ...],
         redirects: tuple[tuple[str, str], ...],
         inside: tuple[str, ...],
         negated: bool,
     ) -> None:
         self.words = words  # unquoted, without assignments and redirects
-        self.assignments = assignments  # the leading NAME=value, as written
-        self.text = text  # assignments and words as written
+        self.written = written  # assignments and words as written
+        self.assignments = written[: len(written) - len(words)]  # the leading NAME=value
+        self.text = " ".join(written)
+        self.heredoc: Heredoc | None = None
         self.redirects = redirects  # such as ("2>&", "1") and ("<<", "EOF")
         self.inside = inside  # the kinds of the enclosing blocks, outermost first
         self.negated = negated  # its pipeline starts with `!`
@@ -63,11 +77,12 @@ class Step:
 class Block:
     """A compound command. Its kind is "(", "{", "if", "for", "while", "case" or "function"."""
 
-    __slots__ = ("after", "items", "kind", "name", "negated", "redirects")
+    __slots__ = ("after", "items", "kind", "name", "negated", "redirects", "written")
 
     def __init__(self, kind: str, negated: bool = False, name: str = "") -> None:
         self.kind = kind  # for the whole call "", or "broken" after a syntax error
         self.name = name  # of a function, or of a loop's variable
+        self.written: list[str] = []  # a loop's header, from its variable on
         self.items: list[Step | Block] = []
         self.redirects: tuple[tuple[str, str], ...] = ()
         self.negated = negated
@@ -89,6 +104,14 @@ def parse(command: str) -> tuple[Block, list[Step]]:
         except _TooLarge:
             pass
     return Block("broken"), []
+
+
+def end_of_substitution(source: str, start: int) -> int:
+    """The position after the `$(...)`, `${...}`, `<(...)` or backticks at `start`, or the end."""
+    try:
+        return _Parser(source, 0).substitution(start)
+    except _TooLarge:
+        return len(source)
 
 
 def is_assignment(word: str) -> bool:
@@ -116,7 +139,7 @@ class _Parser:
         self.negated = False
         self.header = ""  # set while words are not a command: a loop's list, a case's pattern
         self.function = ""  # a name that waits for its body
-        self.heredocs: list[tuple[str, bool]] = []
+        self.heredocs: list[Heredoc] = []  # whose bodies start on the next line
         self.written: list[str] = []
         self.words: list[str] = []
         self.redirects: tuple[tuple[str, str], ...] = ()
@@ -143,7 +166,7 @@ class _Parser:
                     at, word = self._rest_of_word(at, word)
                     text = source[start:at]
                 if redirect:
-                    self._redirect(redirect, word)
+                    self._redirect(redirect, word, quoted=word != text)
                     redirect = ""
                 elif "\\\n" in text and "'" not in text:
                     self._add(text.replace("\\\n", ""), word)
@@ -162,13 +185,18 @@ class _Parser:
             elif kind == "operator":
                 self._operator(text)
                 if text == "\n" and self.heredocs:
-                    for delimiter, indented in self.heredocs:
-                        at = end_of_heredoc(source, at, delimiter, indented, self.depth > 0)
-                    self.heredocs.clear()
+                    at = self._heredoc_bodies(at)
         self._end_step()
         if self.depth or self.inside or redirect or self.header:
             self.root.kind = "broken"
         self._end_list(self.root)
+        return at
+
+    def _heredoc_bodies(self, at: int) -> int:
+        for each in self.heredocs:
+            end = end_of_heredoc(self.source, at, each.delimiter, each.indented, self.depth > 0)
+            each.body, at = self.source[at:end].rstrip().removesuffix(each.delimiter), end
+        self.heredocs.clear()
         return at
 
     def _add_plain(self, run: list[str]) -> None:
@@ -222,15 +250,16 @@ class _Parser:
             self.header = ""
         elif self.header == "for":
             block.name = block.name or word
+            block.written.append(word)
         elif self.header == "case" and word == "in":
             self.header = "pattern"
         elif self.header == "pattern" and word == "esac":
             self.header = ""
             self._close(("case",))
 
-    def _redirect(self, operator: str, target: str) -> None:
+    def _redirect(self, operator: str, target: str, quoted: bool = False) -> None:
         if operator.lstrip("0123456789") in ("<<", "<<-"):
-            self.heredocs.append((target, operator[-1] == "-"))
+            self.heredocs.append(Heredoc(target, operator[-1] == "-", not quoted))
         self.redirects += ((operator, target),)
         if len(self.redirects) > MAX_DEPTH:
             raise _TooLarge
@@ -307,15 +336,11 @@ class _Parser:
     def _end_step(self) -> None:
         written, words = self.written, self.words
         if written or (self.redirects and self.last is None):
-            assignments = tuple(written[: len(written) - len(words)])
             self.last = step = Step(
-                tuple(words),
-                assignments,
-                " ".join(written),
-                self.redirects,
-                self.inside,
-                self.negated,
+                tuple(words), tuple(written), self.redirects, self.inside, self.negated
             )
+            if self.heredocs and any("<<" in operator for operator, _ in self.redirects):
+                step.heredoc = self.heredocs[-1]
             self.steps.append(step)
             if len(self.steps) > MAX_STEPS:
                 raise _TooLarge
@@ -336,7 +361,7 @@ class _Parser:
                 at = self._checked(end_of_quote(source, at))
                 parts.append(unquote(source[start:at]))
             elif pair in ("$(", "${", "<(", ">(") or pair[0] == "`":
-                at = self._substitution(at)
+                at = self.substitution(at)
                 parts.append(source[start:at])
             elif pair[0] == "(" and source[at - 1] in "=?*+@!":  # an array, or an extended glob
                 at = end_of_brackets(source, at)
@@ -356,12 +381,12 @@ class _Parser:
                 parts.append(unquote(f'"{source[start : found.start()]}"'))
                 if found[0] == '"':
                     return at
-                start = at = self._substitution(found.start())
+                start = at = self.substitution(found.start())
                 parts.append(source[found.start() : at])
         parts.append(source[start:])
         return self._checked(-1)
 
-    def _substitution(self, at: int) -> int:
+    def substitution(self, at: int) -> int:
         source = self.source
         if source[at] == "`":
             return self._checked(end_of_quote(source, at))

@@ -25,6 +25,7 @@ EVENTS = (
     "PreCompact",
     "SessionEnd",
 )
+MATCHER = "Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit|Read|NotebookRead|Grep|Glob|LS"
 COMMAND = "/opt/cms/bin/cms-hook"
 
 
@@ -34,7 +35,7 @@ def group(*commands, **fields):
 
 def wired(handler):
     groups = {event: [{"hooks": [handler]}] for event in EVENTS}
-    return groups | {"PreToolUse": [{"matcher": "Bash|PowerShell", "hooks": [handler]}]}
+    return groups | {"PreToolUse": [{"matcher": MATCHER, "hooks": [handler]}]}
 
 
 def flat(command):
@@ -154,6 +155,23 @@ def test_own_stale_entries_are_replaced(path, stale):
     assert install(path).warnings == ()
     assert hooks_in(path)["PostToolUse"] == hooks_in(path)["Stop"]
     assert commands(path, "PreToolUse") == [COMMAND]
+
+
+def test_an_earlier_installs_matcher_is_widened_for_the_guard(path):
+    write_hooks(path, PreToolUse=[group(COMMAND, "other-tool", matcher="Bash|PowerShell")])
+    assert inspect_hooks(path).guarded == ("Bash", "PowerShell")
+    install(path)
+    assert [each["matcher"] for each in hooks_in(path)["PreToolUse"]] == [
+        "Bash|PowerShell",
+        MATCHER,
+    ]
+    assert commands(path, "PreToolUse") == ["other-tool", COMMAND]
+    assert wiring.unguarded_tools([inspect_hooks(path)]) == []
+
+
+def test_a_wrapper_with_a_narrow_matcher_is_pointed_out(path):
+    write_hooks(path, PreToolUse=[group("nice cms-hook", matcher="Bash|Power.*|.*(Edit|Read)")])
+    assert "Add Write|LS|Grep|Glob to its PreToolUse matcher" in install(path).warnings[-1]
 
 
 def test_a_shared_group_keeps_its_other_handlers(path):

@@ -36,8 +36,12 @@ class Entry:
         return ""
 
     def as_json(self) -> dict[str, object]:
-        shared = {"id": self.id, "path": self.path, "reason": self.reason, "project": self.root}
-        return shared | {"time": clock.iso(self.created_at)}
+        shared = {"id": self.id, "path": self.shown_path(), "reason": self.reason}
+        return shared | {"project": self.root, "time": clock.iso(self.created_at)}
+
+    def shown_path(self) -> str:
+        """Absolute if it is in no project: its root is then the disk's."""
+        return self.root + self.path if self.root.endswith("/") else self.path
 
 
 class Rule(Entry):
@@ -54,7 +58,7 @@ class Rule(Entry):
 
     def quoted(self) -> str:
         """Its name and the user's reason, as every refusal and warning gives them."""
-        return f'rule {self.id} ({self.kind} {self.path}): "{self.reason}"'
+        return f'rule {self.id} ({self.kind} {self.shown_path()}): "{self.reason}"'
 
 
 class Lease(Entry):

@@ -50,14 +50,14 @@ def below(folder: str, path: str) -> list[str] | None:
     return path[len(prefix) :].split("/") if path.startswith(prefix) else None
 
 
-def ignores_case(folder: str) -> bool:
-    parent, name = os.path.split(folder)
-    if name == name.swapcase():
-        return parent != folder and ignores_case(parent)
-    try:
-        return os.path.samefile(folder, os.path.join(parent, name.swapcase()))
-    except OSError:
-        return False
+def ignores_case(path: str) -> bool:
+    """Whether the file system does, at the nearest existing name that can tell."""
+    for place in lineage(path):
+        parent, name = os.path.split(place)
+        if name != name.swapcase() and os.path.exists(place):
+            other = os.path.join(parent, name.swapcase())
+            return os.path.exists(other) and os.path.samefile(place, other)
+    return False
 
 
 def folded(text: str) -> str:

@@ -96,5 +96,5 @@ def _own_rule() -> Rule:
     name, spare = map(os.path.basename, (paths.guard(), paths.guard_spare()))
     return Rule(
         id=OWN, kind=PROTECT, root=real(paths.data_folder()), path=name, moved_to=[spare],
-        glob=False, hops=0, remote="", first_commit="",
+        glob=False, hops=0, remote="", first_commit="", reason="it holds the guard's rules",
     )  # fmt: skip

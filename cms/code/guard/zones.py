@@ -18,10 +18,10 @@ Progress = frozenset[int]
 class Zone:
     """What lies at `base`, then fits `globs` name by name, and all inside that."""
 
-    def __init__(self, rule: Rule, base: str, globs: list[str], fold: bool) -> None:
+    def __init__(self, rule: Rule, base: str, globs: list[str]) -> None:
         self.rule = rule
         self.base = base
-        self._key = folded if fold else str
+        self._key = folded if ignores_case(base) else str
         self._base = self._key(base)
         self._globs = [self._key(glob) for glob in globs]
 
@@ -87,14 +87,14 @@ class Zone:
 
 def zones_of(rule: Rule, root: str) -> list[Zone]:
     """One for each place of the rule, and another where that is a link to somewhere else."""
-    zones, fold = [], ignores_case(root)
+    zones = []
     for path in (rule.path, *rule.moved_to):
         names = path.split("/")
         if rule.glob and len(names) == 1:  # as in .gitignore, it holds in every folder
             names = ["**", *names]
         plain = next((n for n, name in enumerate(names) if rule.glob and is_glob(name)), len(names))
         base = joined(root, "/".join(name for name in names[:plain] if name != "."))
-        zones += [Zone(rule, at, names[plain:], fold) for at in dict.fromkeys((base, real(base)))]
+        zones += [Zone(rule, at, names[plain:]) for at in dict.fromkeys((base, real(base)))]
     return zones
 
 

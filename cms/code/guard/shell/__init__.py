@@ -1,0 +1,1 @@
+"""Follow a shell call without running it, and tell the watch what it would touch."""

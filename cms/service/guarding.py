@@ -1,0 +1,184 @@
+"""Set, list and lift the guard's rules."""
+
+import os
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+from cms import clock, paths
+from cms.code.guard import book, places
+from cms.code.guard.braces import expand_braces
+from cms.code.guard.entries import EXCLUDE, PROTECT, Entry, Rule
+from cms.code.guard.rules import Rules
+from cms.errors import CmsError, UsageError
+from cms.service import trees, wiring
+from cms.service.scope import Json, by_an_agent
+from cms.store import database
+from cms.store.checkouts import find_checkout
+from cms.text.clean import clean
+from cms.text.globs import is_glob
+from cms.text.strings import valid_unicode
+
+REASON_CHARS = 500
+MAX_PATH_CHARS = 4096
+MAX_HOPS = 10
+MIN_ID_CHARS = 4
+
+
+class Standpoint:
+    """Where a request is made: the folder of `-p` or the current one, and its working tree."""
+
+    def __init__(self, project: str | None) -> None:
+        self.folder = places.real(paths.absolute(project or "."))
+        try:
+            self.root = trees.root_of(project)
+        except CmsError:
+            if not os.path.isdir(self.folder):
+                raise
+            self.root = self.folder  # only a plain folder's root needs the database
+        self.folder = self.folder if os.path.isdir(self.folder) else self.root
+        self.site = places.Site(self.root)
+
+    def place(self, typed: str) -> tuple[str, str]:
+        """The tree that holds a path, and the path from there. Outside any, that is the disk."""
+        if not typed.strip() or len(typed) > MAX_PATH_CHARS or valid_unicode(typed) != typed:
+            raise UsageError(f"{typed[:80]!a} is not a path.")
+        given = places.absolute(os.path.expanduser(typed), self.folder)
+        path = places.unfollowed(given.rstrip("/") or "/")
+        checkout = find_checkout(path if path == self.root else os.path.dirname(path))
+        for root in (checkout.root if checkout else self.root, os.path.splitdrive(path)[0] + "/"):
+            if (names := places.below(root, path)) is not None:
+                return root, "/".join(names) or "."
+        raise UsageError(f"{typed} is not a path on this machine.")
+
+    def adjoins(self, entry: Entry) -> bool:
+        """Whether its root is this one, or lies above or below it."""
+        pairs = ((self.root, entry.root), (entry.root, self.root))
+        return any(places.below(*pair) is not None for pair in pairs)
+
+    def sees(self, rule: Rule) -> bool:
+        return self.site.has(rule) or self.adjoins(rule)
+
+
+def add_rules(
+    kind: str, typed: list[str], reason: str, *, hops: int | None = None, project: str | None = None
+) -> Json:
+    """A rule that is there already for a path is replaced, and keeps its id."""
+    if not (reason := tidied(reason)):
+        raise UsageError("Give a reason with --reason. The agent is shown it when it is refused.")
+    if not 0 <= (hops or 0) <= MAX_HOPS:
+        raise UsageError(f"--hops must be from 0 to {MAX_HOPS}.")
+    here = Standpoint(project)
+    targets = dict.fromkeys(_target(here, each) for word in typed for each in _choices(here, word))
+    with database.explained(), book.Editing() as edited:
+        rules = [_set(edited.rules, *target, kind, reason, hops) for target in targets]
+    warnings = [
+        f"{rule.shown_path()} matches nothing yet. The rule holds for what is made there."
+        for rule, (root, path, _) in zip(rules, targets, strict=True)
+        if not any(Rules([rule]).inside(root)) and not os.path.lexists(places.joined(root, path))
+    ]
+    listed = [rule.as_json() for rule in rules]
+    return listed[0] | {"rules": listed, "warnings": warnings + _wiring_warnings(here.root)}
+
+
+def list_rules(*, project: str | None = None, everywhere: bool = False, limit: int) -> list[Json]:
+    rules = book.load().sound().rules
+    seen = rules if everywhere else list(filter(Standpoint(project).sees, rules))
+    return [rule.as_json() for rule in seen[:limit]]
+
+
+def remove_rule(given: str, *, project: str | None = None) -> Json:
+    only_a_person("lift a rule")
+    here = Standpoint(project)
+    targets = [_target(here, each) for each in _choices(here, given)]
+    with database.explained(), book.Editing() as edited:
+        found = [rule for root, path, _ in targets for rule in _naming(edited.rules, root, path)]
+        if not found and len(found := [r for r in edited.rules if is_id_of(given, r)]) > 1:
+            raise CmsError(f"Several rules have an id that starts with {given}. Give more of it.")
+        if not found:
+            covering = Rules(edited.rules).on(*targets[0][:2])
+            hint = f"It falls under {covering[0].quoted()}" if covering else "See `cms guard list`."
+            raise CmsError(f"No rule has the path or id {given}. {hint}")
+        edited.rules[:] = [rule for rule in edited.rules if rule not in found]
+    return {"removed": [rule.as_json() for rule in found]}
+
+
+def tidied(reason: str) -> str:
+    return " ".join(clean(valid_unicode(reason), REASON_CHARS).split())
+
+
+def new_id() -> str:
+    return secrets.token_hex(4)
+
+
+def is_id_of(given: str, entry: Entry) -> bool:
+    return len(given) >= MIN_ID_CHARS and entry.id.startswith(given)
+
+
+def only_a_person(deed: str) -> None:
+    if by_an_agent():
+        raise CmsError(
+            f"Only a person may {deed}, and this is an agent's shell. "
+            "Ask the user to run the command in a terminal of their own."
+        )
+
+
+def _choices(here: Standpoint, typed: str) -> list[str]:
+    return [typed] if os.path.lexists(places.joined(*here.place(typed))) else expand_braces(typed)
+
+
+def _target(here: Standpoint, typed: str) -> tuple[str, str, bool]:
+    """A rule's root and path, and whether that is a glob."""
+    root, path = here.place(typed)
+    if not is_glob(path) or os.path.lexists(places.joined(root, path)):
+        return root, path, False
+    folder, _, name = path.rpartition("/")
+    if typed.rstrip("/") == name:  # as in a .gitignore of this folder
+        return root, f"{folder}/**/{name}" if folder else name, True
+    return root, path if folder else f"./{name}", True
+
+
+def _naming(rules: list[Rule], root: str, path: str) -> list[Rule]:
+    site = places.Site(root)
+    whole = places.joined(root, path)
+    return [
+        rule
+        for rule in rules
+        if (site.has(rule) and path in (rule.path, *rule.moved_to))
+        or places.joined(rule.root, rule.path) == whole
+    ]
+
+
+def _set(
+    rules: list[Rule], root: str, path: str, glob: bool, kind: str, reason: str, hops: int | None
+) -> Rule:
+    for rule in _naming(rules, root, path):
+        hops = rule.hops if hops is None else hops
+        before, after = (rule.kind == EXCLUDE, rule.hops), (kind == EXCLUDE, hops)
+        rewords = before == after and reason != rule.reason
+        if (rule.kind, kind) == (EXCLUDE, PROTECT) or hops < rule.hops or rewords:
+            only_a_person(f"weaken or reword {rule.quoted()}")
+        rule.kind, rule.hops, rule.reason = kind, hops, reason
+        return rule
+    site = places.Site(root)
+    # A worktree may be removed, and a bare repository has no files of its own.
+    home = site.main_root if os.path.exists(f"{site.main_root}/.git") else root
+    rule = Rule(
+        id=new_id(), kind=kind, root=home, path=path, glob=glob, reason=reason, hops=hops or 0,
+        moved_to=[], remote=site.remote, first_commit=site.first_commit, created_at=clock.now(),
+    )  # fmt: skip
+    rules.append(rule)
+    return rule
+
+
+def _wiring_warnings(root: str) -> list[str]:
+    with suppress(CmsError):  # `cms doctor` tells of settings that cannot be read
+        found = wiring.inspect_all(Path(root))
+        if disabled := [each for each in found if each.disabled]:
+            return list(disabled[0].warnings)
+        if tools := wiring.unguarded_tools(found):
+            return [
+                f"Claude Code's settings do not run cms before {', '.join(tools)}. "
+                "Unless you use the plugin, run `cms install` to have the rule enforced."
+            ]
+    return []
