@@ -17,7 +17,8 @@ MANIFESTS = {
     "python": ("pyproject.toml", "hatch.toml"),
 }
 TASK_FOLDERS = (".config/mise/tasks", ".mise/tasks", "mise/tasks", ".mise-tasks", "mise-tasks")
-MAX_LENGTH = 2_000_000
+MAX_LENGTH = 1_000_000
+MAX_NAMES = 20_000
 
 _FAMILIES = {name: family for family, names in MANIFESTS.items() for name in names}
 _PYTHON_TABLES = {
@@ -28,6 +29,11 @@ _PYTHON_TABLES = {
 _KEY = r"""(?:"((?:[^"\\\n]|\\.)*+)"?|'([^'\n]*+)'?|([\w-]++))[ \t]*+([:=.\]])?|#.*|\n"""
 _MAKE_VARIABLE = r"\$(?:[({]([^$(){}]*+)[)}]|\w)"
 _MAX_NESTING = 6
+# What Sphinx's catch-all rule accepts. Read as ANY, it would vouch for a whole project's targets.
+_SPHINX = (
+    "html %html% latex% %pdf% %help epub man text texinfo info gettext changes linkcheck doctest "
+    "coverage %xml json pickle clean spelling markdown dummy"
+)
 
 
 def is_manifest(path: str) -> bool:
@@ -61,7 +67,7 @@ def runnables(path: str, text: str) -> list[Fact]:
         try:
             return _mise_file(task, text) if (task := file_task(path)) else read(text)
         except (ValueError, TypeError, AttributeError, RecursionError):
-            pass  # bad syntax, or a value where a table belongs
+            pass  # bad syntax, a value where a table belongs, or past a limit
     return _named(family, 1, [ANY])
 
 
@@ -173,6 +179,8 @@ def _make(text: str) -> list[Fact]:
         line = "" if line.startswith("\t") else line.partition("#")[0]
         line = re.sub(r"^ *+(?:(?:export|override) ++)*+", "", line)
         first, *rest = line.split() or [""]
+        if len(facts) > MAX_NAMES:
+            raise ValueError  # variables multiply them
         if defining or first == "define":
             defining = first != "endef"
         elif setting := re.match(r"([\w.-]++)\s*+([:+?!]*+)=(.*)", line):
@@ -183,12 +191,10 @@ def _make(text: str) -> list[Fact]:
                 if not re.search(r"\.env\b|\.d$", file):  # settings and headers are no targets
                     facts += _named("make", number, [ANY], "" if ANY in file else file)
         elif rule := re.match(r"([^:=]*+):(?!:*=)(.*)", _expanded(line, values)):
-            # A phony name can be made even without a rule, but then it does nothing.
-            names = rule[1].replace("%", ANY).replace(".DEFAULT", ANY).rstrip("&").split()
-            if first not in ("ifeq", "ifneq", "vpath"):
-                facts += _named(
-                    "make", number, [n for n in names if not n[1:].isupper() or n[0] != "."]
-                )
+            targets = "" if first in ("ifeq", "ifneq", "vpath") else rule[1].rstrip("&")
+            targets = _SPHINX if targets == "%" and "SPHINXBUILD" in values else targets
+            names = re.sub(r"%|\.DEFAULT\b", ANY, targets).split()
+            facts += _named("make", number, [n for n in names if not re.match(r"\.[A-Z]", n)])
         elif first.startswith("$") and not first.startswith(("$(info", "$(warning", "$(error")):
             facts += _named("make", number, [ANY])  # it may expand to rules
     return facts

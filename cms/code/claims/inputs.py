@@ -36,7 +36,8 @@ def inputs(program: str, words: tuple[str, ...]) -> list[str]:
         given = [] if {"-c", "-e", "-p", "--eval"} & {*words[1:2]} else operands(program, words)
         if given[:1] == ["test"]:
             return files + _tests(words, exact=False)
-        return files + [*filter(is_script, given[given[:1] in (["run"], ["watch"]) :][:1])]
+        script = given[1:2] if given[:1] in (["run"], ["watch"]) else given[:1]
+        return [*files, *filter(is_script, script)]
     return files + option_inputs(program, words)
 
 

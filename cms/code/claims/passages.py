@@ -7,14 +7,16 @@ from typing import NamedTuple
 PROSE = "prose"
 SHELL = "shell"
 UNLABELLED = "unlabelled"  # a code block that may hold commands, output or a drawing
+CODE = "code"  # in another language, or a comment
+MAX_LEAD = 200
+MAX_NESTING = 12
 
+_ITEM, _ROW, _HEADER, _RULE, _SWITCH = "item", "row", "header", "rule", "switch"
 _SHELLS = frozenset("sh bash zsh fish shell console shell-session shellsession terminal".split())
-_FENCE = re.compile(r"(?:[-*+] |\d+\. )?(`{3,}+(?!.*`)|~{3,}+)\s*+\{?([\w-]*)")
+_FENCE = re.compile(r"(?:[-*+] |\d++\. )?(`{3,}+(?!.*`)|~{3,}+)\s*+\{?([\w-]*)|<!--(?!.*-->)")
 _HEADING = re.compile(r"(#{1,6})\s|(?:\*\*[^*]++\*\*|__[^_]++__):?$")
-_ITEM = re.compile(r"(?:[-*+•]|\d{1,4}[.)])\s")
-_SWITCH = re.compile(r"<!--\s*+cms:\s*+(ignore|off|on)\b[^<>]*+>")
-_RULE = re.compile(r"[-=|:+*_\s]{3,}$")
-_MAX_LEADS = 8
+_BULLET = re.compile(r"(?:[-*+•]|\d{1,4}[.)])\s")
+_SWITCHES = re.compile(r"<!--\s*+cms:\s*+(ignore|off|on)\b[^<>]*+>")
 
 
 class Passage(NamedTuple):
@@ -24,95 +26,105 @@ class Passage(NamedTuple):
     leads: tuple[str, ...]  # the headings, lead-in, outer list items or table header above it
 
 
+class _Block(NamedTuple):
+    kind: str  # a heading's is its hashes
+    line: int
+    indent: int
+    text: str
+
+
 def passages(text: str) -> Iterator[Passage]:
     headings: dict[int, str] = {}
-    items: dict[int, str] = {}  # by indentation; -1 is the paragraph before the list
+    outer: dict[int, str] = {}  # by indentation; -1 is the paragraph before a list or block
+    header = ""
     for kind, line, indent, body in _switched_on(_blocks(text)):
+        if kind == PROSE and indent >= 4 and [*outer] == [-1]:
+            kind = UNLABELLED  # code by its indentation
         if kind.startswith("#"):
             headings = {level: each for level, each in headings.items() if level < len(kind)}
-            items = {}
-        elif kind in ("item", PROSE):
-            indent = indent if kind == "item" or indent else -1
-            items = {level: each for level, each in items.items() if level < indent}
-        leads = (*headings.values(), *list(items.values())[-_MAX_LEADS:])
-        if kind != "code":
-            yield Passage(kind if kind in (SHELL, UNLABELLED) else PROSE, line, body, leads)
+            outer = {}
+        elif kind in (_ITEM, PROSE):
+            indent = indent if kind == _ITEM or indent else -1
+            outer = {level: each for level, each in outer.items() if level < indent}
+        leads = (*headings.values(), *outer.values(), header * (kind == _ROW))
+        shown = kind if kind in (SHELL, UNLABELLED, CODE) else PROSE
+        yield Passage(shown, line, body, tuple(filter(None, leads)))
         if kind.startswith("#"):
-            headings[len(kind)] = body[:200]
-        elif kind == "header":
-            items[1000] = body[:200]
-        elif kind in ("item", PROSE) and len(items) < 4 * _MAX_LEADS:
-            items[indent] = re.split(r"(?<!e\.g)[.!?]\s", body[-300:])[-1]
-
-
-_Block = tuple[str, int, int, str]  # kind, line, indentation, text
+            headings[len(kind)] = body[:MAX_LEAD]
+        elif kind == _HEADER:
+            header = body[:MAX_LEAD]
+        elif kind in (_ITEM, PROSE) and len(outer) < MAX_NESTING:
+            leads_in = kind == _ITEM or body.rstrip("*_")[-1:] in (":", "：")
+            outer[indent] = re.split(r"(?<!e\.g)[.!?]\s", body[-MAX_LEAD:])[-1] * leads_in
 
 
 def _switched_on(blocks: Iterator[_Block]) -> Iterator[_Block]:
-    on, ignored, ignored_kind = True, False, ""
-    for kind, line, indent, body in blocks:
-        if kind == "switch":
-            on, ignored, ignored_kind = body == "on" or (on and body != "off"), body == "ignore", ""
+    on, ignored = True, ""  # the kind of block that is being ignored, or _SWITCH for the next
+    for block in blocks:
+        if block.kind == _SWITCH:
+            on = {"on": True, "off": False}.get(block.text, on)
+            ignored = _SWITCH * (block.text == "ignore")
             continue
-        whole = "row" if kind == "header" else kind  # a list or table is ignored as one
-        ignored = ignored and (
-            not ignored_kind or (whole == ignored_kind and whole in ("item", "row"))
-        )
-        ignored_kind = whole
+        whole = _ROW if block.kind == _HEADER else block.kind
+        goes_on = whole == ignored and whole in (_ITEM, _ROW)  # a list or table counts as one
+        ignored = whole * (ignored == _SWITCH or goes_on)
         if on and not ignored:
-            yield kind, line, indent, body
+            yield block
 
 
 def _blocks(text: str) -> Iterator[_Block]:
-    kind, start, indent, fence = "", 0, 0, ""
+    kind, start, indent = "", 0, 0
     held: list[str] = []
-    for number, whole in enumerate([*text.split("\n"), ""], 1):
-        line = whole.lstrip(" \t>" if not fence or ">" in fence else " \t").rstrip()
-        switch = _SWITCH.search(line) if "cms:" in line else None
-        if switch and line.count("`", 0, switch.start()) % 2:
-            switch = None  # it is only quoted
-        alone = bool(switch and switch[0] == line)
-        if switch and switch[1] == "ignore" and not alone:
-            line, switch = "- ." if _ITEM.match(line) and not fence else ".", None
-        if fence:
-            if line.startswith(fence.lstrip(">")) and not line.strip("`~"):
-                yield kind, start, indent, "\n".join(held)
-                held, fence = [], ""
-            else:
-                held.append(line)
-            continue
+    lines = enumerate([*text.split("\n"), ""], 1)
+    for number, whole in lines:
+        line, switch = _without_switch(whole.lstrip(" \t>").rstrip())
         opening = _FENCE.match(line)
-        new = _kind(line) if not (opening or switch) else ""
-        if held and new == "rule" and kind in (PROSE, "row"):
-            kind = (
-                "header"
-                if kind == "row"
-                else "#"
-                if line[0] == "="
-                else "##"
-                if len(held) == 1
-                else kind
-            )
-        if held and (new != PROSE or kind not in (PROSE, "item")):
-            yield kind, start, indent, "\n".join(held)
+        new = "" if opening else _kind(line)
+        if new == _RULE and len(held) == 1 and kind in (PROSE, _ROW):
+            kind = _HEADER if "|" in line else "#" if line[0] == "=" else "##"
+        if held and (switch or new != PROSE or kind not in (PROSE, _ITEM)):
+            yield _Block(kind, start, indent, "\n".join(held))
             held = []
         if switch:
-            yield "switch", number, 0, switch[1]
-        elif opening:
-            label = opening[2].lower()
-            kind = SHELL if label in _SHELLS else "code" if label else UNLABELLED
-            start, fence = number + 1, ">" * whole.lstrip().startswith(">") + opening[1]
-        elif new and new != "rule":
+            yield _Block(_SWITCH, number, 0, switch)
+        if opening:
+            yield _fenced(opening, number, lines, quoted=whole.lstrip().startswith(">"))
+        elif new not in ("", _RULE):
             if not held:
-                kind, start, indent = new, number, len(whole) - len(whole.lstrip())
+                kind, start = new, number
+                indent = len(whole.expandtabs(4)) - len(whole.expandtabs(4).lstrip())
             held.append(line)
-    if held:
-        yield kind, start, indent, "\n".join(held)
+
+
+def _without_switch(line: str) -> tuple[str, str]:
+    """An `ignore` with other words on its line takes that line alone."""
+    switch = _SWITCHES.search(line) if "cms:" in line else None
+    if not switch or line.count("`", 0, switch.start()) % 2:  # only quoted
+        return line, ""
+    if switch[1] == "ignore" and switch[0] != line:
+        return "- ." if _BULLET.match(line) else "| ." if line[0] == "|" else ".", ""
+    return line[switch.end() :].lstrip(), switch[1]
+
+
+def _fenced(
+    opening: re.Match[str], number: int, lines: Iterator[tuple[int, str]], quoted: bool
+) -> _Block:
+    fence, label = opening[1], (opening[2] or "").lower()
+    held = ["" if fence else opening.string]
+    for _, whole in lines:
+        line = whole.lstrip(" \t>" if quoted else " \t").rstrip()
+        if fence and line.startswith(fence) and not line.strip("`~"):
+            break
+        held.append("#" if "cms: ignore" in line else line)
+        if not fence and "-->" in line:
+            break
+    kind = SHELL if label in _SHELLS else UNLABELLED if fence and not label else CODE
+    return _Block(kind, number, 0, "\n".join(held))
 
 
 def _kind(line: str) -> str:
     if heading := _HEADING.match(line):
         return heading[1] or "#" * 7  # a bold line is the least of headings
-    if not line or _RULE.match(line):
-        return line and "rule"
-    return "item" if _ITEM.match(line) else "row" if line[0] == "|" else PROSE
+    if not line.strip("-=|:+*_ "):
+        return _RULE * (len(line) >= 3)
+    return _ITEM if _BULLET.match(line) else _ROW if line[0] == "|" else PROSE

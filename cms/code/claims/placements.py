@@ -2,58 +2,64 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
-from cms.code.claims import claim as claims
-from cms.code.claims.claim import DEFINED_AT, IMPLIED, STATED, USED
-from cms.code.claims.mentions import FILE, NAME, SOURCE_ENDINGS, WORD, Mention
+from cms.code.claims.claim import (
+    DEFINED_AT,
+    ENV_READ_AT,
+    EXPORTED_FROM,
+    FLAG_READ_AT,
+    IMPLIED,
+    IMPORTS,
+    REEXPORTED_VIA,
+    STATED,
+    USED,
+)
+from cms.code.claims.mentions import FILE, WORD, Mention
+from cms.code.claims.spelling import is_code
 
-_NOUN = (
+_KIND = (
     r"(?:function|method|class|type|interface|struct|enum|trait|constant|helper|component|hook|"
-    r"macro|decorator|fixture|dataclass|model|test|(?:environment |env )?var(?:iable)?|"
+    r"macro|decorator|fixture|dataclass|model|(?:environment |env )?var(?:iable)?|"
     r"(?:feature )?flag|option)(?:e?s)?"
 )
+_AND = r"(?:,? and |, | ?/ ?| & )"
 _PARTS = {
-    "names": rf"(?:the )?(?:{_NOUN} )?(?P<names>[NW](?:(?:,? and |, | ?/ ?| & )(?:the )?[NW]){{0,12}})(?: {_NOUN})?",
+    "names": rf"(?:the )?(?:{_KIND} )?(?P<names>[NW](?:{_AND}(?:the )?[NW]){{0,12}})(?: {_KIND})?",
     "file": r"(?:the )?(?:file |module )?(?P<file>F)(?:,? (?:at |on |\()?line (?P<line>\d{1,7}))?",
-    "is": r"(?:,? \(?(?:which |that )?(?:(?:is|are) )?(?:(?:now|still|also|all|both|only) )?)",
-    "end": r"(?=$|[.,;:)]| [-–—(]| (?:and|which|for|to|from|at|as|with|via)\b)",
+    "is": r",? \(?(?:which |that )?(?:is |are )?(?:now |still |also |all |both |only )?",
+    "also": r"(?:(?:defined|declared|lives) in F,? and (?:is )?)?",
+    "end": r"(?=$|[.,;:)]| [-–—(|]| (?:and|which|for|to|from|at|as|with|via|when|on|in)\b)",
 }
 _FORMS = [
     (re.compile(pattern.format_map(_PARTS)), predicate, stance)
     for pattern, predicate, stance in (
-        (
-            "{names}{is}re-?exported (?:via|from|by|through|in) {file}",
-            claims.REEXPORTED_VIA,
-            STATED,
-        ),
-        ("{file} re-?exports {names}", claims.REEXPORTED_VIA, STATED),
-        ("{names}{is}exported (?:from|by|in) {file}", claims.EXPORTED_FROM, STATED),
-        ("{file} exports {names}", claims.EXPORTED_FROM, STATED),
-        ("{names}{is}(?:read|checked) (?:in|by|at) {file}", claims.ENV_READ_AT, STATED),
-        ("{file} reads {names}", claims.ENV_READ_AT, STATED),
-        (
-            "{names}{is}(?:defined|declared|implemented|located) (?:in|at) {file}",
-            DEFINED_AT,
-            STATED,
-        ),
-        ("{names}(?: now| still)? (?:lives?|resides?|sits?) (?:in|at) {file}", DEFINED_AT, STATED),
-        ("{file} (?:defines|declares) {names}", DEFINED_AT, STATED),
+        ("{names}{is}{also}re-?exported (?:via|from|by|through|in) {file}", REEXPORTED_VIA, STATED),
+        ("{file} (?:also )?re-?exports {names}{end}", REEXPORTED_VIA, STATED),
+        ("{names}{is}{also}exported (?:from|by|in) {file}", EXPORTED_FROM, STATED),
+        ("{file} (?:also )?exports {names}{end}", EXPORTED_FROM, STATED),
+        ("{names}{is}(?:read|checked) (?:in|by|at) {file}", ENV_READ_AT, STATED),
+        ("{file} (?:also )?reads {names}{end}", ENV_READ_AT, STATED),
+        ("{names}{is}(?:defined|declared|lives?|resides?) (?:in|at) {file}", DEFINED_AT, STATED),
+        ("{file} (?:also )?(?:defines|declares) {names}{end}", DEFINED_AT, STATED),
         ("{names}{is}(?:used|called|set|referenced) (?:in|by|from|at) {file}", DEFINED_AT, USED),
-        ("{file} (?:calls|uses|contains|has|holds|provides) {names}{end}", DEFINED_AT, USED),
-        ("{names}{is}(?:in|at) {file}", DEFINED_AT, IMPLIED),
+        ("{file} (?:calls|contains|has|holds|provides) {names}{end}", DEFINED_AT, USED),
         ("{names} from {file}", DEFINED_AT, USED),
-        (r"{names} \((?:see )?{file}\)", DEFINED_AT, IMPLIED),
+        ("{names}{is}(?:implemented |located |found )?(?:in|at) {file}", DEFINED_AT, IMPLIED),
+        (r"{names} \({file}\)", DEFINED_AT, IMPLIED),
         ("{file}'s {names}", DEFINED_AT, IMPLIED),
     )
 ]
-_IMPORTS = re.compile(
-    r"(?P<importer>F) (?:also |still )?imports (?:from )?(?P<imported>F(?:(?:,? and |, )F){0,12})"
-    r"|(?P<module>F) is imported (?:by|in) (?P<importers>F(?:(?:,? and |, )F){0,12})"
+_FILES = rf"F(?:{_AND}F){{0,12}}"
+_IMPORTING = (
+    re.compile(rf"(?P<importer>F) (?:also |still )?imports (?:(?:N )?from )?(?P<module>{_FILES})"),
+    re.compile(rf"(?P<module>F) is imported (?:by|in) (?P<importer>{_FILES})"),
 )
+# After these, the file may be that of the whole phrase: "the tests for N in F".
 _USE = re.compile(
-    r"\b(?:calls?|calling|uses?|using|usages?|imports?|references?|sets?|setting|via|with|through"
-    r"|pass(?:es)?|raises?|throws?|returns?|catch(?:es)?)(?: to| of)? (?:an? )?$"
+    r"\b(?:calls?|calling|uses?|using|imports?|references?|sets?|setting|implements?|extends?"
+    r"|pass(?:es)?|raises?|throws?|returns?|catch(?:es)?|for|of|on|to|with|an?) $"
 )
 
 
@@ -68,23 +74,20 @@ class Placement(NamedTuple):
 def placements(outline: str, mentions: dict[int, Mention]) -> Iterator[Placement]:
     if FILE not in outline:
         return
-    for found in _IMPORTS.finditer(outline):
-        importers, modules = (
-            ("importer", "imported") if found["importer"] else ("importers", "module")
-        )
-        for importer in _places(found, importers):
-            for module in _places(found, modules):
-                yield Placement(claims.IMPORTS, STATED, importer, module, 0)
-    taken: set[int] = set()
-    for pattern, predicate, stance in _FORMS if NAME in outline or WORD in outline else ():
-        for found in pattern.finditer(outline):
+    for found in (found for form in _IMPORTING for found in form.finditer(outline)):
+        for importer, module in product(_places(found, "importer"), _places(found, "module")):
+            if is_code(mentions[importer].text) and is_code(mentions[module].text):
+                yield Placement(IMPORTS, STATED, importer, module, 0)
+    taken: set[tuple[int, int]] = set()
+    for form, *reading in _FORMS if re.search("[NW]", outline) else ():
+        for found in form.finditer(outline):
             file = found.start("file")
             for at in _places(found, "names"):
-                if at not in taken and (
-                    meant := _meant(found, mentions[at], mentions[file], predicate, stance)
-                ):
-                    taken.add(at)
-                    yield Placement(*meant, at, file, int(found["line"] or 0))
+                meant = _meant(found, mentions[at], mentions[file], *reading)
+                if meant and (at, file) not in taken:
+                    taken.add((at, file))
+                    line = int(found["line"] or mentions[file].line) * (meant[1] != USED)
+                    yield Placement(*meant, at, file, line)
 
 
 def _places(found: re.Match[str], group: str) -> list[int]:
@@ -94,15 +97,21 @@ def _places(found: re.Match[str], group: str) -> list[int]:
 def _meant(
     found: re.Match[str], name: Mention, file: Mention, predicate: str, stance: str
 ) -> tuple[str, str] | None:
-    if name.kind == WORD and stance != STATED and not re.search(_NOUN, found[0]):
-        return None
-    if name.text.startswith("--") or (predicate == claims.ENV_READ_AT and "flag" in found[0]):
-        return claims.FLAG_READ_AT, stance if predicate == claims.ENV_READ_AT else USED
-    if predicate == claims.ENV_READ_AT and not name.text.isupper():
-        return DEFINED_AT, USED
-    used = stance == IMPLIED and _USE.search(
-        found.string[max(found.start() - 20, 0) : found.start()]
-    )
-    if used or (predicate == DEFINED_AT and file.text.rpartition(".")[2] not in SOURCE_ENDINGS):
-        return predicate, USED
+    """The predicate and stance, given what stands in the form. None if it places nothing."""
+    words = found[0]
+    if name.kind == WORD:  # "OAuth lives in auth.py", "the CLI is defined in cli.py"
+        said = not name.text.isupper() and re.search("defin|declar|export", words)
+        if not (said or re.search("class|struct|interface|enum|trait|var", words)):
+            return None
+    if not is_code(file.text) and stance != STATED:
+        return None  # a setting in a file of the reader's own, or data of some type
+    if predicate == ENV_READ_AT:
+        if name.text.startswith("--") or "flag" in words:
+            return FLAG_READ_AT, stance
+        return (predicate, stance) if name.text.isupper() or "env" in words else (DEFINED_AT, USED)
+    if name.text.startswith("--"):
+        return FLAG_READ_AT, USED
+    before = found.string[max(found.start() - 20, 0) : found.start()]
+    if stance == IMPLIED and " is " not in words and _USE.search(before):
+        return None if "(" in words else (predicate, USED)
     return predicate, stance

@@ -6,22 +6,18 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from cms.code.claims.claim import DEFINED_AT, HEDGED, IMPLIED, PATH_EXISTS, STATED, Claim
-from cms.code.claims.commands import Shell
-from cms.code.claims.hedges import hedged, hedges_what_follows, is_placeholder
+from cms.code.claims.blocks import in_block, in_line
+from cms.code.claims.claim import DEFINED_AT, HEDGED, IMPLIED, PATH_EXISTS, RUNNABLE, STATED, Claim
+from cms.code.claims.hedges import Doubt, Doubts, doubt_on_what_follows, is_placeholder
 from cms.code.claims.mentions import FILE, FOLDER, OTHER, Mention, outline
-from cms.code.claims.passages import PROSE, SHELL, Passage, passages
+from cms.code.claims.passages import MAX_LEAD, PROSE, SHELL, UNLABELLED, Passage, passages
 from cms.code.claims.placements import placements
 from cms.code.claims.written import WRITTEN, written_claims
 
-_UNQUOTED_COMMAND = re.compile(
-    r"(?<![\w`-])(?:(?:npm|pnpm|yarn|bun|mise) run|(?<=[Rr]un )(?:make|just|pnpm|yarn|npm)) "
-    r"[a-z][\w:-]*+(?<!:)"
-)
-_ENGLISH = frozenset(
-    "a an the it this that these them sure to and or in on for with is are of as by from use "
-    "run your any all one some changes commands scripts script targets".split()
-) - {"all", "run"}
+# Which doubts hedge a claim. A command is run, not made, and a link must lead somewhere.
+_ON_COMMAND = ~Doubt.MAKING
+_ON_LINK = _FROM_COMMENT = Doubt.BEFORE | Doubt.AFTER
+_ON_STATEMENT = Doubt.BEFORE | Doubt.DENIAL
 _SAID_OUTRIGHT = re.compile(r"\b(?:is|are|lives?|defined|located|implemented) (?:in|at) $")
 
 _Located = tuple[Claim, int, int]  # with its start and end in the passage
@@ -38,78 +34,71 @@ def claims_in(text: str, folder: str = "") -> list[Found]:
     found: dict[tuple[str, int], Found] = {}
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     for passage in passages(text):
-        located = (
-            [*_in_prose(passage.text, folder)] if passage.kind == PROSE else [*_in_block(passage)]
-        )
-        doubted = bool(located) and any(map(_hedges, passage.leads))
-        for claim, _, _ in located:
-            if doubted or is_placeholder(claim.subject) or is_placeholder(claim.path):
-                claim.stance = HEDGED
-        for written in WRITTEN.finditer(passage.text):
-            located += [(claim, *written.span()) for claim in written_claims(written)]
+        located = sorted(_in_passage(passage, folder), key=lambda each: each[1])
         breaks = [end.start() for end in re.finditer("\n", passage.text)] if located else []
-        for claim, start, end in sorted(located, key=lambda each: each[1]):
+        for claim, start, end in located:
             line = passage.line + bisect_left(breaks, start)
             found.setdefault((claim.stored(), line), Found(claim, line, passage.text[start:end]))
     return list(found.values())
 
 
-@lru_cache(maxsize=64)
-def _hedges(lead: str) -> bool:
-    return hedges_what_follows(outline(lead)[0])
+def _in_passage(passage: Passage, folder: str) -> Iterator[_Located]:
+    for written in WRITTEN.finditer(passage.text):
+        yield from ((claim, *written.span()) for claim in written_claims(written))
+    if passage.kind == PROSE:
+        yield from _in_prose(passage, folder)
+    elif passage.kind in (SHELL, UNLABELLED):
+        for claim, start, end, comment in in_block(passage.text, passage.kind == SHELL):
+            doubt = _from_leads(passage.leads) | _from_leads((comment[:MAX_LEAD],)) & _FROM_COMMENT
+            heeded = _ON_COMMAND if claim.predicate == RUNNABLE else Doubt.ANY
+            yield _weighed(claim, doubt & heeded), start, end
 
 
-def _in_prose(text: str, folder: str) -> Iterator[_Located]:
-    text = WRITTEN.sub(lambda written: " " * len(written[0]), text)
-    text = _UNQUOTED_COMMAND.sub(lambda command: command[0], text)
-    words, mentions = outline(text)
-    if not mentions:
+def _in_prose(passage: Passage, folder: str) -> Iterator[_Located]:
+    words, mentions = outline(WRITTEN.sub(lambda written: "…" * len(written[0]), passage.text))
+    if not any(each.kind in (FILE, FOLDER) or " " in each.text for each in mentions.values()):
         return
-    doubts, placed = hedged(words), set()
+    doubts, above, placed = Doubts(words), _from_leads(passage.leads), set()
     for predicate, stance, at, file_at, line in placements(words, mentions):
         subject, file = mentions[at], mentions[file_at]
-        stance = HEDGED if doubts[at] or doubts[file_at] else stance
-        claim = Claim(
-            predicate, subject.text, file.text, line or file.line, stance, _seen_from(file, folder)
-        )
-        yield claim, min(subject.start, file.start), max(subject.end, file.end)
+        claim = Claim(predicate, subject.text, file.text, line, stance, _seen_from(file, folder))
+        doubt = above | doubts.at(at) | doubts.at(file_at)
+        doubt &= _ON_STATEMENT if stance == STATED else Doubt.ANY
+        yield _weighed(claim, doubt), min(subject.start, file.start), max(subject.end, file.end)
         placed |= {at, file_at}
     for at, mention in mentions.items():
+        span = mention.start, mention.end
         if mention.kind == OTHER and " " in mention.text:
-            for claim in _commands(Shell(""), mention.text, HEDGED if doubts[at] else IMPLIED):
-                yield claim, mention.start, mention.end
+            doubt = (above | doubts.at(at)) & _ON_COMMAND
+            yield from ((_weighed(claim, doubt), *span) for claim in in_line(mention.text))
         elif mention.kind in (FILE, FOLDER) and at not in placed:
-            stance = HEDGED if doubts[at] else _stance(mention, words[max(at - 20, 0) : at])
-            predicate = DEFINED_AT if mention.name else PATH_EXISTS
-            claim = Claim(
-                predicate,
-                mention.name,
-                mention.text,
-                mention.line,
-                stance,
-                _seen_from(mention, folder),
-            )
-            yield claim, mention.start, mention.end
+            doubt = doubts.at(at) & _ON_LINK if mention.linked else above | doubts.at(at)
+            claim = _about_path(mention, words[max(at - 20, 0) : at], folder)
+            yield _weighed(claim, doubt), *span
+
+
+def _about_path(path: Mention, before: str, folder: str) -> Claim:
+    # A path with a line and a folder is often a library's, and then the tree lacks that folder.
+    said = _SAID_OUTRIGHT.search(before) if "/" in path.text else path.line
+    stance = STATED if path.kind == FILE and (path.linked or said) else IMPLIED
+    predicate = DEFINED_AT if path.name else PATH_EXISTS
+    return Claim(predicate, path.name, path.text, path.line, stance, _seen_from(path, folder))
 
 
 def _seen_from(path: Mention, folder: str) -> str:
     return folder if path.linked or path.text.startswith(("./", "../")) else ""
 
 
-def _stance(path: Mention, before: str) -> str:
-    outright = path.linked or path.line or ("/" in path.text and _SAID_OUTRIGHT.search(before))
-    return STATED if path.kind == FILE and outright else IMPLIED
+def _weighed(claim: Claim, doubt: Doubt) -> Claim:
+    package = "".join(claim.runner.split()[2:3])
+    name = claim.subject * (claim.stance != STATED)  # a real file makes `my_total` a real claim
+    if doubt or any(map(is_placeholder, (name, claim.path, package))):
+        claim.stance = HEDGED
+    return claim
 
 
-def _in_block(passage: Passage) -> Iterator[_Located]:
-    shell = Shell("")
-    for line in re.finditer(r"(?m)^(?:.*\\\n)*+.*", passage.text):
-        command = line[0].removeprefix("$ ")
-        if passage.kind == SHELL or " " in command:
-            for claim in _commands(shell, command, IMPLIED):
-                yield claim, *line.span()
-
-
-def _commands(shell: Shell, command: str, stance: str) -> list[Claim]:
-    claims = shell.claims(command, stance)
-    return [] if any(claim.subject in _ENGLISH for claim in claims) else claims
+@lru_cache(maxsize=256)
+def _from_leads(leads: tuple[str, ...]) -> Doubt:
+    if not leads:
+        return Doubt.NONE
+    return _from_leads(leads[:-1]) | doubt_on_what_follows(outline(leads[-1])[0])

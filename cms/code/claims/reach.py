@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from cms.code.index.tree import Tree
 
 MAX_INCLUDED = 50
+_SAMPLES = frozenset(
+    "example examples sample samples template templates fixtures testdata resources vendor".split()
+)
 _FAMILIES = {"": "", "pnpm": "npm", "yarn": "npm", "bun": "npm"} | {
     each: each for each in MANIFESTS
 }
@@ -68,10 +71,14 @@ class Reach:
     def _anywhere(self) -> list[str]:
         tree = self.tree
         paths = [path for file in self.files for path in tree.ending_with(file)] + self.files
-        if self.family in ("mise", ""):
-            paths += filter(family_of, tree.naming(self.name))
+        if not self.package:  # a sample's manifest may bear a claim out, but not refute it
+            paths = [path for path in paths if _SAMPLES.isdisjoint(path.split("/"))]
+            paths += (p for p in tree.naming(self.name) if self._is_read(p))
         found = sorted(filter(tree.exists, dict.fromkeys(paths)), key=lambda path: path.count("/"))
         return self._each_once([path for path in found if self._is_chosen(path)])
+
+    def _is_read(self, path: str) -> bool:
+        return bool(family := family_of(path)) and self.family in ("", family)
 
     def _each_once(self, paths: list[str]) -> list[str]:
         """Where case does not count, a Makefile is also a makefile. The index has its real name."""

@@ -2,18 +2,24 @@
 
 import re
 
-from cms.code.claims.claim import PATH_EXISTS, PREDICATES, RUNNABLE, Claim
+from cms.code.claims.claim import (
+    HEDGED,
+    MALFORMED,
+    PATH_EXISTS,
+    PREDICATES,
+    RUNNABLE,
+    STATED,
+    Claim,
+)
 from cms.code.claims.commands import command_claims
-
-# A malformed one has this stance, and the fault as its subject. It is uncheckable for that reason.
-MALFORMED = "malformed"
+from cms.code.claims.spelling import LINE
 
 WRITTEN = re.compile(
     rf"(?<![\w.])@({'|'.join(name.replace('-', '[-_]') for name in PREDICATES)}) ?"
     r"\(((?:[^()@]|@(?![\w-]++\()|\([^()]{0,200}+\)){0,1000}+)(\))?",
     re.IGNORECASE,
 )
-_PLACE = re.compile(r"(.*?)(?:(?::|#L)(\d{1,9})(?:[-:]L?\d+)?)?")
+_STAND_INS = ("file", "path", "...", "…", "command")  # in a text that explains the form
 
 
 def written_claims(found: re.Match[str]) -> list[Claim]:
@@ -30,10 +36,11 @@ def written_claims(found: re.Match[str]) -> list[Claim]:
         return [Claim(predicate, fault, "", stance=MALFORMED)]
     if predicate == RUNNABLE:
         return _runnable(*parts)
-    place = _PLACE.fullmatch(parts[-1])
-    assert place
+    line = re.search(f"{LINE}$", parts[-1])
+    path = parts[-1][: line.start()] if line else parts[-1]
     subject = "" if predicate == PATH_EXISTS else parts[0].partition("(")[0]
-    return [Claim(predicate, subject, place[1], int(place[2] or 0))]
+    stance = HEDGED if path.lower() in _STAND_INS or path.startswith("<") else STATED
+    return [Claim(predicate, subject, path, int(line["line"]) if line else 0, stance)]
 
 
 def _runnable(command: str, folder: str = "") -> list[Claim]:
