@@ -3,7 +3,7 @@
 from cms.code.facts import ANY, Fact
 from cms.code.imports import packages, paths, python, scripts
 from cms.code.imports.lookup import folder_of, name_of
-from cms.code.parsing.languages import language_of
+from cms.code.parsing.languages import SCRIPTS, language_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _JVM = ("java", "kotlin", "scala", "groovy")
 _RESOLVERS = {
     **dict.fromkeys(("python", "cython"), python.resolve),
-    **dict.fromkeys("javascript typescript tsx vue svelte astro".split(), scripts.resolve),
+    **dict.fromkeys(SCRIPTS.split(), scripts.resolve),
     **dict.fromkeys(_JVM, packages.jvm),
     **dict.fromkeys(("c", "cpp", "cuda", "objc", "shader", "shell"), paths.included),
     "go": packages.go,

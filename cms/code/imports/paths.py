@@ -43,9 +43,8 @@ def guessed(importer: str, module: str, name: str, files: "Files") -> list[str]:
         own = (m for m in manifests if f"name: {package}\n" in (files.text(m) or ""))
         inside = first(files, (join(folder_of(manifest), "lib", path) for manifest in own))
         return inside or nearest(importer, files.ending_with(f"{package}/lib/{path}"))
-    if "/" in module or module.lower().endswith((ending.lower(), ".sh", ".h")):
-        if found := included(importer, module, name, files):
-            return found
+    if module.lower().endswith(ending.lower()):
+        return included(importer, module, name, files)
     stem = module.replace("::", "/").replace(".", "/")
     for each in dict.fromkeys((stem, snake_case(stem))):
         paths = files.ending_with(each + ending) + files.ending_with(f"{each}/init{ending}")

@@ -39,10 +39,10 @@ def resolve(importer: str, module: str, name: str, files: "Files") -> list[str]:
 
 def _module(stem: str, files: "Files") -> list[str]:
     bare, dot, ending = name_of(stem).rpartition(".")
-    written = [stem] if dot else []
-    sources = [join(folder_of(stem), bare + each) for each in _SOURCES.get(ending, ()) if dot]
+    if dot and ending in _SOURCES:  # TypeScript names the file that it will be compiled to
+        return first(files, [stem, *(join(folder_of(stem), bare + e) for e in _SOURCES[ending])])
     forms = [stem + each for each in _ENDINGS] + [join(stem, f"index{each}") for each in _ENDINGS]
-    return first(files, written + sources + forms)
+    return first(files, forms + [stem] * bool(dot))
 
 
 def _rooted(folders: list[str], stem: str, files: "Files") -> list[str]:

@@ -12,9 +12,9 @@ if TYPE_CHECKING:
 # Processor time for a parse. Real code takes a tenth of this or less.
 SECONDS_AT_LEAST = 0.5
 SECONDS_PER_BYTE = 4e-6
-CHUNK = 1024  # bytes between two looks at the clock
+CHUNK = 4096  # bytes between two looks at the clock
 MAX_DEPTH = 400  # of syntax nodes; what lies deeper is not read
-MAX_LOOSE_TOKENS = 2000  # in a row; a query's time grows with the square of their number
+MAX_LOOSE_TOKENS = 5000
 
 Offers = Callable[[str, list[bytes]], bool]
 
@@ -72,15 +72,24 @@ def _language(name: str) -> "Language":
 
 
 @cache
-def _query(language: str) -> "Query":
-    from tree_sitter import Query
-
-    source = ""
+def _patterns(language: str) -> tuple[str, list[bytes], str]:
+    """The usual patterns, the words that call for the rare ones, and those."""
+    usual, words, rare = "", [], ""
     for name in (*GRAMMARS[language].extends, language):
         path = os.path.join(os.path.dirname(__file__), "queries", f"{name}.scm")
         with open(path, encoding="utf-8") as file:
-            source += file.read()
-    return Query(_language(language), source)
+            above, _, below = file.read().partition("; only with:")
+        condition, _, below = below.partition("\n")
+        usual, rare = usual + above, rare + below
+        words += condition.encode().split()
+    return usual, words, rare
+
+
+@cache
+def _query(language: str, patterns: str) -> "Query":
+    from tree_sitter import Query
+
+    return Query(_language(language), patterns)
 
 
 def parse(language: str, data: bytes) -> "Node | None":
@@ -89,23 +98,36 @@ def parse(language: str, data: bytes) -> "Node | None":
         return None
     from tree_sitter import Parser
 
-    deadline = time.thread_time() + SECONDS_AT_LEAST + SECONDS_PER_BYTE * len(data)
+    allowed = SECONDS_AT_LEAST + SECONDS_PER_BYTE * len(data)
+    soonest, deadline = time.monotonic() + allowed, time.thread_time() + allowed
 
     # A late parser is told that the file ends. Progress callbacks crash tree-sitter before 0.27.
     def read(offset: int, _: object) -> bytes:
-        return data[offset : offset + CHUNK] if time.thread_time() < deadline else b""
+        late = time.monotonic() > soonest and time.thread_time() > deadline  # the first is cheaper
+        return b"" if late else data[offset : offset + CHUNK]
 
-    parser = Parser(_language(language))
-    tree = parser.parse(read)
-    if time.thread_time() >= deadline:
+    root = Parser(_language(language)).parse(read).root_node
+    if time.thread_time() > deadline or _is_rubble(root):
         return None
-    deadline = float("inf")  # predicates get their text from `read` too
-    return tree.root_node
+    soonest = float("inf")  # predicates get their text from `read` too
+    return root
 
 
-def matches(language: str, root: "Node") -> "list[tuple[int, dict[str, list[Node]]]]":
+def _is_rubble(root: "Node") -> bool:
+    """Whether errors leave too many loose tokens: a query's cost is the square of their number."""
+    cost, waiting = 0, [root] * root.has_error
+    while waiting:
+        node = waiting.pop()
+        if node.is_error:
+            cost += (node.child_count - node.named_child_count) ** 2
+        waiting += [child for child in node.named_children if child.has_error]
+    return cost > MAX_LOOSE_TOKENS**2
+
+
+def matches(language: str, data: bytes, root: "Node") -> "list[tuple[int, dict[str, list[Node]]]]":
     from tree_sitter import QueryCursor
 
-    cursor = QueryCursor(_query(language))
+    usual, words, rare = _patterns(language)
+    cursor = QueryCursor(_query(language, usual + rare * any(word in data for word in words)))
     cursor.set_max_start_depth(MAX_DEPTH)
     return cursor.matches(root)

@@ -23,6 +23,8 @@ _BY_NAME = {"CMakeLists.txt": "cmake", "Jenkinsfile": "groovy"} | dict.fromkeys(
     "Rakefile Gemfile Guardfile Podfile Fastfile Vagrantfile".split(), "ruby"
 )
 
+SCRIPTS = "astro coffeescript javascript svelte tsx typescript vue"
+
 # Lines of a `.h` file that plain C does not have.
 _HEADER_SIGNS = {
     "objc": ("@interface ", "@protocol ", "#import "),
@@ -31,11 +33,13 @@ _HEADER_SIGNS = {
 
 
 def language_of(path: str, text: str = "") -> str:
-    """'' for docs, data and configuration. A `.h` file is C unless its text shows otherwise."""
+    """'' for docs, data and configuration. The text, if given, settles `.h` and `.js` files."""
     name = path.rpartition("/")[2]
     stem, _, ending = name.rpartition(".")
     if ending == "h":
         for language, signs in _HEADER_SIGNS.items():
             if text.startswith(signs) or any(f"\n{sign}" in text for sign in signs):
                 return language
+    if ending == "js" and "@flow" in text[:1000]:  # Flow's types are nearly TypeScript's
+        return "tsx"
     return _BY_NAME.get(name) or (_BY_ENDING.get(ending.lower(), "") if stem else "")

@@ -1,9 +1,10 @@
 """Definitions, imports and exports by the line patterns."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 
-from cms.code.facts import DEFINITION, EXPORT, IMPORT, Fact
+from cms.code.facts import ASSIGNED, DEFINITION, EXPORT, IMPORT, Fact
 from cms.code.parsing.names import MAX_NAME, module_name
 from cms.code.parsing.patterns import HIDDEN, MORE_LETTERS, PATTERNS, SHOWN
 from cms.code.parsing.source import Source
@@ -12,8 +13,8 @@ _QUALIFIER = r"::|[.:]"
 _CLASSES = ("class", "type")
 
 
-def line_facts(source: Source) -> list[Fact]:
-    """A definition is taken to end before the next line that is indented no deeper."""
+def line_facts(source: Source, wanted: Callable[[int], bool] = bool) -> list[Fact]:
+    """Of the wanted lines. A definition ends before the next line that is indented no deeper."""
     pattern, details = _pattern(source.language)
     line_of = source.line_counter()
     facts: list[Fact] = []
@@ -21,11 +22,13 @@ def line_facts(source: Source) -> list[Fact]:
     for found in pattern.finditer(source.data):
         group = found.lastindex or 0
         offset, detail = found.start(group), details[group - 1]
+        if not wanted(line := line_of(offset)):
+            continue
         head = source.data[found.start() : offset]
         indent = len(head) - len(head.lstrip())
         if not source.is_code(found.start() + indent):
             continue
-        name, line = found[group].decode(errors="ignore"), line_of(offset)
+        name = found[group].decode(errors="ignore")
         if detail == "import":
             facts.append(Fact(IMPORT, "", line, detail=module_name(name.rstrip("."))))
             continue
@@ -36,7 +39,7 @@ def line_facts(source: Source) -> list[Fact]:
         in_function = outer and outer.detail in ("function", "method")
         if in_function and source.language not in SHOWN and _is_typed_local(head, detail):
             continue
-        last = _end(source.data, offset, indent)
+        last = offset if detail in ASSIGNED else _end(source.data, offset, indent)
         fact.end = line + source.data.count(b"\n", offset, last)
         around.append((last, fact))
         facts.append(fact)
@@ -80,7 +83,8 @@ def _end(data: bytes, offset: int, indent: int) -> int:
 
 @cache
 def _shallower(indent: int) -> re.Pattern[bytes]:
-    return re.compile(rb"\n[ \t]{0,%d}+(?:(?P<closes>\}|\);|end\w{0,10}\b)|[^\s{)#])" % indent)
+    closes = rb"(?P<closes>[ \t]{%d}(?:\}|\);|end\w{0,10}\b))" % indent
+    return re.compile(rb"\n(?:%s|[ \t]{0,%d}+(?!#[a-z])[^\s{)])" % (closes, indent))
 
 
 def _is_exported(name: str, head: list[bytes], language: str) -> bool:

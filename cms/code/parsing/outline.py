@@ -28,22 +28,16 @@ def outline(path: str, text: str) -> Outline:
     facts = walk.facts + walk.exports.facts(walk.facts)
     damaged = source.root.has_error
     if damaged or walk.unparsed:
-        facts += _missed(facts, line_facts(source), None if damaged else walk.unparsed)
+        facts += _missed(source, facts, None if damaged else walk.unparsed)
     return Outline("tree-sitter", facts + reads(source), damaged)
 
 
-def _missed(known: list[Fact], by_lines: list[Fact], within: list[range] | None) -> list[Fact]:
+def _missed(source: Source, known: list[Fact], unparsed: set[int] | None) -> list[Fact]:
     """What the line patterns add to a tree's facts, on these lines or on any."""
-    lines = within and {line for each in within for line in each}
     modules = {fact.detail for fact in known if fact.kind == IMPORT}
     taken = {fact.line for fact in known if fact.kind in (DEFINITION, IMPORT)}
-    return [
-        fact
-        for fact in by_lines
-        if fact.line not in taken
-        and (not lines or fact.line in lines)
-        and not (fact.kind == IMPORT and fact.detail in modules)
-    ]
+    found = line_facts(source, lambda line: line not in taken and line in (unparsed or (line,)))
+    return [fact for fact in found if fact.kind != IMPORT or fact.detail not in modules]
 
 
 def _outside_reads(source: Source, facts: list[Fact]) -> list[Fact]:

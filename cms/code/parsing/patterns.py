@@ -4,6 +4,8 @@ Each is tried at the start of a line, after its indent. NAME stands for a name t
 QUALIFIED for one that may have its scope before it, and MODULE for what is imported.
 """
 
+from cms.code.parsing.languages import SCRIPTS
+
 _MODIFIERS = (
     r"(?:(?:pub(?:\([\w: ]{1,40}\))?|public|private|protected|internal|export|default|static|async"
     r"|abstract|final|sealed|partial|open|data|inline|extern(?: \"C\")?|unsafe|const|local|global"
@@ -11,13 +13,13 @@ _MODIFIERS = (
 )
 _STATEMENTS = (
     r"(?!(?:return|else|new|await|throw|if|for|foreach|while|switch|catch|yield|case|using|lock"
-    r"|assert|import|delete|do|goto|when|const|in|is|as|not|and|or)\b)"
+    r"|assert|import|delete|do|goto|when|in|is|as|not|and|or)\b)"
 )
-_TYPE = r"[\w.:]{1,80}+(?:<[\w.:<>,?\[\] ]{0,120}>)?[\[\]?]{0,6}+[ *&]{1,4}+"
+_TYPE = r"\w[\w.:]{0,80}+(?:<[\w.:<>,?\[\] ]{0,120}>)?[\[\]?]{0,6}+[ *&]{1,4}+"
 _TYPED = "c cpp csharp cuda dart groovy java objc shader"
-_SCRIPTS = "astro coffeescript javascript svelte tsx typescript vue"
 _SQL = r"(?i:create (?:or replace )?(?:(?:unique|temp(?:orary)?|virtual|materialized) )?"
 _SQL_NAME = r' (?:if not exists )?)["`]?QUALIFIED'
+_SHELL_FOLDER = r'(?:[^\n]{0,100}?[)}]|"?\$\w{1,40})'  # `$(dirname "$0")` or `$HERE`
 _QUOTED = r"""\(?["']MODULE["']"""
 
 # (languages or "" for all, what it defines or "import", pattern). The first that fits a line wins.
@@ -35,7 +37,7 @@ PATTERNS = (
     (
         "shell",
         "import",
-        r"""(?:source|\.) (?:[^\n]{0,100}?[)}]"?(?=/)|"?\$\w{1,40}"?(?=/)|["']?)MODULE""",
+        rf"""(?:source|\.) (?:{_SHELL_FOLDER}"?(?=/)|["']?)MODULE""",
     ),
     ("cmake", "function", r"(?i:function|macro) ?\(NAME"),
     ("r", "function", r"NAME ?(?:<-|=) ?function\b"),
@@ -60,15 +62,16 @@ PATTERNS = (
     ("zig", "type", r"(?:pub )?const NAME = (?:packed |extern )?(?:struct|enum|union|error)\b"),
     ("lua", "function", r"(?:local )?QUALIFIED = function\b"),
     ("lua", "import", r"(?:local [\w, ]{1,80}= )?require ?" + _QUOTED),
+    ("rust", "import", _MODIFIERS + r"mod MODULE;"),
     ("go", "method", r"func \([^\n()]{1,100}+\) NAME"),
     ("cython python", "import", r"from MODULE c?import "),
-    (_SCRIPTS, "import", r"(?:(?:import|export|\})[^\n\"']{0,300}? from |import )" + _QUOTED),
-    (_SCRIPTS, "import", r"(?:const|let|var) [^\n=]{1,200}+= require" + _QUOTED),
+    (SCRIPTS, "import", r"(?:(?:import|export|\})[^\n\"']{0,300}? from |import )" + _QUOTED),
+    (SCRIPTS, "import", r"(?:const|let|var) [^\n=]{1,200}+= require" + _QUOTED),
     (
-        _SCRIPTS,
+        SCRIPTS,
         "function",
-        r"(?:export )?(?:const|let|var) NAME = (?:async )?(?:function\b|(?:\w{1,40}|\([^\n()]{0,200}+\)"
-        r"(?:: [^\n=]{1,80})?) ?=>)",
+        r"(?:export )?(?:const|let|var) NAME = (?:async )?"
+        r"(?:function\b|(?:\w{1,40}|\([^\n()]{0,200}+\)(?:: [^\n=]{1,80})?) ?=>)",
     ),
     (_TYPED, "import", r"""# ?(?:include|import) ?["<]MODULE"""),
     (_TYPED, "macro", r"# {0,8}define NAME"),
@@ -76,7 +79,7 @@ PATTERNS = (
     (
         "crystal csharp cython elixir elm fortran gleam groovy haskell julia nim perl python",
         "import",
-        r"(?:import|using|use|alias|require)(?: qualified| static)? (?!var )\"?MODULE",
+        r"(?:import|using|use|alias|require)(?: qualified| static)? (?!var )(?:\w+ = )?\"?MODULE",
     ),
     ("", "macro", r"(?:macro_rules!|defmacrop?|macro) NAME"),
     (
@@ -105,8 +108,9 @@ PATTERNS = (
     (
         "",
         "variable",
-        r"(?:^|(?=pub|export))" + _MODIFIERS + r"(?:const|let|var|val|final|local) NAME",
+        r"(?:^|(?=pub|export))" + _MODIFIERS + r"(?:const|let|var|val|final|local) NAME(?! [\w*])",
     ),
+    (_TYPED, "variable", rf"^{_STATEMENTS}(?!class |struct )(?:{_TYPE}){{1,6}}NAME ?[=;]"),
     ("cython julia python starlark", "variable", r"^NAME(?:: [^\n=]{1,80})? = "),
 )
 
@@ -117,5 +121,5 @@ MORE_LETTERS = {"r": ".", "clojure": "?!*<>/-", "lisp": "?!*<>/-"} | {
 }
 
 # A definition is exported if its line shows this. In other languages, unless it shows HIDDEN.
-SHOWN = dict.fromkeys(_SCRIPTS.split(), "export") | dict.fromkeys(("gleam", "rust", "zig"), "pub")
+SHOWN = dict.fromkeys(SCRIPTS.split(), "export") | dict.fromkeys(("gleam", "rust", "zig"), "pub")
 HIDDEN = frozenset((b"private", b"local", b"defp", b"defmacrop", b"(defn-", b"my"))

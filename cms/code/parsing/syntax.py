@@ -14,13 +14,14 @@ if TYPE_CHECKING:
 
 # In the order in which roles apply when they capture the same node.
 _ROLES = (
-    "public private public.rest private.rest import reexport paths export listing unparsed "
+    "public private public.rest private.rest importing import paths export listing unparsed "
     "function class type module macro variable attribute members local"
 ).split()
 _RANK = {role: rank for rank, role in enumerate(_ROLES)}
 _BY_VALUE = {"class": "class"} | dict.fromkeys(
     ("arrow_function", "function_expression", "generator_function"), "function"
 )
+_NONE = (None,)
 _CHAINED = "assignment_expression"
 _AS_MEMBER = {"function": "method", "variable": "field"}
 _WITH_MEMBERS = ("class", "type", "members")
@@ -29,12 +30,13 @@ MAX_HEAD = 300  # bytes before a name in which its modifiers are looked for
 
 
 class _Scope:
-    __slots__ = ("end", "fields", "holder", "name", "public", "role", "sealed")
+    __slots__ = ("end", "fields", "holder", "module", "name", "public", "role", "sealed")
 
     def __init__(self, end: int, name: str, role: str, outer: "_Scope | None") -> None:
         self.end, self.name, self.role = end, name, role
         self.public: bool | None = None  # None leaves it to the language's rule
         self.sealed: bool = role in _WITH_LOCALS or bool(outer and outer.sealed)  # exports nothing
+        self.module: Node | None = None  # that its names are imported from
         # The nearest class, and the fields that it has so far.
         self.holder: str = outer.holder if outer else ""
         self.fields: set[str] | None = outer.fields if outer else None
@@ -50,11 +52,11 @@ class Walk:
         self.data = data
         self.facts: list[Fact] = []
         self.exports = Exports()
-        self.unparsed: list[range] = []  # of lines
+        self.unparsed: set[int] = set()  # lines
         self._scopes = [_Scope(len(data) + 1, "", "file", None)]
         self._taken = 0  # the node that is an import or a function, and so no variable
         self._named_import = 0  # the module's node in the last import that bound a name
-        for start, _, rank, _, node, parts in _in_order(language, root):
+        for start, _, rank, _, node, parts in _in_order(grammars.matches(language, data, root)):
             while self._scopes[-1].end <= start:
                 self._scopes.pop()
             self._take(_ROLES[rank], node, parts, self._scopes[-1])
@@ -74,33 +76,43 @@ class Walk:
                 self._enter(node, around.name, role)
             case "attribute":
                 self._attribute(node, parts["name"][0], around)
-            case "import" | "reexport":
-                self._taken = node.id
-                self._import_parts(node, parts, around, role == "reexport")
+            case "importing":
+                inner = self._enter(node, around.name, around.role)
+                inner.module, inner.public = parts["from"][0], around.public
+            case "import" if around.module or "from" in parts or "beside" in parts:
+                self._import_parts(
+                    node, parts, around, passed=bool(around.module and around.public)
+                )
+            case "export" if around.module:
+                self._import_parts(node, parts, around, passed=True)
             case "paths":
                 self._import_paths(node, around)
             case "members":
-                self._enter(node, self._inner_name(parts, "name") or around.name, role)
+                self._enter(
+                    node, self._inner_name(parts.get("name", _NONE)[0]) or around.name, role
+                )
             case "public" | "private":
                 self._enter(node, around.name, around.role).public = role == "public"
             case "public.rest" | "private.rest":
                 around.public = role == "public.rest"
             case "export":
-                name = self._text(parts, "name") or ANY
-                self.exports.name(self._text(parts, "alias") or name, _line(node, parts), name)
+                name, alias = self._text(parts, "name"), self._text(parts, "alias")
+                self.exports.name(alias or name or ANY, _line(node, parts), name or alias)
             case "listing":
                 self.exports.list_only(listed(self.data, parts["value"][0]))
             case "unparsed" if not around.sealed:
-                self.unparsed.append(range(node.start_point[0] + 1, node.end_point[0] + 2))
+                self.unparsed.update(range(node.start_point[0] + 1, node.end_point[0] + 2))
 
     def _define(self, role: str, node: "Node", parts: "Parts", around: _Scope) -> None:
         row, column = node.end_point
         end, name = row + (column > 0), ""
         for target, owner, callable_ in bindings(parts["name"][0]):
             name = text_of(self.data, target)
-            if name in ("", "_") or (name == around.name and node.end_byte == around.end):
-                continue  # as the second `f` of `f = function f() {}`
-            scope = self._inner_name({"scope": [owner]} if owner else parts, "scope")
+            again = name == around.name and node.end_byte == around.end  # `f = function f() {}`
+            if not name or again or (name == "_" and role == "variable"):
+                continue
+            owner = owner or parts.get("scope", _NONE)[0]
+            scope = self._inner_name(owner) if owner else ""
             detail = "function" if callable_ and role == "variable" else role
             if scope or around.role in _WITH_MEMBERS:
                 detail = _AS_MEMBER.get(detail, detail)
@@ -112,7 +124,7 @@ class Walk:
             if not around.sealed and self._is_public(name, node, target, around):
                 self.exports.define(fact)
         # `a = b = 1` defines both side by side. Any other value is a scope, as `api = {load() {}}`.
-        if role != "variable" or any(v.type != _CHAINED for v in parts.get("value", ())):
+        if role != "variable" or ("value" in parts and parts["value"][0].type != _CHAINED):
             self._enter(node, name or around.name, role)
 
     def _is_public(self, name: str, node: "Node", target: "Node", around: _Scope) -> bool:
@@ -137,7 +149,8 @@ class Walk:
                 self.exports.define(self.facts[-1])
 
     def _import_parts(self, node: "Node", parts: "Parts", around: _Scope, passed: bool) -> None:
-        source = (parts.get("from") or parts["beside"])[0]
+        self._taken = node.id
+        source = around.module or (parts.get("from") or parts["beside"])[0]
         module = module_name(text_of(self.data, source), beside="beside" in parts)
         name, alias = self._text(parts, "name"), self._text(parts, "alias")
         if name == "." or (passed and not alias and not name):
@@ -176,17 +189,17 @@ class Walk:
     def _text(self, parts: "Parts", part: str) -> str:
         return text_of(self.data, parts[part][0]) if part in parts else ""
 
-    def _inner_name(self, parts: "Parts", part: str) -> str:
+    def _inner_name(self, node: "Node | None") -> str:
         """`Cart` of `*Cart[T]`."""
-        found = next(bindings(parts[part][0]), None) if part in parts else None
+        found = next(bindings(node), None) if node else None
         return text_of(self.data, found[0]) if found else ""
 
 
-def _in_order(language: str, root: "Node") -> "list[tuple[int, int, int, int, Node, Parts]]":
+def _in_order(matches: "list[tuple[int, Parts]]") -> "list[tuple[int, int, int, int, Node, Parts]]":
     """By start, the outer node first."""
     roles: dict[int, str] = {}
     found = []
-    for number, (pattern, parts) in enumerate(grammars.matches(language, root)):
+    for number, (pattern, parts) in enumerate(matches):
         role = roles.get(pattern) or roles.setdefault(pattern, next(r for r in parts if r in _RANK))
         node = parts[role][0]
         found.append((node.start_byte, -node.end_byte, _RANK[role], number, node, parts))

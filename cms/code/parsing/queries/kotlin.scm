@@ -1,5 +1,5 @@
 (function_declaration (simple_identifier) @name) @function
-(class_declaration ["class"] (type_identifier) @name) @class
+(class_declaration "class" (type_identifier) @name) @class
 (class_declaration "interface" (type_identifier) @name) @type
 (object_declaration (type_identifier) @name) @class
 (type_alias (type_identifier) @name) @type

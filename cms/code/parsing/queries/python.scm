@@ -14,14 +14,16 @@
 (import_from_statement
   module_name: (_) @from
   name: [(dotted_name) @name (aliased_import name: (_) @name alias: (_) @alias)]) @import
-(call
-  function: (attribute attribute: (identifier) @_load)
-  arguments: (argument_list . (string . (string_start) . (string_content) @from . (string_end)))
-  (#eq? @_load "import_module")) @import
 
 (assignment left: (identifier) @_all right: (_) @value (#eq? @_all "__all__")) @listing
 (augmented_assignment left: (identifier) @_all right: (_) @value (#eq? @_all "__all__")) @listing
+
+; only with: import_module( __all__.
 (call
   function: (attribute object: (identifier) @_all attribute: (identifier) @_add)
   arguments: (argument_list) @value
   (#eq? @_all "__all__") (#any-of? @_add "append" "extend" "insert")) @listing
+(call
+  function: (attribute attribute: (identifier) @_load)
+  arguments: (argument_list . (string . (string_start) . (string_content) @from . (string_end)))
+  (#eq? @_load "import_module")) @import

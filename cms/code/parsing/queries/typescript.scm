@@ -8,7 +8,7 @@
 (type_alias_declaration name: (_) @name) @type
 (enum_declaration name: (_) @name) @type
 (internal_module name: (_) @name) @module
-(module name: (_) @name) @module
+(module name: (identifier) @name) @module
 
 (public_field_definition name: (_) @name value: (_)? @value) @variable
 (interface_body (property_signature name: (_) @name) @variable)
