@@ -264,3 +264,22 @@ def repository(folder, remote=None):
     if remote:
         git(folder, "remote", "add", "origin", remote)
     return folder
+
+
+def write(folder, files):
+    """Text or bytes by path. None deletes."""
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if content is None:
+            path.unlink()
+        else:
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder
+
+
+def commit(folder, message="Work", files=None):
+    write(folder, files or {})
+    git(folder, "add", "--all")
+    git(folder, "commit", "--allow-empty", "-m", message)
+    return folder

@@ -42,7 +42,8 @@ def _doubt(claim: Claim, importer: str, target: str, tree: Tree) -> Finding | No
     survey, words = tree.survey(importer), import_words(target)
     if not survey.exact:
         return Finding(claim, UNSURE, f"{importer} has changed since it was indexed")
-    if shares_scope(importer) and importer.rpartition("/")[0] == target.rpartition("/")[0]:
+    beside = importer.rpartition("/")[0] == target.rpartition("/")[0]
+    if importer == target or (beside and shares_scope(importer)):
         return Finding(claim, UNCHECKABLE, "files of one package need no import")
     if survey.parser == "tree-sitter" and not survey.damaged:
         unresolved = [

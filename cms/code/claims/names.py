@@ -7,6 +7,7 @@ from cms.code.claims.occurrences import may_define, occurrences
 from cms.code.claims.places import locate, missing
 from cms.code.facts import ANY, Fact
 from cms.code.index.tree import Survey, Tree
+from cms.code.parsing.languages import SCRIPTS, language_of
 
 MAX_STARS = 40  # modules that are followed through `export *`
 # Each predicate's kind of fact, and its verb.
@@ -57,7 +58,8 @@ class _Search:
                 return doubt
         lack = f"{(places or [claim.path])[0] or '.'} does not {self.verb} {claim.subject}"
         if not places:
-            gone = missing(Claim("", "", claim.path, folder=claim.folder), tree)
+            stance = words.IMPLIED if claim.stance == words.USED else words.STATED
+            gone = missing(Claim("", "", claim.path, 0, stance, claim.folder), tree)
             if gone.verdict == MOVED and (found := self._in_file(gone.path)):
                 return self._moved(gone.path, found)
             if gone.verdict in (UNCHECKABLE, UNSURE):
@@ -141,9 +143,9 @@ class _Search:
         stars = [fact for fact in survey.facts if fact.name == ANY and fact.kind == self.kind]
         if any(self._through(path, star) is None for star in stars):
             return Finding(claim, UNCHECKABLE, f"{path} exports names that cannot be listed")
-        if self.kind in (facts.ENV, facts.FLAG):  # a settings class or a CLI library may read it
-            text, name = (_letters(each) for each in (text, self.name))
-            mentioned = any(name in line for line in text.split("\n") if line[:1] not in "#/")
+        is_read = self.kind in (facts.ENV, facts.FLAG)
+        if is_read:  # a settings class or a CLI library reads `DRY_RUN` as `dry_run` or `dryRun`
+            mentioned = bool(occurrences(_letters(text), _letters(self.name)))
         else:
             mentioned = any(occurrences(text, name) for name in self.spellings)
         if not mentioned and (survey.parser != "none" or self.name not in text):
@@ -152,7 +154,7 @@ class _Search:
             return Finding(claim, VERIFIED, "it occurs there", path)
         if not survey.exact:
             return Finding(claim, UNSURE, f"{path} has changed since it was indexed")
-        if self.kind in (facts.ENV, facts.FLAG):
+        if is_read:
             return Finding(claim, UNCHECKABLE, f"{path} has the name, in no known form of a read")
         imported = any(fact.kind == facts.IMPORT and fact.name != ANY for fact in survey.facts)
         if (survey.parser != "tree-sitter" or survey.damaged) and not imported:
@@ -174,15 +176,21 @@ class _Search:
         """Two at most. A variable or a re-export counts only where nothing better has the name."""
         better: list[tuple[str, list[Fact]]] = []
         lesser = better.copy()
+        # `stop` in a script is no sign that a Python method has moved there.
+        is_plain = self.kind == facts.DEFINITION and self.name.isalpha() and self.name.islower()
+        family = _family(self.claim.path) if is_plain else ""
         for path in self._candidates():
-            if found := self._in_file(path):
-                declared = [
-                    fact for fact in found if fact.detail in facts.DECLARED or not fact.detail
-                ]
+            if family in ("", _family(path)) and (found := self._in_file(path)):
+                declared = [fact for fact in found if fact.detail in ("", *facts.DECLARED)]
                 (better if declared else lesser).append((path, declared or found))
             if len(better) > 1:
                 break
         return (better or lesser)[:2]
+
+
+def _family(path: str) -> str:
+    language = language_of(path)
+    return "script" if language in SCRIPTS.split() else language.removesuffix("pp")
 
 
 def _under(folder: str) -> str:
@@ -190,5 +198,4 @@ def _under(folder: str) -> str:
 
 
 def _letters(text: str) -> str:
-    """So that `--dry-run`, `dryRun` and `DRY_RUN` are one."""
-    return text.lower().replace("-", "").replace("_", "").replace(" ", "")
+    return text.lower().replace("-", "").replace("_", "")

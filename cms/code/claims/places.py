@@ -71,7 +71,7 @@ def missing(claim: Claim, tree: Tree) -> Finding:
     if len(successors := set(filter(None, map(tree.successor, known)))) == 1:
         new = successors.pop()
         return Finding(claim, MOVED, f"{claim.path} is now {new}", new, claim.line)
-    if tree.is_ignored(path):
+    if tree.is_ignored(path) or (not known and _is_ignored_deeper(claim, path, tree)):
         return Finding(claim, UNCHECKABLE, f"git ignores {path}, so it may not be made yet")
     if known:
         return Finding(claim, REFUTED, f"{known[0]} is gone")
@@ -79,16 +79,27 @@ def missing(claim: Claim, tree: Tree) -> Finding:
         return Finding(claim, UNCHECKABLE, f"{path} may not be checked out")
     if not tree.index and not claim.folder:
         return Finding(claim, UNSURE, "the tree is not indexed yet")
-    if claim.stance != STATED and not _is_anchored(path, tree):
+    if claim.stance != STATED and not _is_anchored(claim, path, tree):
         return Finding(claim, UNCHECKABLE, f"nothing shows that {path} is a path of this project")
     if namesake := _namesake(path, tree):
         return Finding(claim, MOVED, f"there is only {namesake}", namesake, claim.line)
     return Finding(claim, REFUTED, f"there is no {path}")
 
 
-def _is_anchored(path: str, tree: Tree) -> bool:
-    first, inner, _ = path.partition("/")
-    return bool(inner) and tree.is_folder(first)
+def _is_ignored_deeper(claim: Claim, path: str, tree: Tree) -> bool:
+    """A package's own documents write paths from its folder, where its .gitignore applies."""
+    homes = () if claim.folder else tree.ending_with(".gitignore")
+    folders = (home.removesuffix(".gitignore") for home in homes)
+    first = path.partition("/")[0]
+    return any(tree.is_folder(f + first) and tree.is_ignored(f + path) for f in folders)
+
+
+def _is_anchored(claim: Claim, path: str, tree: Tree) -> bool:
+    """Whether the first folder that it names is there. That of its document proves nothing."""
+    names = path.split("/")
+    written = sum(bool(name.strip(".")) for name in claim.path.replace("\\", "/").split("/"))
+    first = max(len(names) - written, 0) + 1
+    return first < len(names) and tree.is_folder("/".join(names[:first]))
 
 
 def _namesake(path: str, tree: Tree) -> str:

@@ -39,6 +39,7 @@ class Tree:
         self.parses = False  # whether there is time to parse a file that the index is behind on
         self._ignores: Ignores | None = None
         self._texts: dict[str, str | None] = {}
+        self._surveys: dict[str, Survey] = {}  # of files that the index is behind on
 
     def close(self) -> None:
         if self.index:
@@ -92,12 +93,15 @@ class Tree:
         query = "SELECT stamp, parser, damaged, facts FROM files JOIN contents USING (path)"
         rows = self._ask(f"{query} WHERE path = ?", path)
         indexed, parser, damaged, packed = rows[0] if rows else (0, "", False, "")
-        known = records.unpack_facts(packed, names)
-        if indexed == stamp and parser != "link":
-            return Survey(parser, [fact for fact, _ in known], damaged)
-        found = self._read(path, Survey(parser, [], damaged, False), known)
-        found.facts = [fact for fact in found.facts if fact.name in names or not names]
-        return found
+        is_parsed_on_demand = parser == "link" or (parser == "generated" and self.parses)
+        if indexed == stamp and not is_parsed_on_demand:
+            return Survey(parser, [f for f, _ in records.unpack_facts(packed, names)], damaged)
+        if path not in self._surveys:
+            guess = Survey(parser, [], damaged, False)
+            self._surveys[path] = self._read(path, guess, records.unpack_facts(packed))
+        found = self._surveys[path]
+        named = [fact for fact in found.facts if fact.name in names or not names]
+        return Survey(found.parser, named, found.damaged, found.exact)
 
     def _read(self, path: str, guess: Survey, known: list[tuple[Fact, int]]) -> Survey:
         from cms.code.parsing.languages import language_of
