@@ -2,8 +2,9 @@
 
 usage: python benchmarks/hook_events.py PROJECTS
 
-The events are made from the busiest project's own prompts, edits and failures. Run it with the
-Python that cms is installed in.
+The events are made from the busiest project's own prompts, edits and failures. That project is
+laid out on disk from what its sessions show, with guard rules and with a tenth of its files gone, so
+that claims are checked and calls guarded. Run it with the Python that cms is installed in.
 """
 
 import json
@@ -18,6 +19,7 @@ import time
 from pathlib import Path
 
 SAMPLES = 60
+SCRIPTS = Path(sysconfig.get_path("scripts"))
 FLOOR = """import json, sqlite3, sys
 json.load(sys.stdin)
 print(sqlite3.connect("floor.db").execute("SELECT * FROM t('word') ORDER BY rank").fetchall())"""
@@ -31,12 +33,37 @@ def timed(command: list[str], event: dict[str, object]) -> tuple[float, bool]:
     return time.perf_counter() - started, bool(done.stdout)
 
 
-def events(db: sqlite3.Connection) -> dict[str, list[dict[str, object]]]:
-    project, cwd = db.execute(
-        """SELECT project, path FROM runs JOIN projects ON projects.n = project
-           GROUP BY project ORDER BY count(*) DESC"""
-    ).fetchone()
+def lay_out(db: sqlite3.Connection, project: int, tree: Path) -> None:
+    from cms.code.claims.claim import RUNNABLE, unpack
+    from cms.service.code_overview import index
 
+    files, scripts = {}, set()
+    for listed, claims in db.execute(
+        "SELECT files, claims FROM hints WHERE project = ?", (project,)
+    ):
+        files |= {line.partition(" ")[2]: "" for line in listed.splitlines()}
+        for claim in unpack(claims):
+            if claim.predicate == RUNNABLE:
+                scripts.add(claim.subject)
+            elif "." in claim.path.rpartition("/")[2][1:]:
+                files[claim.path] = f"func {claim.subject}() {{}}\n"
+    files = {path: text for n, (path, text) in enumerate(sorted(files.items())) if n % 10}
+    files["Makefile"] = "".join(f"{name}:\n" for name in scripts if ":" not in name)
+    files["mise.toml"] = "".join(f'[tasks."{name}"]\n' for name in scripts)
+    files["package.json"] = json.dumps({"scripts": dict.fromkeys(scripts, "true")})
+    for path, text in (files | {"secrets/key.txt": "hunter2"}).items():
+        if not path.startswith(("/", "..", "~")):
+            (tree / path).parent.mkdir(parents=True, exist_ok=True)
+            (tree / path).write_text(text)
+    subprocess.run(["git", "init", "--quiet", str(tree)], check=True)
+    db.execute("INSERT INTO project_aliases VALUES (?, 'checkout', ?)", (str(tree), project))
+    index(project=str(tree))
+    for kind, path in (("protect", "Makefile"), ("protect", "*.sql"), ("exclude", "secrets")):
+        command = [str(SCRIPTS / "cms"), "guard", kind, path, "--reason", "A benchmark"]
+        subprocess.run(command, cwd=tree, check=True, capture_output=True)
+
+
+def events(db: sqlite3.Connection, project: int, cwd: str) -> dict[str, list[dict[str, object]]]:
     def sample(query: str) -> list[sqlite3.Row]:
         rows = db.execute(f"{query} AND project = ?", (project,)).fetchall()
         return random.Random(0).choices(rows, k=SAMPLES)
@@ -48,17 +75,19 @@ def events(db: sqlite3.Connection) -> dict[str, list[dict[str, object]]]:
     runs = "SELECT command, unpacked(output) FROM runs WHERE outcome"
     placed = "JOIN origins ON origins.n = origin WHERE"
     prompts = sample(f"SELECT unpacked(text) FROM observations {placed} kind = 'prompt'")
-    edits = sample(f"SELECT target FROM calls {placed} action = 'edit'")
+    edits = [
+        {"tool_name": "Edit", "tool_input": {"file_path": f"{cwd}/{path}"}}
+        for (path,) in sample(f"SELECT target FROM calls {placed} action = 'edit'")
+    ]
     fields = {
         "SessionStart": [{"source": "startup"}] * SAMPLES,
         "SessionStart compact": [{"source": "compact"}] * SAMPLES,
         "SubagentStart": [{"agent_id": "a"}] * SAMPLES,
         "UserPromptSubmit": [{"prompt": text} for (text,) in prompts],
-        "PreToolUse": list(map(shell, sample(f"{runs} = 'passed'"))),
+        "PreToolUse shell": list(map(shell, sample(f"{runs} = 'passed'"))),
+        "PreToolUse edit": edits,
         "PostToolUse shell": list(map(shell, sample(f"{runs} = 'passed'"))),
-        "PostToolUse edit": [
-            {"tool_name": "Edit", "tool_input": {"file_path": f"{cwd}/{path}"}} for (path,) in edits
-        ],
+        "PostToolUse edit": edits,
         "PostToolUseFailure": list(map(shell, sample(f"{runs} = 'failed'"))),
         "Stop": [{}] * SAMPLES,
     }
@@ -73,7 +102,7 @@ def events(db: sqlite3.Connection) -> dict[str, list[dict[str, object]]]:
 
 def main() -> None:
     projects = Path(sys.argv[1]).resolve()
-    with tempfile.TemporaryDirectory() as home:
+    with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as work:
         os.environ.update(CMS_HOME=home, CLAUDE_CONFIG_DIR=str(projects.parent))
         os.chdir(home)
         Path("config.toml").write_text("[inject]\ndeny_dead_ends = true\n")
@@ -85,8 +114,11 @@ def main() -> None:
 
         sync()
         with database.opened() as db:
-            chosen = events(db)
-        hook = [str(Path(sysconfig.get_path("scripts"), "cms-hook"))]
+            busiest = "SELECT project FROM runs GROUP BY project ORDER BY count(*) DESC"
+            project, tree = db.execute(busiest).fetchone()[0], Path(work).resolve()
+            lay_out(db, project, tree)
+            chosen = events(db, project, str(tree))
+        hook = [str(SCRIPTS / "cms-hook")]
         print(f"{'event':<22}{'p50':>6}{'p95':>6}  answered")
         with exclusive():  # so that no event starts a sync beside the timing
             for name, found in chosen.items():

@@ -1,4 +1,5 @@
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Annotated
@@ -12,6 +13,7 @@ from cms.service.scope import Json
 from cms.service.syncing import Progress
 
 LONG_SYNC_BYTES = 20 << 20
+LONG_SYNC_SECONDS = 2
 # Where no bar can be drawn, a line is printed for every so many bytes.
 REPORT_EVERY_BYTES = 100 << 20
 
@@ -58,10 +60,15 @@ def print_report(report: Json) -> None:
 def progress_shown(*, quiet: bool) -> Iterator[Callable[[Progress], None]]:
     """Progress on stderr, once a sync proves to be a long one."""
     draw: Callable[[Progress], None] | None = None
+    started = time.monotonic()
 
     def update(progress: Progress) -> None:
         nonlocal draw
-        if progress.bytes_due >= LONG_SYNC_BYTES and (sys.stderr.isatty() or not quiet):
+        if progress.tree:
+            stack.close()
+            if sys.stderr.isatty() and time.monotonic() - started > LONG_SYNC_SECONDS:
+                screen.note(f"Indexing {progress.tree}…")
+        elif progress.bytes_due >= LONG_SYNC_BYTES and (sys.stderr.isatty() or not quiet):
             draw = draw or (_bar(stack) if sys.stderr.isatty() else _lines())
             draw(progress)
 

@@ -7,7 +7,6 @@ from glob import glob
 
 from cms import paths
 from cms.code.index import records
-from cms.errors import CmsError
 from cms.store import lock
 from cms.store.checkouts import find_checkout, is_home
 from cms.store.database import transaction
@@ -17,25 +16,21 @@ from cms.store.readonly import connect_readonly
 from cms.sync.sessions import changed_sessions
 
 
-def index_trees(
-    db: sqlite3.Connection, exclude: list[str], every: bool, project: int | None, *, anew: bool
-) -> dict[str, str]:
-    """Those where a session has gone on or asked for it, or every one. Returns the faults."""
+def due_trees(
+    db: sqlite3.Connection, exclude: list[str], every: bool, project: int | None
+) -> list[str]:
+    """The roots of those where a session has gone on or asked for a sync, or of every one."""
     with transaction(db):
         sessions = changed_sessions(db, "trees")
     worked = "SELECT DISTINCT root FROM origins WHERE session = ?"
     folders = {row[0] for n in sessions for row in db.execute(worked, (n,))} | lock.take_folders()
+    indexed = _indexed_roots(exclude)
     if every:
         known = "SELECT root FROM origins UNION SELECT path FROM projects"
-        folders |= {row[0] for row in db.execute(known)} | _indexed_roots(exclude)
-    faults = {}
-    for root in sorted({find_root(db, f) for f in folders if f and os.path.isdir(f)}, key=len):
-        if project is None or find_project(db, root) == project:
-            try:
-                index_folder(db, root, exclude, anew=anew)
-            except CmsError as error:
-                faults[root] = str(error).rstrip(".")
-    return faults
+        folders |= {row[0] for row in db.execute(known)} | indexed
+    roots = {find_root(db, folder) for folder in folders if folder and os.path.isdir(folder)}
+    # A repository's own folder first, as its worktrees start from its index.
+    return sorted((r for r in roots if project in (None, find_project(db, r))), key=len)
 
 
 def index_folder(

@@ -1,14 +1,16 @@
 """Keep the index of a working tree, and the lifelines of its files, up to date."""
 
+import os
 import sqlite3
 from typing import NamedTuple
 
 from cms import clock
 from cms.code.history import commits
 from cms.code.history.events import Chronicle, Event
-from cms.code.index import building
-from cms.store.database import transaction
+from cms.code.index import building, records
+from cms.store.database import meta, set_meta, transaction
 from cms.store.identity import project_folder
+from cms.store.ids import stable_key
 from cms.sync.projects import enrol
 
 
@@ -28,6 +30,8 @@ def refresh(
     moves: dict[str, str] | None = None,
 ) -> Refreshed:
     """Open leases add to the `reasons` of changes by path, and to the announced `moves`."""
+    if anew and os.path.exists(records.index_path(root)):
+        refresh(db, root)  # only the old index can tell what has moved since
     try:
         return _refresh(db, root, anew, reasons or {}, moves or {})
     except building.DamagedIndex:
@@ -38,11 +42,13 @@ def _refresh(
     db: sqlite3.Connection, root: str, anew: bool, reasons: dict[str, str], moves: dict[str, str]
 ) -> Refreshed:
     project, now = enrol(db, root), clock.now()
+    cursor = records.index_name(root)  # in the store, which a restore can set back
     with building.writing(root, like=project_folder(db, project), anew=anew) as index:
         old_head, head = building.noted(index, "head"), commits.head_of(root)
         changed = building.update(index, root, now, first=old_head is None)
         changes = building.unreported(index)
-        if old_head == head and not any(vars(changes).values()):
+        logged = old_head if old_head and meta(db, cursor) == stable_key(old_head) else ""
+        if head == old_head == logged and not any(vars(changes).values()):
             return Refreshed(project, changed, 0, 0)
         from cms.code.history import observing
 
@@ -51,14 +57,16 @@ def _refresh(
         reasons, moves = leased | reasons, announced | moves
         # The index forgets the changes only once the store has them.
         with transaction(index):
-            events = []
-            if head and head != old_head:
-                events += observing.from_commits(chronicle, root, old_head or "")
+            events = observing.from_commits(chronicle, root, logged) if head != logged else []
             if old_head is not None:
                 events += observing.from_changes(index, root, changes, (old_head, head), moves, now)
             elif head:
                 events += observing.before_first_index(chronicle, index, root, now)
-            _record(chronicle, [_explained(event, reasons) for event in events])
+            if events or head != logged:
+                with transaction(db):
+                    for event in events:
+                        chronicle.record(_explained(event, reasons))
+                    set_meta(db, cursor, stable_key(head))
             index.execute("DELETE FROM unreported")
             building.note(index, "head", head)
     removed = set(changes.removed)
@@ -92,10 +100,3 @@ def _explained(event: Event, reasons: dict[str, str]) -> Event:
         if any(f"{path}/".startswith(f"{place}/") for path in (event.path, event.former))
     )
     return event if event.commit else event._replace(reason=next(fitting, ""))
-
-
-def _record(chronicle: Chronicle, events: list[Event]) -> None:
-    if events:
-        with transaction(chronicle.db):
-            for event in events:
-                chronicle.record(event)

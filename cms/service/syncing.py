@@ -12,6 +12,7 @@ from dataclasses import asdict
 
 from cms import clock, paths, settings
 from cms.context.offers import take_offers
+from cms.errors import CmsError
 from cms.hook.session import prune_sessions
 from cms.patterns.commits import read_git_logs
 from cms.search import index
@@ -88,12 +89,17 @@ def run_stages(
         _derive(db, last=True)
         if force:  # last, so that no word of a text that was replaced stays behind
             index.rebuild_index(db)
-        only = select_project(db, project)
-        progress.unreadable |= freshness.index_trees(db, exclude, every_tree, only, anew=force)
+        for root in freshness.due_trees(db, exclude, every_tree, select_project(db, project)):
+            progress.tree = root
+            on_progress(progress)
+            try:
+                freshness.index_folder(db, root, exclude, anew=force)
+            except CmsError as error:
+                progress.unreadable[root] = str(error).rstrip(".")
         set_meta(db, "synced_at", clock.now())
     prune_sessions(time.time())
     report = asdict(progress)
-    del report["bytes_due"]
+    del report["bytes_due"], report["tree"]
     return report | {"folder": paths.transcripts(), "seconds": round(time.monotonic() - started, 2)}
 
 

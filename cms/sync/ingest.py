@@ -28,6 +28,7 @@ class Progress:
     bytes_read: int = 0
     skipped_lines: int = 0
     unreadable: dict[str, str] = field(default_factory=dict)  # path: why
+    tree: str = ""  # the working tree that is being indexed, once all is read
 
 
 def ingest(

@@ -157,3 +157,12 @@ def test_lifelines_outlast_the_index_a_sync_and_a_repair(shop):
     shutil.rmtree(paths.state())
     assert salvage(snapshots.set_aside())
     assert (file("shop/basket.py")["id"], story("shop/basket.py")) == (id, [("moved", None)])
+
+
+def test_after_a_restore_git_tells_the_moves_again(shop):
+    index()
+    cms("snapshot")
+    committed(shop)
+    index()
+    cms("snapshot", "restore")
+    assert file("shop/cart.py")["path"] == "shop/basket.py"
