@@ -5,6 +5,10 @@ A name that is known only in part is a glob: Make's `test-%` is `test-*`, and AN
 
 from cms.code.facts import ANY, PACKAGE, RUNNABLE, Fact
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 # Each runner's manifests, from the folder that they serve, in the order in which it tries them.
 MANIFESTS = {
     "npm": ("package.json",),
@@ -29,6 +33,7 @@ _PYTHON_TABLES = {
 _KEY = r"""(?:"((?:[^"\\\n]|\\.)*+)"?|'([^'\n]*+)'?|([\w-]++))[ \t]*+([:=.\]])?|#.*|\n"""
 _MAKE_VARIABLE = r"\$(?:[({]([^$(){}]*+)[)}]|\w)"
 _MAX_NESTING = 6
+_MAX_DOTS = 300
 # What Sphinx's catch-all rule accepts. Read as ANY, it would vouch for a whole project's targets.
 _SPHINX = (
     "html %html% latex% %pdf% %help epub man text texinfo info gettext changes linkcheck doctest "
@@ -114,10 +119,16 @@ def _npm(text: str) -> list[Fact]:
     return facts + [Fact(RUNNABLE, s, keys.line("scripts", s), scope="npm") for s in scripts]
 
 
-def _python(text: str) -> list[Fact]:
+def _toml(text: str) -> "dict[str, Any]":
     import tomllib
 
-    manifest, keys, facts = tomllib.loads(text), _Keys(text), []
+    if any(line.count(".") > _MAX_DOTS for line in text.split("\n")):
+        raise ValueError  # tomllib's time is quadratic in the parts of a key
+    return tomllib.loads(text)
+
+
+def _python(text: str) -> list[Fact]:
+    manifest, keys, facts = _toml(text), _Keys(text), []
     for family, tables in _PYTHON_TABLES.items():
         for table in tables.split():
             for path in _paths(manifest, [*table.split("."), "*"]):
@@ -137,9 +148,7 @@ def _paths(table: object, pattern: list[str]) -> list[list[str]]:
 
 
 def _mise(text: str) -> list[Fact]:
-    import tomllib
-
-    manifest, keys, facts = tomllib.loads(text), _Keys(text), []
+    manifest, keys, facts = _toml(text), _Keys(text), []
     for name, task in manifest.get("tasks", {}).items():
         alias = task.get("alias", []) if isinstance(task, dict) else []
         aliases = [alias] if isinstance(alias, str) else [*map(str, alias)]

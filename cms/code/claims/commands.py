@@ -68,8 +68,8 @@ class Shell:
         wrappers = step.words[: len(step.words) - len(words)]
         if self.folder is None or not words:
             claims = []
-        elif not _ELSEWHERE.isdisjoint(wrappers):
-            claims = self._paths(option_inputs(wrappers[0], wrappers))
+        elif outer := next((word for word in wrappers if word in _ELSEWHERE), ""):
+            claims = self._paths(option_inputs(outer, step.words))
         elif program in SHELLS and (script := inline_script(program, words)):
             claims = (
                 self._block(parse(f"({script}\n)")[0], depth + 1) if depth < _MAX_SCRIPTS else []

@@ -53,9 +53,7 @@ _DENIALS = (
     r"will|would|might|could|may|should (?:be|go|live)|plan to|consider|if|unless|whether",
 )
 _STOP = r"; |(?<!e\.g)(?<!i\.e)(?<!\betc)(?<!\bvs)[.!?] "
-_CLAUSE = (
-    rf"{_STOP}|\)| (?:but|because|before|after|so|then|now|without running) |, (?:use|run|see) "
-)
+_CLAUSE = rf"{_STOP}|\)| (?:but|because|before|after|so|then|now|without running) |, (?:use|run) "
 # A comma ends a denial, unless a list goes on.
 _PHRASE = rf"{_CLAUSE}| [-–—] |, (?!or |and |nor |[A-Z](?! is | lives ))"
 _REACH = 90  # characters of an outline
@@ -83,6 +81,7 @@ _PLACEHOLDER = re.compile(
     r"|path/to|(?:[-_]name|Name|NAME)[./]|(?<![A-Za-z])[XN](?![A-Za-z])|(?:^|/)x/|/(?:test_)?new[-_]"
     r"|(?:/|\btest_)(?:file(?:name)?|example|module|feature|name|x|y)\.(?!rs)"
     r"|^(?:(?:script|task|target)[-_]?name|script|target|task|command)$"
+    r"|\.local\b"  # each person's own, and often ignored by their own git settings
 )
 
 

@@ -16,7 +16,8 @@ WORD = "W"  # "CartTotal" or "PORT" without backticks: a name only if the senten
 OTHER = "C"  # any other code, which may be a command
 
 _TOKEN = re.compile(
-    r"(?<!`)(?P<ticks>`{1,2}+)(?P<code>[^`]{1,600}+)(?P=ticks)"
+    r"(?P<plain>(?:(?!npm|pnpm|yarn|bun|mise|make|just)[a-z]++[,.:]?\s)++)"  # most words, at once
+    r"|(?<!`)(?P<ticks>`{1,2}+)(?P<code>[^`]{1,600}+)(?P=ticks)"
     r"|!?\[(?:[^\[\]]|\[[^\[\]]*+\])*+\](?:\(|: (?=\.\.?/))"
     r"(?:<(?P<spaced>[^<>\n]++)>|(?P<target>[^\s()<>\[]++))(?: \"[^\"\[]*+\")?\)?"
     r"|<!--[^<]*?-->"
@@ -56,8 +57,7 @@ def outline(text: str) -> tuple[str, dict[int, Mention]]:
     mentions: dict[int, Mention] = {}
     done = length = 0
     for token in _TOKEN.finditer(text):
-        word = token["word"]
-        if not (word and word.isalpha() and word.islower()) and (mention := _mention(token)):
+        if not token["plain"] and (mention := _mention(token)):
             between = _plain(text[done : mention.start])
             mentions[length + len(between)] = mention
             parts += (between, mention.kind)
@@ -79,7 +79,11 @@ def _mention(token: re.Match[str]) -> Mention | None:
         start, word = end - len(word), word.rstrip("*'.:?").removesuffix("'s")
         end = start + len(word)
         is_type = word.istitle() and start > 1 and _BEFORE_ITS_KIND.match(token.string, end)
-        mention = _unquoted(word) if len(token["word"]) < _MAX_WORD else None
+        whole = len(token["word"]) < _MAX_WORD and token.string[end - 1 : end + 1] not in (
+            "/[",
+            "/(",
+        )
+        mention = _unquoted(word) if whole else None
         if is_type and word not in ("The", "This", "That", "Each", "Every", "A", "An"):
             mention = mention or Mention(WORD, word)
     elif code := " ".join((token["code"] or token["command"] or "").split()):

@@ -38,7 +38,7 @@ def passages(text: str) -> Iterator[Passage]:
     outer: dict[int, str] = {}  # by indentation; -1 is the paragraph before a list or block
     header = ""
     for kind, line, indent, body in _switched_on(_blocks(text)):
-        if kind == PROSE and indent >= 4 and [*outer] == [-1]:
+        if kind == PROSE and indent >= 4 and line > 2 and max(outer, default=-1) < 0:
             kind = UNLABELLED  # code by its indentation
         if kind.startswith("#"):
             headings = {level: each for level, each in headings.items() if level < len(kind)}

@@ -18,6 +18,7 @@ from cms.code.claims.written import WRITTEN, written_claims
 _ON_COMMAND = ~Doubt.MAKING
 _ON_LINK = _FROM_COMMENT = Doubt.BEFORE | Doubt.AFTER
 _ON_STATEMENT = Doubt.BEFORE | Doubt.DENIAL
+_MAY_CLAIM = re.compile(r"[`/\]]|\.\w|file\b|npm |[Rr]un ")
 _SAID_OUTRIGHT = re.compile(r"\b(?:is|are|lives?|defined|located|implemented) (?:in|at) $")
 
 _Located = tuple[Claim, int, int]  # with its start and end in the passage
@@ -45,7 +46,7 @@ def claims_in(text: str, folder: str = "") -> list[Found]:
 def _in_passage(passage: Passage, folder: str) -> Iterator[_Located]:
     for written in WRITTEN.finditer(passage.text):
         yield from ((claim, *written.span()) for claim in written_claims(written))
-    if passage.kind == PROSE:
+    if passage.kind == PROSE and _MAY_CLAIM.search(passage.text):
         yield from _in_prose(passage, folder)
     elif passage.kind in (SHELL, UNLABELLED):
         for claim, start, end, comment in in_block(passage.text, passage.kind == SHELL):

@@ -26,7 +26,7 @@ _NO_NAME = re.compile(
     r"|(?i:node|next|nuxt|vue|react|nest|three|d3|chart|ember|angular|alpine|solid|pdf)\.js"
     r"|\.(?:d|test|spec|stories|module|config|min)\.\w+"
 )
-_PRODUCT_OR_NUMBER = re.compile(r"[A-Z]\w+\.js|[\d.]+\.\w+|\w\.\w")
+_PRODUCT_OR_NUMBER = re.compile(r"[A-Z]\w+\.js|v?[\d.]+\.\w+|\w\.\w")
 _ELSEWHERE = re.compile(
     r"[\w.-]+\.(?:com|org|net|io|dev|ai|app|co|in|rs|sh)/|.*(?:\.\.\.|//)"
     r"|(?:\.\./)+(?:blob|tree|issues|pulls?|wiki|releases|discussions|actions|security)\b"
