@@ -56,6 +56,7 @@ def locate(claim: Claim, tree: Tree) -> list[str]:
         return found
     # People leave out the folders before a name, and the ending of a module.
     ending = claim.path.replace("\\", "/").removeprefix("./").strip("/")
+    ending = path if path and ending.startswith("../") else ending
     found += [other for other in tree.ending_with(ending) if other != path and tree.exists(other)]
     if not found and "." not in ending.rpartition("/")[2].lstrip("."):
         found = [*filter(tree.exists, tree.folders_ending_with(ending) + tree.with_stem(ending))]
