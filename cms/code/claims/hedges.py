@@ -72,7 +72,7 @@ _BEHIND = (
 )
 _SENTENCE_END = re.compile(_STOP)
 _TITLES = _cues(
-    r"examples?|templates?|samples?|tutorial|plans?|proposal|roadmap|ideas|next steps|backlog",
+    r"examples?|templates?|tutorial|plans?|proposal|roadmap|ideas|next steps|backlog",
     r"changelog|history|release notes|migrating|don'ts|bad|wrong|incorrect|anti-?patterns?",
 )
 _PLACEHOLDER = re.compile(

@@ -15,8 +15,14 @@ NAME = "N"
 WORD = "W"  # "CartTotal" or "PORT" without backticks: a name only if the sentence says so
 OTHER = "C"  # any other code, which may be a command
 
+KIND = (
+    r"(?:function|method|class|type|interface|struct|enum|trait|constant|helper|component|hook|"
+    r"macro|decorator|fixture|dataclass|model|(?:environment |env )?var(?:iable)?|"
+    r"(?:feature )?flag|option)(?:e?s)?"
+)
+
 _TOKEN = re.compile(
-    r"(?P<plain>(?:(?!npm|pnpm|yarn|bun|mise|make|just)[a-z]++[,.:]?\s)++)"  # most words, at once
+    r"(?P<plain>(?:(?!npm|pnpm|yarn|bun|mise|make|just)[a-z]++[,.:]?\s(?!is\sdefined))++)"  # fast
     r"|(?<!`)(?P<ticks>`{1,2}+)(?P<code>[^`]{1,600}+)(?P=ticks)"
     r"|!?\[(?:[^\[\]]|\[[^\[\]]*+\])*+\](?:\(|: (?=\.\.?/))"
     r"(?:<(?P<spaced>[^<>\n]++)>|(?P<target>[^\s()<>\[]++))(?: \"[^\"\[]*+\")?\)?"
@@ -37,7 +43,10 @@ _LOOKS_LIKE_CODE = re.compile(
     r"[^\W_]_++[^\W_]|^_++[a-z]+_*$(?<![a-z]_)|^[a-z]{2,}[A-Z][a-z]|\(\)$|^--"
 )
 _MAY_BE_CODE = re.compile(r"[A-Z][a-z]++(?:[A-Z]|\.[a-z]{3})|[A-Z]{3,}$")
-_BEFORE_ITS_KIND = re.compile(r"\s(?:class|struct|interface|enum|trait)\b")
+_NAMED_BY_WHAT_FOLLOWS = re.compile(
+    r"(?!(?i:the|this|that|each|every|an?|it|which|and)\s)"
+    r"(?:[A-Z][a-z]++\s(?:class|struct|interface|enum|trait)\b|[A-Za-z]++\sis\sdefined)"
+)
 _MAX_WORD = 400
 
 
@@ -78,14 +87,17 @@ def _mention(token: re.Match[str]) -> Mention | None:
         word = re.sub(r"^(?:\*\*|')+|^\*(?=\w.*\*)", "", token["word"][:_MAX_WORD])
         start, word = end - len(word), word.rstrip("*'.:?").removesuffix("'s")
         end = start + len(word)
-        is_type = word.istitle() and start > 1 and _BEFORE_ITS_KIND.match(token.string, end)
         whole = len(token["word"]) < _MAX_WORD and token.string[end - 1 : end + 1] not in (
             "/[",
             "/(",
         )
         mention = _unquoted(word) if whole else None
-        if is_type and word not in ("The", "This", "That", "Each", "Every", "A", "An"):
-            mention = mention or Mention(WORD, word)
+        if (
+            not mention
+            and _NAMED_BY_WHAT_FOLLOWS.match(token.string, start)
+            and not re.fullmatch(KIND, word)
+        ):
+            mention = Mention(WORD, word)
     elif code := " ".join((token["code"] or token["command"] or "").split()):
         name = _NAME.fullmatch(code)
         other = Mention(NAME, name["name"]) if name else Mention(OTHER, code)

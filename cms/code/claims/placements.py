@@ -10,23 +10,19 @@ from cms.code.claims.claim import (
     ENV_READ_AT,
     EXPORTED_FROM,
     FLAG_READ_AT,
+    HEDGED,
     IMPLIED,
     IMPORTS,
     REEXPORTED_VIA,
     STATED,
     USED,
 )
-from cms.code.claims.mentions import FILE, WORD, Mention
+from cms.code.claims.mentions import FILE, KIND, WORD, Mention
 from cms.code.claims.spelling import is_code
 
-_KIND = (
-    r"(?:function|method|class|type|interface|struct|enum|trait|constant|helper|component|hook|"
-    r"macro|decorator|fixture|dataclass|model|(?:environment |env )?var(?:iable)?|"
-    r"(?:feature )?flag|option)(?:e?s)?"
-)
 _AND = r"(?:,? and |, | ?/ ?| & )"
 _PARTS = {
-    "names": rf"(?:the )?(?:{_KIND} )?(?P<names>[NW](?:{_AND}(?:the )?[NW]){{0,12}})(?: {_KIND})?",
+    "names": rf"(?:the )?(?:{KIND} )?(?P<names>[NW](?:{_AND}(?:the )?[NW]){{0,12}})(?: {KIND})?",
     "file": r"(?:the )?(?:file |module )?(?P<file>F)(?:,? (?:at |on |\()?line (?P<line>\d{1,7}))?",
     "is": r",? \(?(?:which |that )?(?:is |are )?(?:now |still |also |all |both |only )?",
     "also": r"(?:(?:defined|declared|lives) in F,? and (?:is )?)?",
@@ -46,7 +42,12 @@ _FORMS = [
         ("{names}{is}(?:used|called|set|referenced) (?:in|by|from|at) {file}", DEFINED_AT, USED),
         ("{file} (?:calls|contains|has|holds|provides) {names}{end}", DEFINED_AT, USED),
         ("{names} from {file}", DEFINED_AT, USED),
-        ("{names}{is}(?:implemented |located |found )?(?:in|at) {file}", DEFINED_AT, IMPLIED),
+        ("added {names} to {file}", DEFINED_AT, USED),
+        (
+            "{names}{is}(?:implemented |located |(?:can be )?found )?(?:in|at) {file}",
+            DEFINED_AT,
+            IMPLIED,
+        ),
         (r"{names} \({file}\)", DEFINED_AT, IMPLIED),
         ("{file}'s {names}", DEFINED_AT, IMPLIED),
     )
@@ -99,10 +100,11 @@ def _meant(
 ) -> tuple[str, str] | None:
     """The predicate and stance, given what stands in the form. None if it places nothing."""
     words = found[0]
-    if name.kind == WORD:  # "OAuth lives in auth.py", "the CLI is defined in cli.py"
-        said = not name.text.isupper() and re.search("defin|declar|export", words)
-        if not (said or re.search("class|struct|interface|enum|trait|var", words)):
-            return None
+    if name.kind == WORD:  # "OAuth lives in auth.py", "Routing is defined in app.py"
+        said = re.search("defin|declar|export", words)
+        sure = re.search("class|struct|interface|enum|trait|var|function W|method W", words)
+        if not (sure or (said and re.search("[a-z][A-Z.]", name.text))):
+            return (predicate, HEDGED) if said else None
     if not is_code(file.text) and stance != STATED:
         return None  # a setting in a file of the reader's own, or data of some type
     if predicate == ENV_READ_AT:

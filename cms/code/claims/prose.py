@@ -33,7 +33,7 @@ class Found(NamedTuple):
 def claims_in(text: str, folder: str = "") -> list[Found]:
     """`folder` is the document's, from the root: '.' is the root, and '' is for no file."""
     found: dict[tuple[str, int], Found] = {}
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = re.sub(r"\r\n?", "\n", re.sub(r"\A\ufeff|\x1b\[[\d;]*+m", "", text))  # colours too
     for passage in passages(text):
         located = sorted(_in_passage(passage, folder), key=lambda each: each[1])
         breaks = [end.start() for end in re.finditer("\n", passage.text)] if located else []
@@ -66,7 +66,8 @@ def _in_prose(passage: Passage, folder: str) -> Iterator[_Located]:
         doubt = above | doubts.at(at) | doubts.at(file_at)
         doubt &= _ON_STATEMENT if stance == STATED else Doubt.ANY
         yield _weighed(claim, doubt), min(subject.start, file.start), max(subject.end, file.end)
-        placed |= {at, file_at}
+        if stance != HEDGED:  # else the name may be a mere word, but the path is still meant
+            placed |= {at, file_at}
     for at, mention in mentions.items():
         span = mention.start, mention.end
         if mention.kind == OTHER and " " in mention.text:
