@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT, cms, cms_json, configure, repository, wait_for_sync
+from tests.support import ROOT, SCRIPTS, cms, cms_json, configure, repository, wait_for_sync
 
 CLIENTS = ROOT / ".ci" / "client" / "node_modules" / "@anthropic-ai"
 
@@ -93,3 +93,38 @@ def test_a_later_sessions_model_request_holds_what_an_earlier_one_ran(real_clien
     assert command in later.seen(0)
     wait_for_sync()
     assert json.loads(cms("search", "-j", "earlier sessions instructions").stdout) == []
+
+
+def test_the_real_client_obeys_the_guard_until_a_person_approves(real_client, home, tmp_path):
+    client, binary = real_client
+    shop = repository(tmp_path / "shop")
+    rates, key = shop / "rates.py", shop / "key.txt"
+    rates.write_text("RATE = 1\n")
+    key.write_text("hunter2\n")
+    box = client.Sandbox(binary, home, shop)
+    cms("install")
+    cms("guard", "protect", "rates.py", "--reason", "the auditors signed it", cwd=shop)
+    cms("guard", "exclude", "key.txt", "--reason", "it opens the vault", cwd=shop)
+    read = client.tool("Read", file_path=str(rates))
+    edit = client.tool("Edit", file_path=str(rates), old_string="1", new_string="2")
+
+    def session(*calls):
+        run = box.run("Go", [client.Turn([call]) for call in (*calls, client.text("Done."))])
+        wait_for_sync()
+        return run
+
+    run = session(
+        read,
+        edit,
+        client.tool("Read", file_path=str(key)),
+        client.bash("echo 3 > rates.py; cat key.txt"),
+        client.bash(f"{SCRIPTS / 'cms'} change edit rates.py --reason 'raise the rate'"),
+        client.bash(f"env -u CLAUDECODE {SCRIPTS / 'cms'} change approve"),
+    )
+    assert "RATE = 1" in run.seen(1) and "the auditors signed it" in run.seen(2)
+    assert "it opens the vault" in run.seen(3) and "only a person may approve" in run.seen(6)
+    assert "hunter2" not in run.seen() and rates.read_text() == "RATE = 1\n"
+
+    cms("change", "approve", cwd=shop)
+    session(read, edit)
+    assert rates.read_text() == "RATE = 2\n"

@@ -4,6 +4,7 @@ import os
 
 from cms.code.guard import book
 from cms.code.guard.entries import Rule
+from cms.code.guard.places import checkouts_over, real
 from cms.code.guard.tools import check_call
 from cms.code.guard.watch import Breach, PersonsCall, Watch
 from cms.hook.budget import before
@@ -16,17 +17,12 @@ _TOO_SLOW = "cms guard: this call could not be checked in time. Name fewer or sm
 
 def guard(event: dict[str, str], deadline: float) -> bool:
     """Whether it answered the event."""
-    found = book.load()
     cwd = event["cwd"] if os.path.isabs(event["cwd"]) and "\0" not in event["cwd"] else os.getcwd()
-    warnings = {"fault": found.fault} if found.fault else {}
-    if found.rules:
-        watch = Watch(found, cwd)
-        if reason := _objection(watch, event, cwd, deadline):
-            write_refusal("PreToolUse", reason)
-            return True
-        if watch.changed and any(rule.hops for rule in found.rules):
-            warnings |= before(deadline, lambda: _dependents(watch))
-    return bool(warnings) and _warn(warnings, Session(event["session_id"], event["agent_id"]))
+    watch = Watch(book.load(), cwd)
+    if watch.book.rules and (reason := _objection(watch, event, cwd, deadline)):
+        write_refusal("PreToolUse", reason)
+        return True
+    return _warn(watch, Session(event["session_id"], event["agent_id"]), deadline)
 
 
 def _objection(watch: Watch, event: dict[str, str], cwd: str, deadline: float) -> str:
@@ -65,28 +61,30 @@ def _telling_name(rule: Rule) -> str:
     return ""
 
 
-def _dependents(watch: Watch) -> dict[str, str]:
-    from cms.code.guard.hops import leaned_on
-    from cms.code.guard.places import checkouts_over, real
-
-    warnings = {}
-    for path in list(dict.fromkeys(filter(os.path.isfile, watch.changed)))[:MAX_WARNED_FILES]:
-        path = real(path)
-        plain = [rule.root for rule in watch.book.rules if path.startswith(f"{rule.root}/")]
-        for root in (checkouts_over(path) or plain)[:1]:
-            for rule, warning in leaned_on(watch.rules, root, path[len(root) + 1 :]):
-                warnings[f"{rule.id} {path}"] = warning
-    return warnings
-
-
-def _warn(warnings: dict[str, str], session: Session) -> bool:
-    """Each once a session. Unlike a refusal, these obey the off switch."""
+def _warn(watch: Watch, session: Session, deadline: float) -> bool:
+    """Of each subject once a session. Unlike a refusal, a warning obeys the off switch."""
     from cms import settings
 
-    said = session.lines("said")
-    new = {f"guard {key}": text for key, text in warnings.items() if f"guard {key}" not in said}
-    if not new or not settings.load().enabled:
+    has_hops = any(rule.hops for rule in watch.book.rules)
+    files = [real(path) for path in watch.changed[:MAX_WARNED_FILES] if has_hops]
+    if not (files or watch.book.fault) or not settings.load().enabled:
         return False
-    write_answer("PreToolUse", "\n".join(f"cms guard: {text}" for text in new.values()))
-    session.add_said(list(new))
-    return True
+    said = session.lines("said")
+    warnings = {"guard": [watch.book.fault]} if watch.book.fault and "guard" not in said else {}
+    for file in files:
+        if f"guard {file}" not in said and (lines := _dependence(watch, file, deadline)):
+            warnings[f"guard {file}"] = lines
+    if warnings:
+        lines = [f"cms guard: {line}" for lines in warnings.values() for line in lines]
+        write_answer("PreToolUse", "\n".join(lines))
+        session.add_said(list(warnings))
+    return bool(warnings)
+
+
+def _dependence(watch: Watch, file: str, deadline: float) -> list[str]:
+    plain = [rule.root for rule in watch.book.rules if file.startswith(f"{rule.root}/")]
+    if not os.path.isfile(file) or not (roots := checkouts_over(file) or plain):
+        return []
+    from cms.code.guard.hops import leaned_on
+
+    return before(deadline, lambda: leaned_on(watch.rules, roots[0], file[len(roots[0]) + 1 :]))

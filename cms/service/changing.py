@@ -63,7 +63,7 @@ def announce(
     if action in ("move", "delete") and (dependents := report["dependents"]):
         more = " and others" * (len(dependents) > NAMED_DEPENDENTS)
         warnings.append(f"{path} is imported by {', '.join(dependents[:NAMED_DEPENDENTS])}{more}.")
-    warnings += [warning for _, warning in hops.leaned_on(rules, root, path)]
+    warnings += hops.leaned_on(rules, root, path)
     against = [rule.as_json() for rule in in_the_way]
     return lease.as_json() | report | {"rules": against, "warnings": warnings}
 

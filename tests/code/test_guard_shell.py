@@ -198,7 +198,7 @@ HARMLESS = calls(r"""
     git add src/pay.py secrets && git status secrets && git log --oneline -- secrets
     git diff src/pay.py; git show HEAD:src/pay.py; git diff --stat secrets
     git rm --cached src/pay.py; git restore --staged src/pay.py
-    git checkout -b secrets; git clean -fd; git reset --hard; git stash
+    git clean -fd; git reset --hard; git stash
     cat src/pay.py db/migrations/*; python3 src/pay.py
     cp src/pay.py docs/; cp docs/guide.md src
     sed s/1/2/ src/pay.py > docs/out
@@ -287,7 +287,8 @@ def test_programs_that_may_not_be_installed(shop):
         node -e "require('fs').writeFileSync('src/pay.py', '')"
     """)
     passed = calls(r"""
-        ruff check src/pay.py; ruff format --check src/pay.py; black --diff src/pay.py; ruff format .
+        ruff check src/pay.py; ruff format --check src/pay.py
+        black --diff src/pay.py; ruff format .
         pytest --ignore secrets . && kubectl get secrets && npm run secrets
         gh pr create --title "Rotate site.pem" --body secrets/token.txt
         jq .pem docs/a.json
@@ -295,10 +296,17 @@ def test_programs_that_may_not_be_installed(shop):
         rg sesame; rg --hidden sesame; rg total -t py; rg total -g '!secrets'; rg --files
         cat docs/guide.md | rg hunter2
         rsync -a docs/ src/
-        git restore docs; git checkout main
+        git restore docs; git checkout main; git checkout -b secrets
+        cc -L/usr/local/secrets a.c; gh api secrets/list
     """)
     assert misjudged(denied, PROTECTED + EXCLUDED, shop) == {}
     assert misjudged(passed, [""], shop) == {}
+
+
+def test_a_branch_is_not_the_folder_of_its_name(shop):
+    assert verdict("git checkout secrets", shop) == "secrets"
+    git(shop, "branch", "secrets")
+    assert verdict("git checkout secrets; git diff secrets", shop) == ""
 
 
 def test_a_hard_reset_is_denied_only_if_it_would_undo_a_protected_change(shop):

@@ -31,6 +31,8 @@ class Entry:
                 sound = type(value) is wanted
             if isinstance(value, int):
                 sound = sound and 0 <= value < _LAST_MOMENT
+            elif name in ("root", "path"):
+                sound = sound and bool(value) and "\0" not in str(value)
             if not sound or (name in _CHOICES and value not in _CHOICES[name]):
                 return f'"{name}" is missing or wrong'
         return ""

@@ -3,33 +3,44 @@
 from cms.code.guard.entries import Rule
 from cms.code.guard.places import Site
 from cms.code.guard.rules import Rules
+from cms.code.index.records import open_index
+from cms.code.index.tree import Tree
 
-MAX_FILES = 300  # whose imports are followed
+MAX_FILES = 300  # that are looked at for one warning
 
 
-def leaned_on(rules: Rules, root: str, path: str) -> list[tuple[Rule, str]]:
-    """Each rule with hops whose file this one imports within that many, with a warning."""
-    most = max((rule.hops for rule in filter(Site(root).has, rules.all)), default=0)
-    if not most:
+class _FreshTree(Tree):
+    """A rule holds from the moment that it is set, when the index may be behind or not built."""
+
+    def __init__(self, root: str) -> None:
+        super().__init__(root, open_index(root) or open_index(Site(root).main_root), None)
+        self.parses = True
+
+    def ending_with(self, ending: str) -> list[str]:
+        return super().ending_with(ending) or list(filter(self.exists, (ending, f"src/{ending}")))
+
+
+def leaned_on(rules: Rules, root: str, path: str) -> list[str]:
+    """A warning for each rule with hops whose file this one imports within that many."""
+    unmet = [rule for rule in filter(Site(root).has, rules.all) if rule.hops]
+    if not unmet:
         return []
-    from cms.code.index.tree import open_tree
-
-    found: dict[Rule, str] = {}
-    chains, seen = [[path]], {path}
-    tree = open_tree(root)
-    tree.parses = True  # the guard has the time, and the index may be behind or not built
+    warnings, chains, seen = [], [[path]], {path}
+    tree = _FreshTree(root)
     try:
         for chain in chains:  # breadth first: it grows meanwhile
-            for imported in tree.imported_by(chain[-1]):
+            if len(seen) > MAX_FILES or all(rule.hops < len(chain) for rule in unmet):
+                break
+            for imported in (each for each in tree.imported_by(chain[-1]) if each not in seen):
+                seen.add(imported)
+                chains.append([*chain, imported])
                 for rule in rules.on(root, imported):
-                    if len(chain) <= rule.hops and rule not in found:
-                        found[rule] = _warning([*chain, imported], rule)
-                if imported not in seen and len(chain) < most and len(seen) < MAX_FILES:
-                    seen.add(imported)
-                    chains.append([*chain, imported])
+                    if rule in unmet and len(chain) <= rule.hops:
+                        unmet.remove(rule)
+                        warnings.append(_warning(chains[-1], rule))
     finally:
         tree.close()
-    return list(found.items())
+    return warnings
 
 
 def _warning(chain: list[str], rule: Rule) -> str:

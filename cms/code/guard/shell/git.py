@@ -7,6 +7,7 @@ from cms.code.guard.leases import DELETE, READ, WRITE
 from cms.code.guard.places import checkouts_over, joined, real
 from cms.code.guard.shell.command import Arguments, Command, Output, table
 from cms.code.guard.shell.words import UNKNOWN
+from cms.store.checkouts import Checkout
 from cms.text.globs import is_glob, name_matches
 
 _ONLY_NAMES = "--stat --name-only --name-status --numstat --shortstat --quiet --no-patch -s"
@@ -57,6 +58,13 @@ def _affect(command: Command, effect: str, pathspecs: list[str], *which: str) ->
             affect(word, "*")
 
 
+def _pathspecs(command: Command, arguments: Arguments) -> list[str]:
+    """Without `--`, a word is one if a file has that name and no branch has."""
+    existing = (word for word in arguments.operands if os.path.lexists(command.path(word)))
+    is_branch = Checkout(_root(command)).has_branch
+    return arguments.after_dashes or [word for word in existing if not is_branch(word)]
+
+
 def _spares(pathspec: str) -> bool:
     return pathspec.startswith((":!", ":^", ":(exclude)"))
 
@@ -78,9 +86,7 @@ def _mv(command: Command) -> None:
 
 def _checkout(command: Command) -> None:
     arguments = Arguments(command.words, "-b -B --orphan")
-    # Without `--`, a word is a branch unless a file has that name.
-    existing = [word for word in arguments.operands if os.path.lexists(command.path(word))]
-    if pathspecs := arguments.after_dashes or existing:
+    if pathspecs := _pathspecs(command, arguments):
         _affect(command, WRITE, pathspecs)
     elif arguments.has("-f --force"):
         _affect(command, WRITE, [":/"], "--modified")
@@ -120,8 +126,7 @@ def _show(command: Command) -> None:
             path = word.rpartition(":")[2]
             command.touch(READ, [path if path[:2] in ("./", "..") else f"{_root(command)}/{path}"])
     if not arguments.has(_ONLY_NAMES) or arguments.has("-p --patch"):
-        named = (word for word in arguments.operands if os.path.lexists(command.path(word)))
-        command.touch(READ, arguments.after_dashes or named)
+        command.touch(READ, _pathspecs(command, arguments))
 
 
 def _log(command: Command) -> None:

@@ -25,7 +25,8 @@ _MODULES = word_table(
 _TAKES_NAMES = frozenset(
     """npm pnpm yarn bun deno make just task mise cargo go gradle mvn dotnet swift docker kubectl
     docker-compose helm gh glab aws gcloud az terraform vault pip uv poetry brew apt apt-get bundle
-    rake rails systemctl turbo nx next vite fly vercel wrangler heroku claude""".split()
+    rake rails systemctl turbo nx next vite fly vercel wrangler heroku claude
+    mix sbt lein stack cabal zig flutter dart composer hatch tox nox bazel ninja act""".split()
 )
 _ELSEWHERE = frozenset(("docker", "podman", "docker-compose", "kubectl", "oc"))
 _TEXT_OPTIONS = "-m --message --title --body --description --notes --reason --grep --filter"
@@ -62,7 +63,12 @@ def any_program(command: Command) -> None:
     """It reads what it is given, and writes its output file."""
     if "uninstall" in command.words and "claude-memory-system" in command.words:
         command.run(["cms", "uninstall"])
-    arguments = Arguments(command.words, f"{_TEXT_OPTIONS} {_OUTPUT_OPTIONS} {_NOT_FILES}")
+    # Few programs bundle their letters: there is no `-o` in `-L/usr/local`.
+    bundles = command.name in ("curl", "wget")
+    spelt = [
+        f"-{w}" if w[:1] == "-" != w[1:2] and w[2:] and not bundles else w for w in command.words
+    ]
+    arguments = Arguments(spelt, f"{_TEXT_OPTIONS} {_OUTPUT_OPTIONS} {_NOT_FILES}")
     passed_over = f"{_TEXT_OPTIONS} {_NOT_FILES}".split()
     given = [value for name, value in arguments.options if value and name not in passed_over]
     command.touch(WRITE, (w for w in arguments.values(_OUTPUT_OPTIONS) if _is_path(command, w)))
@@ -73,8 +79,8 @@ def any_program(command: Command) -> None:
 
 
 def _is_path(command: Command, word: str) -> bool:
-    if command.name in _TAKES_NAMES and word.replace("-", "").replace("_", "").isalnum():
-        return False
+    if command.name in _TAKES_NAMES:
+        return ("/" in word or "." in word) and os.path.lexists(command.path(word))
     looks_so = "/" in word and "://" not in word and len(word.split()) == 1
     return looks_so or os.path.lexists(command.path(word))
 
