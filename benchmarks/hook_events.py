@@ -3,8 +3,8 @@
 usage: python benchmarks/hook_events.py PROJECTS
 
 The events are made from the busiest project's own prompts, edits and failures. That project is
-laid out on disk from what its sessions show, with guard rules and with a tenth of its files gone, so
-that claims are checked and calls guarded. Run it with the Python that cms is installed in.
+laid out on disk from what its sessions show, with guard rules and with a tenth of its files gone,
+so that claims are checked and calls guarded. Run it with the Python that cms is installed in.
 """
 
 import json

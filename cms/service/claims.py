@@ -9,7 +9,7 @@ from glob import glob
 from cms import paths
 from cms.beliefs.lifecycle import CONFIRMED, USERS_WORDS
 from cms.code.claims.checking import check
-from cms.code.claims.claim import MOVED, REFUTED, UNCHECKABLE, VERIFIED
+from cms.code.claims.claim import MALFORMED, MOVED, REFUTED, UNCHECKABLE, VERIFIED
 from cms.code.claims.prose import claims_in
 from cms.code.index.tree import Tree
 from cms.errors import CmsError
@@ -96,7 +96,9 @@ def _findings(text: str, folder: str, tree: Tree) -> list[Json]:
     for claim, line, words in claims_in(text, folder):
         if (key := claim.stored()) not in known:
             known[key] = verdicts.as_json(check(claim, tree))
-        findings.append(known[key] | {"line": line, "text": one_line(words, WORDS_CAP)})
+        said = one_line(words, WORDS_CAP)
+        shown = {"claim": said, "subject": None} if claim.stance == MALFORMED else {}
+        findings.append(known[key] | {"line": line, "text": said} | shown)
     return findings
 
 

@@ -60,8 +60,8 @@ def _refresh(
             events = observing.from_commits(chronicle, root, logged) if head != logged else []
             if old_head is not None:
                 events += observing.from_changes(index, root, changes, (old_head, head), moves, now)
-            elif head:
-                events += observing.before_first_index(chronicle, index, root, now)
+            if head and head != old_head:
+                events += observing.unseen(chronicle, index, root, now)
             if events or head != logged:
                 with transaction(db):
                     for event in events:

@@ -26,6 +26,8 @@ def verdict(text):
         ("`parse_cart` in cart.py", "verified"),
         ("@defined-at(parse_cart, shop/cart.py:10)", "verified"),
         ("@defined-at(parse_cart, shop/cart.py:42)", "moved shop/cart.py:10"),
+        ("It fails in `parse_cart` (shop/cart.py:14).", "verified"),
+        ("It fails in `parse_cart` (shop/cart.py:18).", "moved shop/cart.py:10"),
         ("@defined-at(split_line, shop/cart.py)", "verified"),
         ("@defined-at(Cart.total, shop/cart.py)", "verified"),
         ("@defined-at(Order.total, shop/cart.py)", "refuted"),
@@ -136,3 +138,18 @@ def test_what_git_has_not_checked_out_is_unknown(shop, tmp_path, monkeypatch):
     assert verdict("@path-exists(scripts/deploy.sh)") == "uncheckable"
     monkeypatch.chdir(repository(tmp_path / "empty"))
     assert verdict("@path-exists(scripts/deploy.sh)") == "uncheckable"
+
+
+def test_a_path_that_may_be_made_up_counts_once_the_tree_has_had_it(shop):
+    added, placed = "Add routes to `shop/routes.py`.", "`load` is defined in shop/my_file.py"
+    assert [verdict(added), verdict(placed)] == ["uncheckable"] * 2
+    commit(shop, files={"shop/routes.py": CART, "shop/my_file.py": ""})
+    git(shop, "mv", "shop/routes.py", "shop/urls.py")
+    assert [verdict(added), verdict(placed)] == ["moved shop/urls.py", "refuted"]
+
+
+def test_a_document_deeper_in_the_tree_is_read_from_its_own_folder(shop):
+    write(shop, {"web/.gitignore": "public/app.js\n", "web/public/a.css": "", "docs/setup.md": ""})
+    assert verdict("The bundle is in `public/app.js`.") == "uncheckable"
+    found = fact_check("[Setup](../setup), `./nowhere/a.py`", file="docs/guide/index.md")
+    assert [each["verdict"] for each in found] == ["verified", "uncheckable"]

@@ -14,9 +14,18 @@ def check(claim: Claim, tree: Tree) -> Finding:
     finding = _check(claim, tree)
     if finding.verdict == words.UNSURE and tree.parses:  # even a command has no index of it
         finding.verdict = UNCHECKABLE
-    if claim.stance == words.HEDGED and finding.verdict not in (VERIFIED, UNCHECKABLE):
+    if finding.verdict not in (VERIFIED, UNCHECKABLE) and not _is_meant(finding, tree):
         return Finding(claim, UNCHECKABLE, "it may be an example, a plan, a denial or the past")
     return finding
+
+
+def _is_meant(finding: Finding, tree: Tree) -> bool:
+    claim = finding.claim
+    if claim.stance != words.TENTATIVE:
+        return claim.stance != words.HEDGED
+    from cms.code.claims.places import formerly, locate
+
+    return bool(locate(claim, tree) or (finding.verdict == words.MOVED and formerly(claim, tree)))
 
 
 def _check(claim: Claim, tree: Tree) -> Finding:

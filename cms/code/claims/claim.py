@@ -17,6 +17,7 @@ PREDICATES = (
 STATED = "stated"  # written out, said outright ("is defined in"), or shown by a run that passed
 IMPLIED = "implied"  # "`parse` in cart.py", or a path in passing
 USED = "used"  # "the call to `parse` in cart.py": the name need only occur there
+TENTATIVE = "tentative"  # "add it to cart.py": it counts if that file is there, or has moved
 HEDGED = "hedged"  # an example, a plan, a denial or the past: verified, or else uncheckable
 MALFORMED = "malformed"  # written out wrongly; its subject is the fault
 

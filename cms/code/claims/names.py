@@ -127,7 +127,8 @@ class _Search:
 
     def _at(self, path: str, found: list[Fact]) -> Finding:
         line = self.claim.line
-        if line and line not in (fact.line for fact in found):
+        within = self.claim.stance != words.STATED  # "`total` (cart.py:45)" may point into its body
+        if line and not any(f.line <= line <= (f.end if within else f.line) for f in found):
             return self._moved(path, found)
         return Finding(self.claim, VERIFIED, "", path, line or found[0].line)
 

@@ -63,12 +63,19 @@ def locate(claim: Claim, tree: Tree) -> list[str]:
     return found or [ending] * (bool(ending) and ".." not in ending and tree.exists(ending))
 
 
+def formerly(claim: Claim, tree: Tree) -> list[str]:
+    """The paths that it could have meant once."""
+    if (path := from_root(claim, tree)) is None:
+        return []
+    return [path] if tree.once_had(path) else [] if claim.folder else tree.once_ending_with(path)
+
+
 def missing(claim: Claim, tree: Tree) -> Finding:
     """For a claim whose path is nowhere."""
     path = from_root(claim, tree)
     if path is None:
         return Finding(claim, UNCHECKABLE, f"{claim.path} is outside the project")
-    known = [path] if tree.once_had(path) else [] if claim.folder else tree.once_ending_with(path)
+    known = formerly(claim, tree)
     if len(successors := set(filter(None, map(tree.successor, known)))) == 1:
         new = successors.pop()
         return Finding(claim, MOVED, f"{claim.path} is now {new}", new, claim.line)

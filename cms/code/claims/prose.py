@@ -7,7 +7,17 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from cms.code.claims.blocks import in_block, in_line
-from cms.code.claims.claim import DEFINED_AT, HEDGED, IMPLIED, PATH_EXISTS, RUNNABLE, STATED, Claim
+from cms.code.claims.claim import (
+    DEFINED_AT,
+    HEDGED,
+    IMPLIED,
+    IMPORTS,
+    PATH_EXISTS,
+    RUNNABLE,
+    STATED,
+    TENTATIVE,
+    Claim,
+)
 from cms.code.claims.hedges import Doubt, Doubts, doubt_on_what_follows, is_placeholder
 from cms.code.claims.mentions import FILE, FOLDER, OTHER, Mention, outline
 from cms.code.claims.passages import MAX_LEAD, PROSE, SHELL, UNLABELLED, Passage, passages
@@ -94,8 +104,11 @@ def _seen_from(path: Mention, folder: str) -> str:
 def _weighed(claim: Claim, doubt: Doubt) -> Claim:
     package = "".join(claim.runner.split()[2:3])
     name = claim.subject * (claim.stance != STATED)  # a real file makes `my_total` a real claim
-    if doubt or any(map(is_placeholder, (name, claim.path, package))):
+    may_be_new = doubt == Doubt.MAKING and claim.predicate == PATH_EXISTS
+    if (doubt and not may_be_new) or any(map(is_placeholder, (name, package))):
         claim.stance = HEDGED
+    elif claim.stance != HEDGED and (may_be_new or is_placeholder(claim.path)):
+        claim.stance = HEDGED if claim.predicate in (RUNNABLE, IMPORTS) else TENTATIVE
     return claim
 
 

@@ -14,7 +14,7 @@ from cms.text.clean import clean
 
 # A move by copying, and deleting later, may take this long.
 MOVE_WINDOW = clock.HOUR
-MAX_FETCHED = 100  # files that were deleted before the first index, and are read from git
+MAX_FETCHED = 100  # files that were deleted unseen, and are read from git
 
 
 def from_commits(chronicle: Chronicle, root: str, old_head: str) -> list[Event]:
@@ -27,11 +27,10 @@ def from_commits(chronicle: Chronicle, root: str, old_head: str) -> list[Event]:
     return events
 
 
-def before_first_index(
-    chronicle: Chronicle, index: sqlite3.Connection, root: str, now: int
-) -> list[Event]:
-    """What was moved or deleted, and is not committed yet."""
-    changes = commits.differences(root, "HEAD")
+def unseen(chronicle: Chronicle, index: sqlite3.Connection, root: str, now: int) -> list[Event]:
+    """Committed files that were moved or deleted before the index ever saw them."""
+    seen = {row[0] for row in index.execute("SELECT path FROM departed")}
+    changes = [c for c in commits.differences(root, "HEAD") if (c.former or c.path) not in seen]
     moves = {change.former: change.path for change in changes if change.event == MOVED}
     if deleted := [change.path for change in changes if change.event == DELETED]:
         untracked = commits.untracked(root) + [c.path for c in changes if c.event == CREATED]
