@@ -11,8 +11,10 @@ def dependents(tree: Tree, path: str) -> list[str]:
     """Those that import it. Where a package needs no imports, those in it that use its names."""
     folder = path.rpartition("/")[0]
     near = tree.under(folder) if folder else tree.in_folder(folder)
-    candidates = {file for word in import_words(path) for file in tree.mentioning(word)}
-    found = {file for file in candidates.union(near) if path in tree.imported_by(file)}
+    words = import_words(path)
+    far = {file for word in words for file in tree.mentioning(word)}
+    found = {file for file in far if path in tree.imported_by(file, words)}
+    found |= {file for file in near if path in tree.imported_by(file)}
     if shares_scope(path):
         own = [fact for fact in tree.facts(path) if fact.kind == DEFINITION and not fact.scope]
         names = {fact.name for fact in own if fact.detail in DECLARED} - {"main", "init"}

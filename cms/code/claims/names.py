@@ -73,7 +73,7 @@ class _Search:
         if any(map(tree.is_folder, places)) and self._is_mentioned_under(places):
             return Finding(claim, UNCHECKABLE, f"{claim.subject} occurs in {claim.path}")
         rivals = " and ".join(path for path, _ in others)
-        return Finding(claim, REFUTED, lack + f"; {rivals} both do" * bool(others))
+        return Finding(claim, REFUTED, lack + f"; {rivals} both have it" * bool(others))
 
     def _files_at(self, place: str) -> list[str]:
         if not self.tree.is_folder(place):

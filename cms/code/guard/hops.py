@@ -3,21 +3,11 @@
 from cms.code.guard.entries import Rule
 from cms.code.guard.places import Site
 from cms.code.guard.rules import Rules
+from cms.code.imports import import_words
 from cms.code.index.records import open_index
 from cms.code.index.tree import Tree
 
 MAX_FILES = 300  # that are looked at for one warning
-
-
-class _FreshTree(Tree):
-    """A rule holds from the moment that it is set, when the index may be behind or not built."""
-
-    def __init__(self, root: str) -> None:
-        super().__init__(root, open_index(root) or open_index(Site(root).main_root), None)
-        self.parses = True
-
-    def ending_with(self, ending: str) -> list[str]:
-        return super().ending_with(ending) or list(filter(self.exists, (ending, f"src/{ending}")))
 
 
 def leaned_on(rules: Rules, root: str, path: str) -> list[str]:
@@ -26,12 +16,15 @@ def leaned_on(rules: Rules, root: str, path: str) -> list[str]:
     if not unmet:
         return []
     warnings, chains, seen = [], [[path]], {path}
-    tree = _FreshTree(root)
+    tree = Tree(root, open_index(root) or open_index(Site(root).main_root), None)
+    tree.parses = not tree.ending_with(path) or not tree.index  # a file that the index never saw
     try:
         for chain in chains:  # breadth first: it grows meanwhile
             if len(seen) > MAX_FILES or all(rule.hops < len(chain) for rule in unmet):
                 break
-            for imported in (each for each in tree.imported_by(chain[-1]) if each not in seen):
+            is_last_hop = all(rule.hops <= len(chain) for rule in unmet)
+            imports = tree.imported_by(chain[-1], _words(tree, unmet) if is_last_hop else None)
+            for imported in (each for each in imports if each not in seen):
                 seen.add(imported)
                 chains.append([*chain, imported])
                 for rule in rules.on(root, imported):
@@ -41,6 +34,14 @@ def leaned_on(rules: Rules, root: str, path: str) -> list[str]:
     finally:
         tree.close()
     return warnings
+
+
+def _words(tree: Tree, rules: list[Rule]) -> list[str] | None:
+    """Of which an import of a ruled file holds one. None if a rule is for many files."""
+    places = [place for rule in rules for place in (rule.path, *rule.moved_to)]
+    if any(rule.glob for rule in rules) or any(map(tree.is_folder, places)):
+        return None
+    return [word for place in places for word in import_words(place)]
 
 
 def _warning(chain: list[str], rule: Rule) -> str:

@@ -39,6 +39,7 @@ class Tree:
         self.parses = False  # whether there is time to parse a file that the index is behind on
         self._ignores: Ignores | None = None
         self._texts: dict[str, str | None] = {}
+        self._named: dict[str, list[str]] = {}
         self._surveys: dict[str, Survey] = {}  # of files that the index is behind on
 
     def close(self) -> None:
@@ -122,16 +123,27 @@ class Tree:
             guess.facts = _remaining(known, text)
         return guess
 
-    def imported_by(self, path: str) -> list[str]:
+    def imported_by(self, path: str, words: list[str] | None = None) -> list[str]:
+        """With the `import_words` of some files, only those files are sure to be listed."""
         from cms.code.imports import resolve
 
         imports = [fact for fact in self.facts(path) if fact.kind == IMPORT]
+        if words:  # resolving is slow. `from .. import x` may lead anywhere.
+            imports = [
+                fact
+                for fact in imports
+                if fact.detail[:1] == "." or any(w in f"{fact.detail} {fact.scope}" for w in words)
+            ]
         found = (target for fact in imports for target in resolve(path, fact, self))
         return [target for target in dict.fromkeys(found) if target != path]
 
     def ending_with(self, ending: str) -> list[str]:
-        alike = self._paths("files WHERE name = ?", _name(ending))
-        return [path for path in alike if path == ending or path.endswith(f"/{ending}")]
+        """Without an index, it can only try the likeliest places."""
+        if self.index is None:
+            return list(filter(self.exists, (ending, f"src/{ending}")))
+        if (name := _name(ending)) not in self._named:
+            self._named[name] = self._paths("files WHERE name = ?", name)
+        return [path for path in self._named[name] if f"/{path}".endswith(f"/{ending}")]
 
     def folders_ending_with(self, ending: str) -> list[str]:
         inside = self._paths("files WHERE instr('/' || path, ?)", f"/{ending}/")
