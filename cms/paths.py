@@ -29,6 +29,11 @@ def transcripts() -> str:
     return os.path.join(claude_folder(), "projects")
 
 
+def transcript_folder_name(folder: str) -> str:
+    """What the client calls the folder with the transcripts of sessions that began there."""
+    return "".join(c if c.isascii() and c.isalnum() else "-" for c in folder)
+
+
 def database() -> str:
     return os.path.join(data_folder(), "memory.db")
 

@@ -15,6 +15,7 @@ from cms.text.strings import MARK, one_line
 
 CANDIDATES = 60  # of each kind
 CHECKED = 100  # the best-proven beliefs that the count of contradictions covers
+COUNTED = 10  # it stops there, as a refutation takes far longer than a confirmation
 PER_VERB = {"Test": 4, "Lint": 2, "Format": 1, "Type-check": 1, "Build": 2, "Run": 3, "Deploy": 1}
 # Beside a purpose's best-proven command, another needs this share of its sessions.
 RUNNER_UP_SHARE = 0.05
@@ -69,8 +70,11 @@ def _count_contradicted(scene: Scene, sieve: Sieve) -> None:
     if not scene.root:
         return
     checked = hints.triggered(scene.db, scene.project, [triggers.CLAIMS], CHECKED)
-    if count := sum(_is_refuted(scene, hint) for hint in checked):
-        notes = "1 note is" if count == 1 else f"{count} notes are"
+    count = 0
+    for hint in checked:
+        count += count < COUNTED and _is_refuted(scene, hint)
+    if count:
+        notes = "1 note is" if count == 1 else f"{count}{' or more' * (count == COUNTED)} notes are"
         text = f"{notes} contradicted by today's code, and left out (`cms check` says why)."
         sieve.offer(Item("contradicted", "notice", "", text, "the working tree refutes them"))
 

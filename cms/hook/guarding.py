@@ -4,12 +4,13 @@ import os
 
 from cms.code.guard import book
 from cms.code.guard.entries import Rule
-from cms.code.guard.places import checkouts_over, real
+from cms.code.guard.places import checkouts_over
 from cms.code.guard.tools import check_call
 from cms.code.guard.watch import Breach, PersonsCall, Watch
 from cms.hook.budget import before
 from cms.hook.session import Session
 from cms.hook.wire import write_answer, write_refusal
+from cms.store.checkouts import real
 
 MAX_WARNED_FILES = 5  # of one call
 _TOO_SLOW = "cms guard: this call could not be checked in time. Name fewer or smaller folders."

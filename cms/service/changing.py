@@ -9,11 +9,12 @@ from cms.code.guard import book, hops, terms
 from cms.code.guard.entries import APPROVED, OPEN, PENDING, Lease
 from cms.code.guard.leases import effects
 from cms.code.guard.places import Site, below, joined
-from cms.code.guard.rules import Rules, follow_move
+from cms.code.guard.rules import Rules, follow_moves
 from cms.errors import CmsError
 from cms.service import files, lifelines, trees
-from cms.service.guarding import Standpoint, is_id_of, new_id, only_a_person, tidied
+from cms.service.guarding import is_id_of, new_id, only_a_person, tidied
 from cms.service.scope import Json
+from cms.service.standpoint import Standpoint
 from cms.store import database
 
 NAMED_DEPENDENTS = 5
@@ -97,7 +98,7 @@ def close(
     warnings: list[str] = []
     moved = bool(lease.destination) and os.path.lexists(joined(lease.root, lease.destination))
     if done and moved:
-        follow_move(lease.root, lease.path, lease.destination)
+        follow_moves(lease.root, [(lease.path, lease.destination, clock.now())])
 
     def note() -> None:
         if done:

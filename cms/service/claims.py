@@ -9,8 +9,21 @@ from glob import glob
 from cms import paths
 from cms.beliefs.lifecycle import CONFIRMED, USERS_WORDS
 from cms.code.claims.checking import check
-from cms.code.claims.claim import MALFORMED, MOVED, REFUTED, UNCHECKABLE, VERIFIED
+from cms.code.claims.claim import (
+    MALFORMED,
+    MOVED,
+    PATH_EXISTS,
+    REFUTED,
+    RUNNABLE,
+    UNCHECKABLE,
+    VERIFIED,
+    Claim,
+    Finding,
+)
+from cms.code.claims.places import locate
 from cms.code.claims.prose import claims_in
+from cms.code.guard.entries import EXCLUDE
+from cms.code.guard.rules import Rules
 from cms.code.index.tree import Tree
 from cms.errors import CmsError
 from cms.service import trees, verdicts
@@ -65,8 +78,9 @@ def check_project(
     with trees.opened(trees.root_of(project)) as (db, number, tree):
         named = [paths.absolute(file) for file in files]
         documents = named or _instructions(tree) + _auto_memory(tree.root)
-        # AGENTS.md is often a link to CLAUDE.md.
-        documents = list({os.path.realpath(path): path for path in documents[::-1]}.values())[::-1]
+        # CLAUDE.md is often a link to AGENTS.md, which is then the one to name.
+        by_target = {os.path.realpath(p): p for p in sorted(documents, key=os.path.islink)[::-1]}
+        documents = [p for p in dict.fromkeys(documents) if p in by_target.values()]
         for path in documents:
             source = {"file": _shown(path, tree), "id": None, "fails": True}
             found = _findings(read_text(path), _folder_of(path, tree), tree)
@@ -92,14 +106,24 @@ def check_project(
 
 def _findings(text: str, folder: str, tree: Tree) -> list[Json]:
     known: dict[str, Json] = {}
-    findings = []
+    findings, rules = [], Rules()
     for claim, line, words in claims_in(text, folder):
         if (key := claim.stored()) not in known:
-            known[key] = verdicts.as_json(check(claim, tree))
+            known[key] = verdicts.as_json(_excluded(claim, tree, rules) or check(claim, tree))
         said = one_line(words, WORDS_CAP)
         shown = {"claim": said, "subject": None} if claim.stance == MALFORMED else {}
         findings.append(known[key] | {"line": line, "text": said} | shown)
     return findings
+
+
+def _excluded(claim: Claim, tree: Tree, rules: Rules) -> Finding | None:
+    """A verdict on what is in an excluded file would give it away, a word at a time."""
+    looks_inside = rules.all and claim.predicate not in (PATH_EXISTS, RUNNABLE)
+    for path in locate(claim, tree) if looks_inside else ():
+        for rule in rules.on(tree.root, path):
+            if rule.kind == EXCLUDE:
+                return Finding(claim, UNCHECKABLE, f"{path} is under {rule.quoted()}")
+    return None
 
 
 def _shown(path: str, tree: Tree) -> str:
@@ -125,7 +149,7 @@ def _auto_memory(root: str) -> list[str]:
     """The client keeps one folder of them for all of a repository's worktrees."""
     checkout = find_checkout(root)
     roots = dict.fromkeys((checkout.main_root() if checkout else root, root))
-    names = (re.sub(r"[^A-Za-z0-9]", "-", each) for each in roots)
+    names = map(paths.transcript_folder_name, roots)
     folders = [os.path.join(paths.transcripts(), name, "memory") for name in names]
     found = [os.path.join(f, name) for f in folders for name in glob("*.md", root_dir=f)]
     return sorted(filter(os.path.isfile, found))

@@ -1,13 +1,14 @@
 """What happened to a file and why, from its lifeline, git and the sessions."""
 
 import sqlite3
+from functools import partial
 
 from cms import clock
 from cms.code.history import commits
 from cms.code.history.events import Chronicle, Event
 from cms.code.history.lifelines import CREATED, EDITED
 from cms.service.scope import Json, row_limit
-from cms.store.checkouts import project_path
+from cms.store.checkouts import is_within, project_path
 from cms.text.clean import clean
 from cms.text.strings import one_line
 
@@ -100,9 +101,8 @@ def sessions_of(db: sqlite3.Connection, project: int, names: list[str], limit: i
         (project,),
     )
     times: dict[int, list[int]] = {}
-    starts = tuple("" if name == "." else f"{name}/" for name in names)
     for edit in edits:
-        if f"{_path_of(edit)}/".startswith(starts):
+        if any(map(partial(is_within, _path_of(edit)), names)):
             times.setdefault(edit["session"], []).append(edit["at"])
     query = "SELECT id, iif(title != '', title, asked) AS title, branch FROM sessions WHERE n = ?"
     return [

@@ -17,6 +17,7 @@ from cms.errors import CmsError
 from cms.service import reading, trees, verdicts
 from cms.service.file_history import events_of, sessions_of
 from cms.service.scope import Json, select_project
+from cms.service.standpoint import Standpoint
 from cms.store.checkouts import project_path, spelling
 from cms.store.identity import is_on_disk, project_folder
 from cms.text.strings import valid_unicode
@@ -26,13 +27,8 @@ def file(typed: str, *, project: str | None = None, limit: int = 10) -> Json:
     """`limit` is for its history and its sessions."""
     if found := _off_this_machine(typed, project, limit):
         return found
-    # A path into another project selects that one.
-    folder = os.path.dirname(paths.absolute(typed))
-    root = trees.root_of(
-        project or (folder if os.path.isabs(typed) and os.path.isdir(folder) else None)
-    )
+    root, path = Standpoint(project).find(typed)
     with trees.opened(root) as (db, number, tree):
-        path = trees.path_in(root, typed)
         path = path if tree.exists(path) else tree.successor(path) or path
         found = _remembered(db, number, root, path, limit) | _present(tree, path)
     if not any(

@@ -1,19 +1,22 @@
-"""The stage of a sync that indexes working trees: which ones, and what to drop."""
+"""Which working trees are indexed when: by a sync, and before a read."""
 
 import os
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from glob import glob
 
 from cms import paths
 from cms.code.index import records
+from cms.errors import CmsError
 from cms.store import lock
 from cms.store.checkouts import find_checkout, is_home
-from cms.store.database import transaction
+from cms.store.database import transaction, unless_locked
 from cms.store.exclusions import excluded_by
 from cms.store.identity import find_project, find_root
 from cms.store.readonly import connect_readonly
 from cms.sync.sessions import changed_sessions
+
+READ_PATIENCE_SECONDS = 2
 
 
 def due_trees(
@@ -33,13 +36,8 @@ def due_trees(
     return sorted((r for r in roots if project in (None, find_project(db, r))), key=len)
 
 
-def index_folder(
-    db: sqlite3.Connection, folder: str, exclude: list[str], *, anew: bool = False
-) -> None:
-    """Its tree, if that is a project's. A session may also have run in Downloads."""
-    if not os.path.isdir(folder):
-        return
-    root = find_root(db, folder)
+def index_tree(db: sqlite3.Connection, root: str, exclude: list[str], *, anew: bool) -> None:
+    """If it is a project's. A session may also have run in Downloads."""
     if is_home(root) or excluded_by(root, exclude):
         return
     project = find_project(db, root)
@@ -50,6 +48,15 @@ def index_folder(
         from cms.service.indexing import refresh
 
         refresh(db, root, anew=anew)
+
+
+def freshen(db: sqlite3.Connection, root: str) -> None:
+    """For a read of the memory, which takes the index as it is rather than wait or fail."""
+    if os.path.exists(records.index_path(root)):  # building one is left to a sync
+        from cms.service.indexing import refresh
+
+        with suppress(CmsError, OSError), unless_locked(db, READ_PATIENCE_SECONDS):
+            refresh(db, root, patience=READ_PATIENCE_SECONDS)
 
 
 def _indexed_roots(exclude: list[str]) -> set[str]:

@@ -5,59 +5,23 @@ import secrets
 from contextlib import suppress
 from pathlib import Path
 
-from cms import clock, paths
+from cms import clock
 from cms.code.guard import book, places
 from cms.code.guard.braces import expand_braces
 from cms.code.guard.entries import EXCLUDE, PROTECT, Entry, Rule
 from cms.code.guard.rules import Rules
 from cms.errors import CmsError, UsageError
-from cms.service import trees, wiring
+from cms.service import wiring
 from cms.service.scope import Json, by_an_agent
+from cms.service.standpoint import Standpoint
 from cms.store import database
-from cms.store.checkouts import find_checkout
 from cms.text.clean import clean
 from cms.text.globs import is_glob
 from cms.text.strings import valid_unicode
 
 REASON_CHARS = 500
-MAX_PATH_CHARS = 4096
 MAX_HOPS = 10
 MIN_ID_CHARS = 4
-
-
-class Standpoint:
-    """Where a request is made: the folder of `-p` or the current one, and its working tree."""
-
-    def __init__(self, project: str | None) -> None:
-        self.folder = places.real(paths.absolute(project or "."))
-        try:
-            self.root = trees.root_of(project)
-        except CmsError:
-            if not os.path.isdir(self.folder):
-                raise
-            self.root = self.folder  # only a plain folder's root needs the database
-        self.folder = self.folder if os.path.isdir(self.folder) else self.root
-        self.site = places.Site(self.root)
-
-    def place(self, typed: str) -> tuple[str, str]:
-        """The tree that holds a path, and the path from there. Outside any, that is the disk."""
-        if not typed.strip() or len(typed) > MAX_PATH_CHARS or valid_unicode(typed) != typed:
-            raise UsageError(f"{typed[:80]!a} is not a path.")
-        given = places.absolute(os.path.expanduser(typed), self.folder)
-        path = places.unfollowed(given.rstrip("/") or "/")
-        checkout = find_checkout(path if path == self.root else os.path.dirname(path))
-        for root in (checkout.root if checkout else self.root, os.path.splitdrive(path)[0] + "/"):
-            if (names := places.below(root, path)) is not None:
-                return root, "/".join(names) or "."
-        raise UsageError(f"{typed} is not a path on this machine.")
-
-    def adjoins(self, entry: Entry) -> bool:
-        """Whether its root is this one, or lies above or below it."""
-        pairs = ((self.root, entry.root), (entry.root, self.root))
-        return any(places.below(*pair) is not None for pair in pairs)
-
-    def sees(self, rule: Rule) -> bool:
-        return self.site.has(rule) or self.adjoins(rule)
 
 
 def add_rules(

@@ -1,5 +1,6 @@
 """Keep the index of a working tree, and the lifelines of its files, up to date."""
 
+import math
 import os
 import sqlite3
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from cms import clock
 from cms.code.history import commits
 from cms.code.history.events import Chronicle, Event
 from cms.code.index import building, records
+from cms.store.checkouts import is_within
 from cms.store.database import meta, set_meta, transaction
 from cms.store.identity import project_folder
 from cms.store.ids import stable_key
@@ -15,7 +17,6 @@ from cms.sync.projects import enrol
 
 
 class Refreshed(NamedTuple):
-    project: int
     changed: int  # files with new content
     removed: int
     moved: int
@@ -28,31 +29,40 @@ def refresh(
     anew: bool = False,
     reasons: dict[str, str] | None = None,
     moves: dict[str, str] | None = None,
+    patience: float = math.inf,
 ) -> Refreshed:
     """Open leases add to the `reasons` of changes by path, and to the announced `moves`."""
     if anew and os.path.exists(records.index_path(root)):
         refresh(db, root)  # only the old index can tell what has moved since
     try:
-        return _refresh(db, root, anew, reasons or {}, moves or {})
+        return _refresh(db, root, anew, reasons or {}, moves or {}, patience)
     except building.DamagedIndex:
-        return _refresh(db, root, anew, reasons or {}, moves or {})
+        return _refresh(db, root, anew, reasons or {}, moves or {}, patience)
 
 
 def _refresh(
-    db: sqlite3.Connection, root: str, anew: bool, reasons: dict[str, str], moves: dict[str, str]
+    db: sqlite3.Connection,
+    root: str,
+    anew: bool,
+    reasons: dict[str, str],
+    moves: dict[str, str],
+    patience: float,
 ) -> Refreshed:
     project, now = enrol(db, root), clock.now()
     cursor = records.index_name(root)  # in the store, which a restore can set back
-    with building.writing(root, like=project_folder(db, project), anew=anew) as index:
+    with building.writing(
+        root, like=project_folder(db, project), anew=anew, patience=patience
+    ) as index:
         old_head, head = building.noted(index, "head"), commits.head_of(root)
         changed = building.update(index, root, now, first=old_head is None)
         changes = building.unreported(index)
         logged = old_head if old_head and meta(db, cursor) == stable_key(old_head) else ""
         if head == old_head == logged and not any(vars(changes).values()):
-            return Refreshed(project, changed, 0, 0)
+            return Refreshed(changed, 0, 0)
+        from cms.code.guard.rules import follow_moves
         from cms.code.history import observing
 
-        chronicle = Chronicle(db, project)
+        chronicle = Chronicle(db, project, root)
         leased, announced = _leased(root)
         reasons, moves = leased | reasons, announced | moves
         # The index forgets the changes only once the store has them.
@@ -69,17 +79,10 @@ def _refresh(
                     set_meta(db, cursor, stable_key(head))
             index.execute("DELETE FROM unreported")
             building.note(index, "head", head)
-    removed = set(changes.removed)
-    moved = {event.former: event.path for event in events if event.former in removed}
-    _guard_follows(root, moved)
-    return Refreshed(project, changed, len(removed) - len(moved), len(moved))
-
-
-def _guard_follows(root: str, moved: dict[str, str]) -> None:
-    from cms.code.guard.rules import follow_move
-
-    for old, new in moved.items():
-        follow_move(root, old, new)
+    moved = [(event.former, event.path, event.at) for event in events if event.former]
+    follow_moves(root, moved)
+    removed = set(changes.removed).difference(old for old, _, _ in moved)
+    return Refreshed(changed, len(removed), len(changes.removed) - len(removed))
 
 
 def _leased(root: str) -> tuple[dict[str, str], dict[str, str]]:
@@ -97,6 +100,6 @@ def _explained(event: Event, reasons: dict[str, str]) -> Event:
     fitting = (
         reason
         for place, reason in reasons.items()
-        if any(f"{path}/".startswith(f"{place}/") for path in (event.path, event.former))
+        if is_within(event.path, place) or is_within(event.former or event.path, place)
     )
     return event if event.commit else event._replace(reason=next(fitting, ""))

@@ -9,7 +9,7 @@ from cms.service import freshness, reading
 from cms.service.scope import Json, select_project
 from cms.store import database
 from cms.store.exclusions import excluded_by
-from cms.store.identity import project_folder
+from cms.store.identity import find_root, project_folder
 from cms.text.strings import valid_unicode
 
 
@@ -30,8 +30,8 @@ def context(
         request.prompt, request.explain = valid_unicode(prompt or ""), explain
         request.briefing = "full" if prompt is None else ""
         request.unhurried = True
-        if number:
-            freshness.index_folder(db, folder, chosen.exclude)
+        if os.path.isdir(folder):
+            freshness.freshen(db, find_root(db, folder))
         found = recall(db, request, chosen, clock.now())
         synced = database.meta(db, "synced_at")
     silent = not found.text

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from cms.code import facts
-from cms.code.claims.names import split_name
+from cms.code.claims.sought import split_name
 from cms.code.facts import Fact
 from cms.code.guard.entries import EXCLUDE
 from cms.code.guard.rules import Rules
@@ -15,6 +15,7 @@ from cms.errors import CmsError, UsageError
 from cms.service import trees
 from cms.service.files import exclusion_warnings
 from cms.service.scope import Json, row_limit
+from cms.service.standpoint import Standpoint
 from cms.text.clean import clean
 from cms.text.strings import valid_unicode
 
@@ -26,12 +27,11 @@ def symbol(query: str, *, project: str | None = None, limit: int = 50) -> Json:
     """By name, as `total` or `Cart.total`, or the definition that holds PATH:LINE."""
     if not (query := valid_unicode(query).strip()):
         raise UsageError("Give a name, or PATH:LINE.")
-    with trees.opened(trees.root_of(project)) as (_, _, tree):
+    here, place = Standpoint(project), re.fullmatch(r"(.+?):(\d{1,9})(?::\d+)?", query)
+    root, path = here.find(place[1]) if place else (here.root, "")
+    with trees.opened(root) as (_, _, tree):
         found = _Lookup(tree)
-        if place := re.fullmatch(r"(.+?):(\d{1,9})(?::\d+)?", query):
-            name, definitions = found.at(trees.path_in(tree.root, place[1]), int(place[2]))
-        else:
-            name, definitions = found.named(query)
+        name, definitions = found.at(path, int(place[2])) if place else found.named(query)
         users = list(islice(found.users(name), row_limit(limit) + 1))
         listed = [found.definition(*each) for each in definitions[:limit]]
         return {
@@ -49,7 +49,9 @@ class _Lookup:
         self.shown: set[str] = set()
 
     def named(self, query: str) -> tuple[str, list[tuple[str, Fact]]]:
-        scope, name = ("", query) if self.tree.naming(query) else split_name(query)
+        scope, name = (
+            ("", query) if self.tree.naming(query) else split_name(query.removesuffix("!"))
+        )
         found = [
             (path, fact)
             for path in self.tree.naming(name)

@@ -3,7 +3,6 @@
 Each can stop and go on later.
 """
 
-import re
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
@@ -18,7 +17,7 @@ from cms.patterns.commits import read_git_logs
 from cms.search import index
 from cms.service import freshness, learning
 from cms.service.scope import Json, select_project
-from cms.store import database, lock
+from cms.store import database, journal, lock
 from cms.store.database import meta, set_meta, transaction
 from cms.sync.ingest import Progress as Progress
 from cms.sync.ingest import ingest, rewind
@@ -93,8 +92,10 @@ def run_stages(
             progress.tree = root
             on_progress(progress)
             try:
-                freshness.index_folder(db, root, exclude, anew=force)
-            except CmsError as error:
+                freshness.index_tree(db, root, exclude, anew=force)
+            except Exception as error:  # one odd tree must not stop every sync from now on
+                if not isinstance(error, CmsError):
+                    journal.record_error("indexing", error)
                 progress.unreadable[root] = str(error).rstrip(".")
         set_meta(db, "synced_at", clock.now())
     prune_sessions(time.time())
@@ -137,4 +138,4 @@ def _transcript_folders(db: sqlite3.Connection, folder: str) -> tuple[str, ...]:
     project = select_project(db, folder)
     folder = paths.absolute(folder)
     roots = db.execute("SELECT DISTINCT root FROM origins WHERE project = ?", (project,))
-    return tuple(re.sub(r"[^A-Za-z0-9]", "-", path) for (path,) in [(folder,), *roots])
+    return tuple(paths.transcript_folder_name(path) for (path,) in [(folder,), *roots])

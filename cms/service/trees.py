@@ -9,11 +9,13 @@ from cms import paths, settings
 from cms.code.index.tree import Tree, open_tree
 from cms.errors import CmsError
 from cms.service import indexing, reading
+from cms.service.freshness import READ_PATIENCE_SECONDS
 from cms.service.scope import select_project
 from cms.store import database
-from cms.store.checkouts import find_checkout, is_home, is_outside, project_path, spelling
+from cms.store.checkouts import find_checkout, is_home
 from cms.store.exclusions import excluded_by
 from cms.store.identity import find_root, project_folder
+from cms.sync.projects import enrol
 from cms.text.strings import valid_unicode
 
 
@@ -33,24 +35,14 @@ def root_of(folder: str | None) -> str:
         return find_root(db, place)
 
 
-def path_in(root: str, typed: str) -> str:
-    """From the root. It is taken from the current folder, if that is in the tree and has it."""
-    typed, here = os.path.expanduser(valid_unicode(typed)), spelling(os.path.realpath("."))
-    inside = f"{here}/".startswith(f"{root}/")
-    from_here = inside and (os.path.lexists(typed) or not os.path.lexists(f"{root}/{typed}"))
-    folder, name = os.path.split(os.path.normpath(os.path.join(here if from_here else root, typed)))
-    path = project_path(spelling(os.path.join(os.path.realpath(folder), name)), root, root)
-    if is_outside(path):
-        raise CmsError(f"{typed} is outside {root}. Select its project with -p.")
-    return path
-
-
 @contextmanager
 def opened(root: str) -> Iterator[tuple[sqlite3.Connection, int, Tree]]:
     """The store, the tree's project in it, and the tree."""
     refuse_unfit(root)
     with reading.opened() as db:
-        project = indexing.refresh(db, root).project
+        project = enrol(db, root)
+        with database.unless_locked(db, READ_PATIENCE_SECONDS):  # only the lifelines then lag
+            indexing.refresh(db, root)
         with closing(open_tree(root, db, project)) as tree:
             tree.parses = True
             yield db, project, tree

@@ -5,9 +5,8 @@ import sqlite3
 from collections import defaultdict
 from contextlib import closing
 
-from cms import paths, settings
+from cms import paths
 from cms.code.claims.claim import MOVED, REFUTED, UNCHECKABLE, VERIFIED, Finding, unpack, worst
-from cms.errors import CmsError
 from cms.service.scope import Json
 from cms.store.checkouts import is_home
 from cms.store.identity import find_project, find_root, project_folder
@@ -66,7 +65,7 @@ def _findings(
         reason = "the project's folder is not on this machine"
         return [[Finding(c, UNCHECKABLE, reason) for c in unpack(each)] for each in claims]
     from cms.context.grounding import Ground
-    from cms.service.freshness import index_folder
+    from cms.service.freshness import freshen
 
     def find() -> list[list[Finding]]:
         ground = Ground(db, project, root, parses=True)
@@ -76,10 +75,7 @@ def _findings(
     found = find()
     if all(worst(each).verdict in (VERIFIED, UNCHECKABLE) for each in found):
         return found
-    try:
-        index_folder(db, root, settings.load().exclude)
-    except CmsError:
-        return found  # too large to index, as `cms sync` reports
+    freshen(db, root)
     return find()
 
 

@@ -26,6 +26,15 @@ def lineage(path: str) -> list[str]:
     return folders
 
 
+def real(path: str) -> str:
+    return spelling(os.path.realpath(path))
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Or is that folder. Among paths from a root, '' and '.' are the root."""
+    return folder in ("", ".", path) or path.startswith(f"{folder.rstrip('/')}/")
+
+
 def is_outside(path: str) -> bool:
     """Whether a path does not lead down from the folder that it is seen from."""
     return path.startswith(("/", "../", "~")) or path == ".." or path[1:3] == ":/"
@@ -126,7 +135,7 @@ def find_checkout(folder: str) -> Checkout | None:
     """The checkout on this machine that holds the folder, or held it before it was deleted."""
     if not os.path.isabs(folder) or "\0" in folder:
         return None
-    folder = spelling(os.path.realpath(folder))
+    folder = real(folder)
     for root in lineage(folder):
         if os.path.exists(f"{root}/.git") and (root == folder or not is_home(root)):
             return Checkout(root)

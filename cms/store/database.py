@@ -79,6 +79,19 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
         raise
 
 
+@contextmanager
+def unless_locked(db: sqlite3.Connection, seconds: float) -> Iterator[None]:
+    """For writes that can wait for another day: a lock ends the block, and is no error."""
+    db.execute(f"PRAGMA busy_timeout = {round(1000 * seconds)}")
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
+            raise
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {round(1000 * BUSY_SECONDS)}")
+
+
 def insert_rows(db: sqlite3.Connection, statement: str, rows: Sequence[Sequence[object]]) -> int:
     """Fill the statement's `{}` with many rows at a time, for speed. Returns how many went in."""
     done = inserted = 0

@@ -2,7 +2,7 @@
 
 import os
 
-from cms.store.checkouts import Checkout, find_checkout, is_home, lineage, path_key, spelling
+from cms.store.checkouts import Checkout, find_checkout, is_home, lineage, path_key, real
 from cms.store.readonly import Connection
 
 
@@ -72,6 +72,6 @@ def find_root(db: Connection | None, folder: str) -> str:
     """Of the checkout that holds a folder on this machine, else of its project, else the folder."""
     if checkout := find_checkout(folder):
         return checkout.root
-    folder = spelling(os.path.realpath(folder))
+    folder = real(folder)
     known = (root for root in lineage(folder) if db and aliased(db, path_key(root), "tree"))
     return next((root for root in known if not is_home(root)), folder)

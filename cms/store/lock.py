@@ -35,8 +35,11 @@ def try_lock(name: str = "sync") -> int | None:
     return descriptor
 
 
-def wait_for_lock(name: str = "sync") -> int:
+def wait_for_lock(name: str = "sync", seconds: float = float("inf")) -> int:
+    deadline = time.monotonic() + seconds
     while (descriptor := try_lock(name)) is None:
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Another process keeps {name} locked")
         time.sleep(WAIT_STEP_SECONDS)
     return descriptor
 

@@ -82,7 +82,7 @@ class Block:
     def __init__(self, kind: str, negated: bool = False, name: str = "") -> None:
         self.kind = kind  # for the whole call "", or "broken" after a syntax error
         self.name = name  # of a function, or of a loop's variable
-        self.written: list[str] = []  # a loop's header, from its variable on
+        self.written: list[str] = []  # a loop's header from its variable on, or a case's word
         self.items: list[Step | Block] = []
         self.redirects: tuple[tuple[str, str], ...] = ()
         self.negated = negated
@@ -253,6 +253,8 @@ class _Parser:
             block.written.append(word)
         elif self.header == "case" and word == "in":
             self.header = "pattern"
+        elif self.header == "case":
+            block.written.append(word)
         elif self.header == "pattern" and word == "esac":
             self.header = ""
             self._close(("case",))

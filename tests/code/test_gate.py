@@ -58,7 +58,7 @@ def test_it_reads_all_that_agents_are_told(shop, tmp_path):
     (shop / "CLAUDE.md").symlink_to("AGENTS.md")
     memory = write(Transcript(cwd=shop).path.parent / "memory", {"MEMORY.md": f"\n{FALSE}"})
     remembered = (str(memory / "MEMORY.md"), 2)
-    assert set(failures()) == {("CLAUDE.md", 1), *((name, 1) for name in told[1:]), remembered}
+    assert set(failures()) == {*((name, 1) for name in told), remembered}
     assert failures("README.md") == [("README.md", 1)]
     git(shop, "worktree", "add", tmp_path / "fix")
     assert failures(cwd=tmp_path / "fix") == [remembered]

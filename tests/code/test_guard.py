@@ -12,9 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from cms import paths
+from cms import clock, paths
 from cms.code.guard import places, searches
-from cms.code.guard.rules import follow_move, rules_on
+from cms.code.guard.rules import Rules, follow_moves
 from cms.errors import CmsError, UsageError
 from cms.service.guarding import add_rules, list_rules, remove_rule
 from cms.store import journal
@@ -63,7 +63,7 @@ def denial(tool, **arguments):
 
 
 def ruled(root, *candidates):
-    return [path for path in candidates if rules_on(str(root), path)]
+    return [path for path in candidates if Rules().on(str(root), path)]
 
 
 def test_protect_stops_changes_and_says_what_to_do(shop):
@@ -204,8 +204,8 @@ def test_plain_folders_and_paths_outside_any_project(shop, home, tmp_path):
 
 def test_a_rule_follows_its_file(shop):
     add_rules("protect", ["src/pay.py"], "why")
-    follow_move(str(shop), "src", "lib")
-    follow_move(str(shop), "lib/pay.py", "lib/bill.py")
+    follow_moves(str(shop), [("src", "lib", clock.now())])
+    follow_moves(str(shop), [("lib/pay.py", "lib/bill.py", clock.now())])
     assert ruled(shop, "src/pay.py", "lib/bill.py", "lib/cart.py") == ["src/pay.py", "lib/bill.py"]
 
 
@@ -272,7 +272,7 @@ def test_a_damaged_file_is_reported_and_kept_while_its_spare_holds(shop, damage)
     assert denial("Edit", file_path="src/pay.py")
     with pytest.raises(CmsError, match=r"Cannot use .*guard\.json.* copy .*last-good"):
         add_rules("protect", ["src/cart.py"], "why")
-    follow_move(str(shop), "src/pay.py", "src/bill.py")
+    follow_moves(str(shop), [("src/pay.py", "src/bill.py", clock.now())])
     assert file.read_text() == damaged
 
 

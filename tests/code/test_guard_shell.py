@@ -273,9 +273,13 @@ def test_programs_that_may_not_be_installed(shop):
         some-tool --config=.env
         some-tool secrets
         docker run --env-file .env image
-        git checkout -- src
+        git checkout HEAD -- src
+        [ -d nowhere ] && cd nowhere; rm src/pay.py
+        cd nowhere || cd src; rm pay.py
+        export $(grep -v '^#' .env | xargs) && npm start
+        case $(cat .env) in a) ;; esac
         git checkout HEAD~1 src/pay.py
-        git restore .
+        git restore --source HEAD .
         git clean -fdx
         git diff secrets/token.txt
         ls secrets
@@ -296,7 +300,8 @@ def test_programs_that_may_not_be_installed(shop):
         rg sesame; rg --hidden sesame; rg total -t py; rg total -g '!secrets'; rg --files
         cat docs/guide.md | rg hunter2
         rsync -a docs/ src/
-        git restore docs; git checkout main; git checkout -b secrets
+        git restore .; git checkout -- src; pytest -k secrets
+        git checkout main; git checkout -b secrets
         cc -L/usr/local/secrets a.c; gh api secrets/list
     """)
     assert misjudged(denied, PROTECTED + EXCLUDED, shop) == {}

@@ -197,3 +197,10 @@ def test_a_name_matches_as_with_fnmatch(parts, name):
     from fnmatch import fnmatchcase
 
     assert name_matches("".join(parts), name) == fnmatchcase(name, "".join(parts))
+
+
+def test_odd_names_in_a_manifest_are_made_fit_to_store(shop):
+    scripts = r'{"scripts": {"\ud83e": "a", "// b\n\tc": "", "start": "a", "d\u0000": ""}}'
+    write(shop, {"package.json": scripts, "Makefile": "include https://u:Fake8pw@example.com/x\n"})
+    assert places("start") == ["package.json"]
+    assert b"Fake8pw" not in stored_bytes()

@@ -12,6 +12,7 @@ from cms.errors import CmsError
 from cms.service.claims import fact_check
 from cms.service.code_overview import index
 from cms.service.files import file
+from cms.service.guarding import add_rules
 from cms.service.syncing import sync
 from cms.store import database, snapshots
 from cms.store.salvage import salvage
@@ -166,3 +167,50 @@ def test_after_a_restore_git_tells_the_moves_again(shop):
     index()
     cms("snapshot", "restore")
     assert file("shop/cart.py")["path"] == "shop/basket.py"
+
+
+def test_like_files_of_two_branches_are_two(shop):
+    script = "#!/bin/sh\nset -eu\nmake build\nmake upload\n"
+    for name in ("staging", "prod"):
+        git(shop, "switch", "-c", name, "main")
+        commit(shop, files={f"{name}/ship.sh": script + "".join(f"{name} {n}\n" for n in range(7))})
+        index()
+    assert file("prod/ship.sh")["former_paths"] == []
+
+
+def test_an_edit_after_a_teammates_rename_does_not_keep_the_old_name_taken(shop):
+    index()
+    git(shop, "switch", "-c", "theirs")
+    committed(shop)
+    git(shop, "switch", "main")
+    write(shop, {"shop/cart.py": f"{CART}x = 1\n"})
+    index()
+    commit(shop)
+    git(shop, "merge", "theirs")
+    index()
+    write(shop, {"shop/cart.py": "def wheel(): ...\n"})
+    assert file("shop/cart.py")["id"] != file("shop/basket.py")["id"]
+
+
+def test_a_file_that_git_comes_to_ignore_is_not_deleted(shop):
+    write(shop, {"notes.txt": "Buy milk\n"})
+    index()
+    write(shop, {".gitignore": "notes.txt\n"})
+    assert story("notes.txt") == []
+
+
+@pytest.mark.parametrize("move", [*MOVES, deleted_first])
+def test_a_guard_rule_follows_its_file(shop, move):
+    add_rules("exclude", ["shop/cart.py"], "It is confidential")
+    if move is deleted_first:
+        index()
+    move(shop)
+    assert file("shop/basket.py")["rules"]
+
+
+def test_a_guard_rule_follows_its_folder_and_not_what_is_taken_out_of_it(shop):
+    add_rules("protect", ["shop"], "It is audited")
+    git(shop, "mv", "shop/cli.py", "cli.py")
+    index()
+    git(shop, "mv", "shop", "store")
+    assert (bool(file("store/cart.py")["rules"]), file("cli.py")["rules"]) == (True, [])

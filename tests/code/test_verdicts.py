@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from cms.service.claims import fact_check
+from cms.service.guarding import add_rules
 from tests.code.conftest import CART
 from tests.support import commit, git, repository, write
 
@@ -55,7 +56,7 @@ def verdict(text):
         ("@path-exists(scripts/)", "verified"),
         ("@path-exists(shop/prices)", "verified"),
         ("@path-exists(nowhere/gone.py)", "refuted"),
-        ("@path-exists(lib/prices.py)", "moved shop/prices.py"),
+        ("@path-exists(lib/prices.py)", "refuted"),
         ("@path-exists(build/app)", "uncheckable"),
         ("@path-exists(../other/a.py)", "uncheckable"),
         ("See `cart.py:19`.", "verified"),
@@ -153,3 +154,55 @@ def test_a_document_deeper_in_the_tree_is_read_from_its_own_folder(shop):
     assert verdict("The bundle is in `public/app.js`.") == "uncheckable"
     found = fact_check("[Setup](../setup), `./nowhere/a.py`", file="docs/guide/index.md")
     assert [each["verdict"] for each in found] == ["verified", "uncheckable"]
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("Always use `Decimal` in shop/a.py", ""),
+        ("Keep `print` in shop/a.py to a minimum", ""),
+        ("So a `QueueError` in shop/a.py means that it is full", ""),
+        ("Keep `namedtuple` in shop/a.py", ""),
+        ("`SHOP_DB_URL` is read in shop/a.py", "class S:\n  db_url: str\n  prefix = 'SHOP_'\n"),
+        ("`API_TOKEN` is read in shop/a.py", "from .b import KEY\nos.environ[KEY]\n"),
+        ("`Cart.vat` is defined in shop/a.py", "class Base:\n  def vat(self): ...\n"),
+        ("`Gift.total` in shop/a.py adds up", "class Gift(Cart): ...\n"),
+        ("`shop.a` is defined in shop/a.py", ""),
+        ("`Button` is defined in web/Button.tsx", "export default () => 1\n"),
+        ("`mpsc` is defined in src/mpsc/mod.rs", ""),
+        ("`Mutex` is exported from src/a.rs", "cfg_sync! {\n    pub use mutex::{Mutex};\n}\n"),
+        ("`Store` is implemented in pg.go", "package shop\n"),
+    ],
+)
+def test_what_may_well_be_true_is_not_refuted(shop, text, code):
+    path = next(word for word in reversed(text.split()) if "." in word)
+    other = "from collections import namedtuple\nKEY = 'API_TOKEN'\n"
+    write(shop, {path: code, "shop/b.py": other, "b.go": "package shop\ntype Store interface{}\n"})
+    assert verdict(text) == "uncheckable"
+
+
+def test_other_ways_of_having_a_name(shop):
+    write(
+        shop, {"tls.c": "#ifdef USE_TLS\n#endif\n", "My lib/a.rs": "macro_rules! go { () => {} }\n"}
+    )
+    assert verdict("`USE_TLS` is used in tls.c") == "verified"
+    assert verdict("`--no-dry-run` is read in shop/cli.py") == "verified"
+    assert verdict("`go!` is defined in `My lib/a.rs`") == "verified"
+    assert verdict("`stop!` is defined in `My lib/a.rs`") == "refuted"
+
+
+def test_an_import_of_a_workspace_package_is_followed(shop):
+    package = {"libs/database/package.json": '{"name": "@acme/db"}', "libs/database/index.ts": ""}
+    write(shop, package | {"web/pay.ts": "import db from '@acme/db'\n"})
+    assert verdict("web/pay.ts imports libs/database/index.ts") == "verified"
+
+
+def test_a_name_that_its_old_callers_still_import_is_refuted(shop):
+    write(shop, {"shop/cart.py": ""})
+    assert verdict("See `parse_cart` in shop/cart.py") == "refuted"
+    assert verdict("Use `parse_cart` in shop/cart.py") == "refuted"
+
+
+def test_an_excluded_file_gives_nothing_away(shop):
+    add_rules("exclude", ["shop/cart.py"], "It is confidential")
+    assert [verdict(PLACED), verdict("@defined-at(other, shop/cart.py)")] == ["uncheckable"] * 2

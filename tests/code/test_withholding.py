@@ -2,11 +2,16 @@
 
 import json
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
+from cms import paths
+from cms.code.index import records
 from cms.service.listing import instincts
 from cms.service.searching import search
 from cms.service.showing import show
@@ -84,14 +89,15 @@ def test_what_is_refuted_is_withheld_at_once_and_comes_back(learned, change, wit
     assert withheld in briefing(learned)
 
 
-def test_the_hook_knows_a_definition_by_its_line_and_withholds_when_unsure(learned):
-    write(learned, {"shop/cart.py": f"import sys\n{CART}"})
-    assert "parse_cart" in briefing(learned)
+def test_the_hook_tells_a_definition_in_a_changed_file_or_withholds(learned):
     write(learned, {"shop/cart.py": CART.replace("parse_cart(text)", "parse_cart(text, strict)")})
+    assert "parse_cart" in briefing(learned)
+    write(learned, {"shop/cart.py": "parse_cart = make_parser()\n"})
     text = briefing(learned)
     assert ("parse_cart" in text, "contradicted" in text) == (False, False)
-    assert "parse_cart" in briefing(learned)
-    write(learned, {"shop/cart.py": "print(parse_cart(''))\n"})
+    write(learned, {"shop/cart.py": "import sys\nparse_cart = make_parser()\n"})
+    assert "parse_cart" in briefing(learned)  # by the line that the last sync saw
+    write(learned, {"shop/cart.py": "# def parse_cart():\nprint(parse_cart(''))\n"})
     assert "parse_cart" not in briefing(learned)
 
 
@@ -169,3 +175,42 @@ main()"""
     )
     assert "parse_cart" in done.stdout
     assert {"re", "typing", "tree_sitter", "subprocess"}.isdisjoint(done.stderr.split())
+
+
+def test_no_other_script_is_offered_in_place_of_one_that_is_gone(learned):
+    commit(learned, files={"prod/deploy.sh": "./ship --live\n", "docs/Makefile": "test:\n"})
+    sync()
+    commit(learned, files={"scripts/deploy.sh": None, "Makefile": "lint:\n"})
+    sync()
+    text = briefing(learned)
+    assert ("deploy.sh" in text, "make test" in text, "2 notes are" in text) == (False, False, True)
+
+
+@pytest.mark.parametrize("rule", ["Always mock `parse_cart`", "Always call `price_of`"])
+def test_a_rule_about_a_use_keeps_its_words(shop, rule):
+    for session in sessions(cwd=shop):
+        session.prompt(f"{rule} in shop/cli.py.")
+    sync()
+    assert f"{rule} in shop/cli.py" in briefing(shop)
+
+
+def test_reads_answer_while_the_store_is_locked(learned):
+    write(learned, {"scripts/deploy.sh": None})
+    with closing(sqlite3.connect(paths.database())) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert cms_json("status")["contradicted_instincts"] == 1
+        assert cms_json("symbol", "Cart")["definitions"]
+
+
+def test_a_damaged_index_does_not_silence_the_hook_and_heals(learned):
+    path = Path(records.index_path(str(learned)))
+    with closing(sqlite3.connect(path)) as db:
+        (page,) = db.execute(
+            "SELECT rootpage FROM sqlite_schema WHERE name = 'contents'"
+        ).fetchone()
+        (size,) = db.execute("PRAGMA page_size").fetchone()
+    with path.open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(bytes(size))
+    assert "make test" in briefing(learned)
+    assert cms_json("symbol", "parse_cart")["definitions"]

@@ -76,7 +76,7 @@ class Finding:
         self.reason = reason  # a clause that can follow "because"
         self.path = path  # from the root: where it was verified, or has moved to
         self.line = line
-        self.replaces = claim.path  # what the new place stands in for, in the claim's text
+        self.replaces = claim.path  # what the new place stands in for in the text, if anything
 
     def place(self) -> str:
         return f"{self.path}:{self.line}" if self.line else self.path

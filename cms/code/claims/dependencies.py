@@ -3,9 +3,11 @@
 from cms.code.claims.claim import MOVED, REFUTED, UNCHECKABLE, UNSURE, VERIFIED, Claim, Finding
 from cms.code.claims.occurrences import occurrences
 from cms.code.claims.places import locate, missing
-from cms.code.facts import IMPORT
+from cms.code.facts import EXPORT, IMPORT
 from cms.code.imports import import_words, resolve, shares_scope
 from cms.code.index.tree import Tree
+from cms.code.parsing.languages import language_of
+from cms.store.checkouts import is_within
 
 
 def check_import(claim: Claim, tree: Tree) -> Finding:
@@ -17,7 +19,7 @@ def check_import(claim: Claim, tree: Tree) -> Finding:
                 continue
             reached = resolve(importer, fact, tree)
             by_name = not reached and f"{fact.detail}.".startswith(f"{claim.path}.")  # a package
-            if by_name or any(f"{p}/".startswith(f"{t}/") for p in reached for t in targets):
+            if by_name or any(is_within(p, t) for p in reached for t in targets):
                 moved = no_importer or (None if by_name else no_target)
                 return moved or Finding(claim, VERIFIED, "", importer, fact.line)
     for gone in (no_importer, no_target):
@@ -45,6 +47,10 @@ def _doubt(claim: Claim, importer: str, target: str, tree: Tree) -> Finding | No
     beside = importer.rpartition("/")[0] == target.rpartition("/")[0]
     if importer == target or (beside and shares_scope(importer)):
         return Finding(claim, UNCHECKABLE, "files of one package need no import")
+    names = {fact.scope for fact in survey.facts if fact.kind == IMPORT}
+    offered = {fact.name for fact in tree.facts(target) if fact.kind == EXPORT and not fact.detail}
+    if names & offered and language_of(importer) == "rust":  # a crate's paths hide its files
+        return Finding(claim, UNCHECKABLE, f"{importer} may import it through another module")
     if survey.parser == "tree-sitter" and not survey.damaged:
         unresolved = [
             f for f in survey.facts if f.kind == IMPORT and not resolve(importer, f, tree)

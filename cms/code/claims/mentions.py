@@ -101,7 +101,7 @@ def _mention(token: re.Match[str]) -> Mention | None:
     elif code := " ".join((token["code"] or token["command"] or "").split()):
         name = _NAME.fullmatch(code)
         other = Mention(NAME, name["name"]) if name else Mention(OTHER, code)
-        mention = _path(code, quoted=True) or other
+        mention = _path(code, quoted=True) or _spaced_path(code) or other
     else:
         mention = _link(token["target"] or token["spaced"] or "")
     return mention and mention._replace(start=start, end=end)
@@ -141,3 +141,12 @@ def _path(text: str, quoted: bool) -> Mention | None:
         if place and place["path"] == text and is_folder(text, quoted)
         else None
     )
+
+
+def _spaced_path(code: str) -> Mention | None:
+    """`My App/view.py`, as against a command with a file."""
+    first = code.partition(" ")[0]
+    is_command = first.startswith(("./", "bin/")) or is_file(first, quoted=True) or " -" in code
+    is_likely = "/" in code and ("/" in first or first.istitle()) and not is_command
+    path = _path(code.replace(" ", "_"), quoted=True) if is_likely else None
+    return path._replace(text=code[: len(path.text)]) if path and path.kind == FILE else None

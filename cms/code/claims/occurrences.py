@@ -2,6 +2,9 @@
 
 MAX_OCCURRENCES = 200
 _COMMENTS = ("#", "//", "/*", "* ", "-- ", ";;")
+_DIRECTIVES = ("#[", "#define", "#if", "#elif", "#undef", "#include", "#pragma")
+_DEFINING = frozenset("def class function func fn fun interface trait".split())
+_MODIFIERS = frozenset("async export default pub public private static abstract".split())
 _QUOTES = "\"'`"
 
 
@@ -13,13 +16,19 @@ def occurrences(text: str, name: str) -> list[tuple[str, str]]:
         end = at + len(name)
         if not _continues(text[at - 1 : at]) and not _continues(text[end : end + 1]):
             before = text[max(at - 200, 0) : at].rpartition("\n")[2].lstrip()
-            if not before.startswith(_COMMENTS) or before.startswith(("#define", "#[")):
+            if not before.startswith(_COMMENTS) or before.startswith(_DIRECTIVES):
                 found.append((before, text[end : end + 200].partition("\n")[0]))
     return found
 
 
 def _continues(character: str) -> bool:
     return character.isalnum() or character == "_"
+
+
+def plainly_defines(before: str) -> bool:
+    """Whether nothing but a definition's keywords stand before the name."""
+    *modifiers, keyword = before.split() or [""]
+    return keyword in _DEFINING and _MODIFIERS.issuperset(modifiers)
 
 
 def may_define(before: str, after: str) -> bool:

@@ -11,14 +11,7 @@ from cms.code.claims.claim import (
     Finding,
 )
 from cms.code.index.tree import Tree
-from cms.store.checkouts import is_outside, spelling
-
-# So many files have these names that one more is no sign of a move.
-_COMMON_STEMS = frozenset(
-    """__init__ __main__ index main mod lib app cli config conftest setup settings utils types
-    models readme license changelog makefile dockerfile package pyproject cargo tsconfig go
-    requirements claude agents skill test tests""".split()
-)
+from cms.store.checkouts import is_outside, is_within, spelling
 
 
 def check_path(claim: Claim, tree: Tree) -> Finding:
@@ -35,7 +28,7 @@ def from_root(claim: Claim, tree: Tree) -> str | None:
     """Its path, without `.` and `..`. None if it leads out of the tree."""
     path = spelling(claim.path.replace("\\", "/"))
     if is_outside(path) and not path.startswith(".."):
-        if not f"{path}/".startswith(f"{tree.root}/"):
+        if not is_within(path, tree.root):
             return None
         return path[len(tree.root) + 1 :]
     if is_outside(claim.folder):
@@ -89,9 +82,10 @@ def missing(claim: Claim, tree: Tree) -> Finding:
         return Finding(claim, UNSURE, "the tree is not indexed yet")
     if claim.stance != STATED and not _is_anchored(claim, path, tree):
         return Finding(claim, UNCHECKABLE, f"nothing shows that {path} is a path of this project")
-    if namesake := _namesake(path, tree):
-        return Finding(claim, MOVED, f"there is only {namesake}", namesake, claim.line)
-    return Finding(claim, REFUTED, f"there is no {path}")
+    # A namesake is only a hint: staging/deploy.sh has not moved to prod/deploy.sh.
+    namesakes = list(filter(tree.exists, tree.ending_with(path.rpartition("/")[2])))
+    hint = f", but there is {namesakes[0]}" if len(namesakes) == 1 else ""
+    return Finding(claim, REFUTED, f"there is no {path}{hint}")
 
 
 def _is_ignored_deeper(claim: Claim, path: str, tree: Tree) -> bool:
@@ -108,15 +102,6 @@ def _is_anchored(claim: Claim, path: str, tree: Tree) -> bool:
     written = sum(bool(name.strip(".")) for name in claim.path.replace("\\", "/").split("/"))
     first = max(len(names) - written, 0) + 1
     return first < len(names) and tree.is_folder("/".join(names[:first]))
-
-
-def _namesake(path: str, tree: Tree) -> str:
-    """The one file of its name in another folder."""
-    name = path.rpartition("/")[2]
-    if "." not in name or name.lstrip(".").partition(".")[0].lower() in _COMMON_STEMS:
-        return ""
-    others = list(filter(tree.exists, tree.ending_with(name)))
-    return others[0] if len(others) == 1 else ""
 
 
 def present(path: str, tree: Tree) -> str:

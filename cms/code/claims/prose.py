@@ -104,10 +104,11 @@ def _seen_from(path: Mention, folder: str) -> str:
 def _weighed(claim: Claim, doubt: Doubt) -> Claim:
     package = "".join(claim.runner.split()[2:3])
     name = claim.subject * (claim.stance != STATED)  # a real file makes `my_total` a real claim
+    may_be_command = " " in claim.path and (claim.stance != STATED or bool(claim.subject))
     may_be_new = doubt == Doubt.MAKING and claim.predicate == PATH_EXISTS
     if (doubt and not may_be_new) or any(map(is_placeholder, (name, package))):
         claim.stance = HEDGED
-    elif claim.stance != HEDGED and (may_be_new or is_placeholder(claim.path)):
+    elif claim.stance != HEDGED and (may_be_new or is_placeholder(claim.path) or may_be_command):
         claim.stance = HEDGED if claim.predicate in (RUNNABLE, IMPORTS) else TENTATIVE
     return claim
 

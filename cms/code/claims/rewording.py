@@ -2,7 +2,7 @@
 
 import os
 
-from cms.code.claims.claim import MOVED, RUNNABLE, Finding
+from cms.code.claims.claim import MOVED, Finding
 
 UPDATED = " (place updated)"  # so that a quotation, or a command that passed, is not misreported
 
@@ -21,7 +21,7 @@ def with_new_places(text: str, findings: list[Finding]) -> str:
         claim = finding.claim
         # A file that still holds one of two names must not be replaced for the other's sake.
         shared = any(f.replaces == finding.replaces and f.path != finding.path for f in findings)
-        if finding.verdict == MOVED and claim.predicate != RUNNABLE and not shared:
+        if finding.verdict == MOVED and finding.replaces and not shared:
             path = _seen_from(claim.folder, finding.path, finding.replaces)
             if claim.line:
                 text = _replace(text, f"{finding.replaces}:{claim.line}", f"{path}:{finding.line}")

@@ -1,6 +1,6 @@
 """Check that a script, target or task can be run. The hook imports this."""
 
-from cms.code.claims.claim import MOVED, REFUTED, UNCHECKABLE, VERIFIED, Claim, Finding
+from cms.code.claims.claim import REFUTED, UNCHECKABLE, VERIFIED, Claim, Finding
 from cms.code.claims.reach import Reach
 from cms.code.facts import ANY
 from cms.code.runnables import family_of
@@ -40,15 +40,14 @@ def check_runnable(claim: Claim, tree: "Tree") -> Finding:
         return Finding(
             claim, UNCHECKABLE, f"nothing that {reach.tool or 'a runner'} reads is there"
         )
-    others = {
-        path: fact.line
+    # Another folder's script of that name is another script, so it is only a hint.
+    others = [
+        path
         for path in filter(family_of, tree.naming(name) if reach.folders else ())
-        for fact in reach.offered_by(path)
-        if fact.name == name
-    }
-    if len(others) == 1:
-        return Finding(claim, MOVED, reason, *others.popitem())
-    return Finding(claim, REFUTED, reason)
+        if any(fact.name == name for fact in reach.offered_by(path))
+    ]
+    hint = f", but is in {others[0]}" if len(others) == 1 else ""
+    return Finding(claim, REFUTED, reason + hint)
 
 
 def _unknown(reach: Reach) -> str:

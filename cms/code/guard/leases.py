@@ -3,7 +3,8 @@
 from cms.code.guard import book
 from cms.code.guard.entries import APPROVED
 from cms.code.guard.entries import Lease as Lease
-from cms.code.guard.places import below, joined, real, spellings
+from cms.code.guard.places import below, joined, spellings
+from cms.store.checkouts import real
 
 # What a call can do to a path. A change that is no removal is a write.
 READ, WRITE, MOVE, DELETE = "read", "write", "move", "delete"

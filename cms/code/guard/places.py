@@ -3,7 +3,7 @@
 import os
 
 from cms.code.guard.entries import Rule
-from cms.store.checkouts import Checkout, lineage, path_key, spelling
+from cms.store.checkouts import Checkout, lineage, path_key, real, spelling
 
 WINDOWS = os.name == "nt"
 
@@ -18,10 +18,6 @@ def absolute(path: str, cwd: str) -> str:
     if path[1:3] in (":\\", ":/"):  # as WSL sees it
         return f"/mnt/{path[0].lower()}{spelling(path)[2:]}"
     return os.path.join(cwd, path)
-
-
-def real(path: str) -> str:
-    return spelling(os.path.realpath(path))
 
 
 def unfollowed(path: str) -> str:

@@ -1,12 +1,14 @@
-"""Which rules hold for a path. To ask about many paths, make one `Rules()` and keep it."""
+"""Which rules hold for a path."""
 
 import os
 
+from cms import clock
 from cms.code.guard import book
 from cms.code.guard.entries import EXCLUDE
 from cms.code.guard.entries import Rule as Rule
-from cms.code.guard.places import Site, below, checkouts_over, joined, real, spellings
+from cms.code.guard.places import Site, below, checkouts_over, joined, spellings
 from cms.code.guard.zones import Zone, zones_of
+from cms.store.checkouts import real
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,26 +63,30 @@ class Rules:
                         self._zones += zones_of(rule, root)
 
 
-def rules_on(root: str, path: str) -> list[Rule]:
-    """`Rules().on(root, path)`, for one path."""
-    return Rules().on(root, path)
-
-
-def follow_move(root: str, old: str, new: str) -> None:
-    """A rule that names the old place, or a path in it, then holds at the new one too."""
+def follow_moves(root: str, moves: list[tuple[str, str, int]]) -> None:
+    """Each is an old path, its new one and when. A rule that held then holds there too."""
     found = book.load()
-    if not found.fault and _follow(found.rules, root, old, new):
+    if not found.fault and _follow(found.rules, root, moves):
         with book.Editing() as edited:
-            _follow(edited.rules, root, old, new)
+            _follow(edited.rules, root, moves)
 
 
-def _follow(rules: list[Rule], root: str, old: str, new: str) -> bool:
+def _follow(rules: list[Rule], root: str, moves: list[tuple[str, str, int]]) -> bool:
     changed = False
     for rule in filter(Site(root).has, rules) if rules else ():
-        for place in (rule.path, *rule.moved_to):
-            if (rest := below(old, place)) is not None:
-                moved = "/".join((new, *rest))
-                if moved not in (rule.path, *rule.moved_to):
-                    rule.moved_to.append(moved)
-                    changed = True
+        for old, new, at in moves:
+            # git counts whole seconds.
+            places = (rule.path, *rule.moved_to) if at > rule.created_at - clock.SECOND else ()
+            for moved in {_new_place(root, place, old, new) for place in places} - {"", *places}:
+                rule.moved_to.append(moved)
+                changed = True
     return changed
+
+
+def _new_place(root: str, place: str, old: str, new: str) -> str:
+    if (rest := below(old, place)) is not None:
+        return "/".join((new, *rest))
+    # A file that leaves a ruled folder leaves its rule, unless the whole folder has gone with it.
+    if below(place, old) and not os.path.exists(joined(root, place)):
+        return new.removesuffix(old[len(place) :])
+    return ""

@@ -4,9 +4,9 @@ import os
 
 from cms.code.guard.braces import expand_braces
 from cms.code.guard.literals import Needs, are_met, needs_of
-from cms.code.guard.places import checkouts_over, joined, real
+from cms.code.guard.places import checkouts_over, joined
 from cms.code.ignores import Ignores
-from cms.store.checkouts import lineage
+from cms.store.checkouts import lineage, real
 from cms.text.globs import matches
 from cms.text.strings import decoded
 

@@ -6,9 +6,10 @@ import re
 from cms import clock
 from cms.code.guard.entries import EXCLUDE, Lease, Rule
 from cms.code.guard.leases import WRITE, effects
-from cms.code.guard.places import joined, real
+from cms.code.guard.places import joined
 from cms.code.guard.rules import Rules
 from cms.errors import CmsError, UsageError
+from cms.store.checkouts import real
 
 DEFAULT_DURATION = "1h"
 MAX_DAYS = 30

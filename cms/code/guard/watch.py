@@ -6,8 +6,9 @@ from cms import paths
 from cms.code.guard.book import Book
 from cms.code.guard.entries import EXCLUDE, PROTECT, Rule
 from cms.code.guard.leases import DELETE, MOVE, READ, WRITE, permits
-from cms.code.guard.places import joined, real, unfollowed
+from cms.code.guard.places import joined, unfollowed
 from cms.code.guard.rules import Rules
+from cms.store.checkouts import real
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,8 +4,9 @@ import os
 
 from cms.code.guard.entries import EXCLUDE, PENDING, Rule
 from cms.code.guard.leases import DELETE, MOVE, READ, Lease, effects
-from cms.code.guard.places import below, real
+from cms.code.guard.places import below
 from cms.code.guard.watch import Breach
+from cms.store.checkouts import real
 
 _NO_DETOUR = "Do not try another way round."
 _VERBS = {READ: "read", MOVE: "move", DELETE: "delete"}

@@ -3,8 +3,9 @@
 import os
 
 from cms.code.guard.entries import Rule
-from cms.code.guard.places import below, folded, ignores_case, joined, real
+from cms.code.guard.places import below, folded, ignores_case, joined
 from cms.code.ignores import FOREIGN_FOLDERS
+from cms.store.checkouts import real
 from cms.text.globs import is_glob, name_matches
 
 TYPE_CHECKING = False

@@ -26,6 +26,8 @@ def committed(root: str, after: str) -> list[Event]:
     printed = ask_git(root, *log, f"^{after}", "--diff-filter=ADR", "--") if after else None
     if printed is None:  # a filter would make git search the whole history for that many
         printed = ask_git(root, *log, "--branches", "--")
+    if printed is None:  # it took too long, or a partial clone lacks the contents to compare
+        printed = ask_git(root, *log, "--find-renames=100%", "--")
     return [event for event in _events(printed or "") if event.event != EDITED]
 
 

@@ -1,5 +1,6 @@
 """Write what happened to a file onto its lifeline."""
 
+import os
 import sqlite3
 from typing import NamedTuple
 
@@ -18,8 +19,9 @@ class Event(NamedTuple):
 
 
 class Chronicle(Lifelines):
-    def __init__(self, db: sqlite3.Connection, project: int) -> None:
+    def __init__(self, db: sqlite3.Connection, project: int, root: str = "") -> None:
         super().__init__(db, project)
+        self.root = root  # of the tree in which events are seen
         self.project_id = db.execute("SELECT id FROM projects WHERE n = ?", (project,)).fetchone()[
             0
         ]
@@ -41,8 +43,8 @@ class Chronicle(Lifelines):
             return
         lifeline = self.id_of(event.former or event.path)
         holder, left = self.last_word_on(event.path)
-        if event.event == CREATED and left == MOVED:  # the name's first owner lives on elsewhere
-            lifeline = stable_id("file", holder, event.path)
+        if event.event == CREATED and (left == MOVED or self._has_two_owners(event.path)):
+            lifeline = stable_id("file", holder, event.path)  # the first lives on elsewhere
         elif event.event == MOVED and holder not in ("", lifeline) and not left:
             self._join(holder, lifeline)
         if event.event == EDITED and not event.reason:  # of several in a row, the last will do
@@ -53,6 +55,11 @@ class Chronicle(Lifelines):
             "REPLACE INTO file_events VALUES (?,?,?,?,?,?,?,?,?)",
             (lifeline, *event[:2], self.project, *event[2:]),
         )
+
+    def _has_two_owners(self, path: str) -> bool:
+        """The move may not be the last word: one edits a file that a teammate has renamed."""
+        here = [p for p in (path, *self.names(path)) if os.path.lexists(f"{self.root}/{p}")]
+        return bool(self.root) and len(here) > 1 and path in here
 
     def _has(self, event: Event) -> bool:
         query = "SELECT 1 FROM file_events WHERE (project, path, commit_hash) = (?, ?, ?)"

@@ -1,5 +1,6 @@
 """Turn what changed between two indexes of a tree into events."""
 
+import os
 import sqlite3
 
 from cms import clock
@@ -21,7 +22,8 @@ def from_commits(chronicle: Chronicle, root: str, old_head: str) -> list[Event]:
     """Those that change who has a name. git itself keeps the others: see `commits_of`."""
     events, vacated = [], set()
     for event in commits.committed(root, old_head):
-        if event.event != CREATED or event.path in vacated or chronicle.last_word_on(event.path)[1]:
+        retaken = event.path in vacated or (old_head and chronicle.last_word_on(event.path)[0])
+        if event.event != CREATED or retaken:
             events.append(event._replace(reason=clean(event.reason, commits.REASON_CAP)))
             vacated.add(event.former or event.path)
     return events
@@ -56,7 +58,10 @@ def from_changes(
     by_git = commits.differences(root, *heads) if all(heads) and heads[0] != heads[1] else []
     explained = {path for change in by_git for path in (change.path, change.former)}
     query = "SELECT path, digest, sketch FROM departed WHERE at > ?"
-    gone = {row[0]: Trace(*row) for row in index.execute(query, (now - MOVE_WINDOW,))}
+    lately = index.execute(query, (now - MOVE_WINDOW,))
+    # A file that git has come to ignore leaves the index, and not the tree.
+    gone = {row[0]: Trace(*row) for row in lately if not _is_there(root, row[0])}
+    changes.removed = [path for path in changes.removed if not _is_there(root, path)]
     moves = {}
     if gone and (changes.added or changes.removed):
         query = "SELECT path FROM files WHERE since > ?"
@@ -65,10 +70,12 @@ def from_changes(
         known = {change.former: change.path for change in (*by_git, *staged)} | announced
         moves = {old: path for old, path in known.items() if old in gone and path in new}
         left = [gone[path] for path in gone.keys() - moves.keys()]
-        moves |= match(left, _traces(index, sorted(new.difference(moves.values()))))
-        for pair in moves.items():  # so that neither is matched again
-            index.execute("UPDATE departed SET at = ? WHERE path = ?", (now - MOVE_WINDOW, pair[0]))
-            index.execute("UPDATE files SET since = 0 WHERE path = ?", pair[1:])
+        alike = match(left, _traces(index, sorted(new.difference(moves.values()))))
+        # Between two commits, git's word holds: two branches may each have a file of one mould.
+        moves |= {old: path for old, path in alike.items() if not {old, path} <= explained}
+    spent = [(path,) for path in explained.union(moves, moves.values())]  # never matched again
+    index.executemany(f"UPDATE departed SET at = {now - MOVE_WINDOW} WHERE path = ?", spent)
+    index.executemany("UPDATE files SET since = 0 WHERE path = ?", spent)
     committed = {(change.former, change.path) for change in by_git}
     return [
         event
@@ -78,8 +85,14 @@ def from_changes(
     ]
 
 
+def _is_there(root: str, path: str) -> bool:
+    """By its very name, as after a change of case the old one may still open it."""
+    folder, name = os.path.split(f"{root}/{path}")
+    return os.path.lexists(f"{root}/{path}") and name in os.listdir(folder)
+
+
 def _traces(index: sqlite3.Connection, paths: list[str]) -> list[Trace]:
-    query = "SELECT path, digest, sketch FROM files JOIN contents USING (path) WHERE path = ?"
+    query = "SELECT path, digest, sketch FROM files JOIN contents ON n = file WHERE path = ?"
     return [Trace(*row) for path in paths for row in index.execute(query, (path,))]
 
 

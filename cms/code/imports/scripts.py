@@ -56,8 +56,10 @@ def _marked(importer: str, names: tuple[str, ...], files: "Files") -> list[str]:
 
 
 def _workspace(package: str, files: "Files") -> str:
-    """The folder of a package of this project, if it is named after the package."""
-    for manifest in files.ending_with(f"{name_of(package)}/package.json"):
-        if f'"name":"{package}"' in "".join((files.text(manifest) or "").split()):
+    """The folder of a package of this project. One without a scope is sought by its name only."""
+    ending = "package.json" if package.startswith("@") else f"{package}/package.json"
+    for manifest in files.ending_with(ending):
+        text = files.text(manifest) or ""
+        if f'"{package}"' in text and f'"name":"{package}"' in "".join(text.split()):
             return folder_of(manifest)
     return ""

@@ -1,5 +1,6 @@
 """Bring a tree's index up to date. Only what differs from its stamp is read."""
 
+import math
 import os
 import sqlite3
 from collections import deque
@@ -40,9 +41,11 @@ class Changes:
 
 
 @contextmanager
-def writing(root: str, *, like: str = "", anew: bool = False) -> Iterator[sqlite3.Connection]:
+def writing(
+    root: str, *, like: str = "", anew: bool = False, patience: float = math.inf
+) -> Iterator[sqlite3.Connection]:
     """The tree's index, after any other writer. A new one starts as a copy of that `like` it."""
-    held = lock.wait_for_lock(records.index_name(root))
+    held = lock.wait_for_lock(records.index_name(root), patience)
     try:
         if anew or not _is_usable(root):
             _create(root, "" if anew else like)
@@ -75,6 +78,8 @@ def _connect(root: str) -> sqlite3.Connection:
     db = sqlite3.connect(records.index_path(root), timeout=30, isolation_level=None)
     db.execute("PRAGMA foreign_keys = ON")
     db.execute("PRAGMA synchronous = OFF")  # what a power cut damages is built again
+    db.execute("PRAGMA cache_size = -32000")  # kB; names arrive in no order
+    db.execute("PRAGMA wal_autocheckpoint = 4000")
     return db
 
 
@@ -136,11 +141,24 @@ def _remove(db: sqlite3.Connection, removed: list[str], now: int) -> None:
     db.execute("DELETE FROM departed WHERE at < ?", (now - DEPARTED_DAYS * clock.DAY,))
     db.executemany(
         """REPLACE INTO departed SELECT path, digest, sketch, ?
-           FROM files JOIN contents USING (path) WHERE path = ?""",
+           FROM files JOIN contents ON n = file WHERE path = ?""",
         [(now, path) for path in removed],
     )
-    db.executemany("DELETE FROM files WHERE path = ?", [(path,) for path in removed])
+    for path in removed:
+        _drop(db, path)
     db.executemany(_UNREPORTED, [(path, True) for path in removed])
+
+
+def _drop(db: sqlite3.Connection, path: str) -> int | None:
+    """Returns since when it was there, if it was."""
+    query = "SELECT n, since, facts FROM files JOIN contents ON n = file WHERE path = ?"
+    if (row := db.execute(query, (path,)).fetchone()) is None:
+        return None
+    n, since, facts = row
+    names = {(fact.name, n) for fact, _ in records.unpack_facts(facts)}
+    db.executemany("DELETE FROM names WHERE name = ? AND file = ?", names)
+    db.execute("DELETE FROM files WHERE n = ?", (n,))
+    return int(since)
 
 
 def _read(root: str, paths: list[str], digests: dict[str, int]) -> "Iterator[list[Entry]]":
@@ -164,11 +182,10 @@ def _store(db: sqlite3.Connection, entry: "Entry", now: int) -> None:
     if not entry.parser:
         db.execute("UPDATE files SET stamp = ? WHERE path = ?", (entry.stamp, path))
         return
-    known = db.execute("SELECT since FROM files WHERE path = ?", (path,)).fetchone()
-    place = (path, path.rpartition("/")[2], entry.stamp, entry.digest, known[0] if known else now)
-    row = (*place, language_of(path), entry.parser, entry.damaged, *entry.counts, entry.names)
-    db.execute(f"REPLACE INTO files VALUES ({','.join('?' * len(row))})", row)
-    db.execute(
-        "REPLACE INTO contents VALUES (?, ?, ?, ?)", (path, entry.words, entry.sketch, entry.facts)
-    )
+    since = now if (known := _drop(db, path)) is None else known
+    place = (path, path.rpartition("/")[2], entry.stamp, entry.digest, since)
+    row = (*place, language_of(path), entry.parser, entry.damaged, *entry.counts)
+    n = db.execute(f"INSERT INTO files VALUES (NULL{',?' * len(row)})", row).lastrowid
+    db.execute("INSERT INTO contents VALUES (?,?,?,?)", (n, entry.words, entry.sketch, entry.facts))
+    db.execute("INSERT INTO names SELECT value, ? FROM json_each(?)", (n, entry.names))
     db.execute("DELETE FROM departed WHERE path = ?", (path,))

@@ -1,23 +1,25 @@
 """Read one file for the index."""
 
+import json
 import os
 import re
 import stat
 import time
 from array import array
 from collections import Counter
-from collections.abc import Iterable
 from typing import NamedTuple
 from zlib import crc32
 
 from cms.code import facts as kinds
+from cms.code.facts import Fact
 from cms.code.index.records import MAX_FILE_BYTES, digest_of, pack_facts, stamp_of
 from cms.code.parsing.languages import language_of
 from cms.code.parsing.outline import outline
 from cms.code.runnables import is_manifest, runnables
-from cms.text.strings import source_text
+from cms.text.strings import source_text, valid_unicode
 
 SKETCH_LINES = 64
+MAX_NAME_CHARS = 200
 MINIFIED_LINE_CHARS = 400  # on average
 # A second write within one tick of the file system's clock would leave the stamp as it is.
 TICK_NS, COARSE_TICK_NS = 20_000_000, 2_000_000_000
@@ -45,7 +47,7 @@ class Entry(NamedTuple):
     parser: str = ""
     damaged: bool = False
     counts: tuple[int, ...] = (0,) * (len(COUNTED) + 1)
-    names: bytes = b""
+    names: str = "[]"  # as JSON
     words: bytes = b""
     sketch: bytes = b""
     facts: str = ""
@@ -86,6 +88,7 @@ def _parsed(entry: Entry, text: str) -> Entry:
     parser, facts, damaged = outline(path, text)
     if is_manifest(path):
         facts = [*facts, *runnables(path, text)]
+    facts = _fit_to_store(facts)
     words = set(data.translate(_SPACED).split()) if is_code else ()
     counts = Counter([fact.kind for fact in facts])
     return Entry(
@@ -93,11 +96,25 @@ def _parsed(entry: Entry, text: str) -> Entry:
         parser,
         damaged,
         (*(counts[kind] for kind in COUNTED), len(words)),
-        _hashes({fact.name.encode(errors="replace") for fact in facts}),
-        _hashes(words),
+        json.dumps(list({fact.name for fact in facts}), ensure_ascii=False),
+        array("I", map(crc32, words)).tobytes(),
         sketch_of(data),
         pack_facts(facts, list(map(crc32, lines))),
     )
+
+
+def _fit_to_store(facts: list[Fact]) -> list[Fact]:
+    """A script's name can hold anything, and an imported URL a password."""
+    texts = "".join([f"{fact.name}{fact.scope}{fact.detail}" for fact in facts])
+    if not texts.isprintable() or "://" in texts:
+        from cms.text.clean import clean
+
+        for fact in facts:
+            fact.name, fact.scope, fact.detail = (
+                " ".join(clean(valid_unicode(text), MAX_NAME_CHARS).replace("\0", " ").split())
+                for text in (fact.name, fact.scope, fact.detail)
+            )
+    return facts
 
 
 def _looks_generated(text: str, lines: int) -> bool:
@@ -111,7 +128,3 @@ def sketch_of(data: bytes) -> bytes:
     lines = set(map(bytes.strip, data.split(b"\n")))
     hashes = sorted([crc32(line) for line in lines if len(line) > 3])
     return array("I", hashes[:SKETCH_LINES]).tobytes()
-
-
-def _hashes(texts: Iterable[bytes]) -> bytes:
-    return array("I", map(crc32, texts)).tobytes()

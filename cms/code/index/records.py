@@ -9,8 +9,8 @@ from cms.store.readonly import Connection, connect_readonly, schema_version
 # Raise it with any change to the schema, a query or a pattern: every index is then rebuilt.
 VERSION = 1
 MAX_FILE_BYTES = 1 << 20
-PARSERS = ("tree-sitter", "regex", "none")
 SKIPPED = ("binary", "generated", "huge", "link", "unreadable")
+_CONDEMNED = "-damaged"
 
 
 def index_name(root: str) -> str:
@@ -25,7 +25,7 @@ def index_path(root: str) -> str:
 
 def open_index(root: str) -> Connection | None:
     """Read-only. None if there is none that this version can use."""
-    if not os.path.exists(index_path(root)):
+    if not os.path.exists(index_path(root)) or os.path.exists(index_path(root) + _CONDEMNED):
         return None
     db = connect_readonly(index_path(root))
     try:
@@ -37,8 +37,15 @@ def open_index(root: str) -> Connection | None:
     return None
 
 
+def condemn(damaged: Connection) -> None:
+    """Close it, and leave it to the next writer to replace."""
+    path = damaged.execute("PRAGMA database_list").fetchone()[2]
+    damaged.close()
+    os.close(paths.open_private(path + _CONDEMNED, os.O_WRONLY))
+
+
 def discard(path: str) -> None:
-    for suffix in ("-wal", "-shm", ""):
+    for suffix in ("-wal", "-shm", "", _CONDEMNED):
         try:
             os.remove(path + suffix)
         except FileNotFoundError:

@@ -7,7 +7,8 @@ CREATE TABLE about (
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE files (
-    path TEXT PRIMARY KEY,           -- from the root
+    n INTEGER PRIMARY KEY,
+    path TEXT NOT NULL UNIQUE,       -- from the root
     name TEXT NOT NULL,              -- its last part
     stamp INTEGER NOT NULL,          -- of its size and times; 0 if it was too new to trust them
     digest INTEGER NOT NULL,         -- of its content
@@ -21,18 +22,24 @@ CREATE TABLE files (
     env_reads INTEGER NOT NULL,
     flag_reads INTEGER NOT NULL,
     runnables INTEGER NOT NULL,
-    mentions INTEGER NOT NULL,
-    names BLOB NOT NULL              -- hashes of the names of its facts
+    mentions INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX files_by_name ON files (name);
 
 CREATE TABLE contents (
     -- The bulky part of a file's row, apart so that a scan of `files` is quick.
-    path TEXT PRIMARY KEY REFERENCES files ON DELETE CASCADE,
+    file INTEGER PRIMARY KEY REFERENCES files ON DELETE CASCADE,
     words BLOB NOT NULL,             -- hashes of its words: its references, and no secret's text
     sketch BLOB NOT NULL,            -- the smallest hashes of its lines, to know it by after a move
     facts TEXT NOT NULL              -- see records.py
 ) STRICT;
+
+CREATE TABLE names (
+    -- A file has a fact of this name.
+    name TEXT NOT NULL,
+    file INTEGER NOT NULL,
+    PRIMARY KEY (name, file)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE departed (
     -- A file that was here, and may turn up under another name.

@@ -1,24 +1,20 @@
 """A working tree as it is this moment: the index where that still holds, else the disk."""
 
 import os
-import sys
 
 from cms.code.facts import IMPORT, Fact
 from cms.code.history.lifelines import Lifelines
 from cms.code.index import records
-from cms.errors import CmsError
+from cms.code.index.lookups import Lookups
 from cms.store.checkouts import Checkout
 from cms.store.readonly import Connection
 from cms.text.strings import source_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from cms.code.ignores import Ignores
 
 MAX_TEXT_BYTES = 32 << 20  # a file that is too large to parse can still be searched for a name
-_UNDER = "files WHERE path > ?1 AND path < ?1 || char(1114111)"
 
 
 class Survey:
@@ -31,20 +27,15 @@ class Survey:
         self.exact = exact  # if not, it has changed, and these are the facts whose lines remain
 
 
-class Tree:
+class Tree(Lookups):
     def __init__(self, root: str, index: Connection | None, lifelines: Lifelines | None) -> None:
+        super().__init__(index)
         self.root = root
-        self.index = index
         self.lifelines = lifelines
         self.parses = False  # whether there is time to parse a file that the index is behind on
         self._ignores: Ignores | None = None
         self._texts: dict[str, str | None] = {}
-        self._named: dict[str, list[str]] = {}
         self._surveys: dict[str, Survey] = {}  # of files that the index is behind on
-
-    def close(self) -> None:
-        if self.index:
-            self.index.close()
 
     def exists(self, path: str) -> bool:
         return "\0" not in path and os.path.lexists(f"{self.root}/{path}")
@@ -91,9 +82,7 @@ class Tree:
             stamp = records.stamp_of(os.lstat(f"{self.root}/{path}"))
         except (OSError, ValueError):
             return Survey("none", [], False)
-        query = "SELECT stamp, parser, damaged, facts FROM files JOIN contents USING (path)"
-        rows = self._ask(f"{query} WHERE path = ?", path)
-        indexed, parser, damaged, packed = rows[0] if rows else (0, "", False, "")
+        indexed, parser, damaged, packed = self.record_of(path)
         is_parsed_on_demand = parser == "link" or (parser == "generated" and self.parses)
         if indexed == stamp and not is_parsed_on_demand:
             return Survey(parser, [f for f, _ in records.unpack_facts(packed, names)], damaged)
@@ -141,51 +130,11 @@ class Tree:
         """Without an index, it can only try the likeliest places."""
         if self.index is None:
             return list(filter(self.exists, (ending, f"src/{ending}")))
-        if (name := _name(ending)) not in self._named:
-            self._named[name] = self._paths("files WHERE name = ?", name)
-        return [path for path in self._named[name] if f"/{path}".endswith(f"/{ending}")]
-
-    def folders_ending_with(self, ending: str) -> list[str]:
-        inside = self._paths("files WHERE instr('/' || path, ?)", f"/{ending}/")
-        return list(dict.fromkeys(p[: f"/{p}".index(f"/{ending}/")] + ending for p in inside))
-
-    def with_stem(self, ending: str) -> list[str]:
-        """As `ending_with`, for a path that lacks its `.py` or `.ts`."""
-        alike = self._paths("files WHERE name > ?1 || '.' AND name < ?1 || '/'", _name(ending))
-        return [path for path in alike if f"/{path.rpartition('.')[0]}".endswith(f"/{ending}")]
-
-    def under(self, folder: str) -> list[str]:
-        return self._paths(_UNDER, f"{folder}/" if folder else "")
-
-    def in_folder(self, folder: str) -> list[str]:
-        return self._paths(f"{_UNDER} AND path = ?1 || name", f"{folder}/" if folder else "")
-
-    def naming(self, name: str) -> list[str]:
-        """The files that have a fact of this name. Rarely, one more has only the same hash."""
-        return self._paths("files WHERE instr(names, ?)", _as_stored(name))
-
-    def mentioning(self, word: str) -> list[str]:
-        """Likewise, the code that has this word anywhere."""
-        return self._paths("contents WHERE instr(words, ?)", _as_stored(word))
-
-    def _paths(self, source: str, value: object) -> list[str]:
-        return sorted(row[0] for row in self._ask(f"SELECT path FROM {source}", value))
-
-    def _ask(self, query: str, value: object) -> "list[Any]":
-        if self.index is None:
-            return []
-        try:
-            return self.index.execute(query, (value,)).fetchall()
-        except self.index.DatabaseError as error:
-            if type(error) is not self.index.DatabaseError:  # a lock, say, and no damage
-                raise
-            remedy = "`cms index --force` builds it anew"
-            raise CmsError(f"The index of {self.root} is damaged ({error}); {remedy}.") from error
+        return super().ending_with(ending)
 
     def once_had(self, path: str) -> bool:
         """A file or a folder, on any branch."""
-        left = "departed WHERE path = ?1 OR path > ?1 || '/' AND path < ?1 || '0'"
-        if self._paths(left, path) or self._paths("files WHERE path = ?", path):
+        if self.departed(path) or self.record_of(path)[1]:
             return True
         lifelines = self.lifelines
         return bool(
@@ -193,7 +142,7 @@ class Tree:
         )
 
     def once_ending_with(self, ending: str) -> list[str]:
-        left = self._paths("departed WHERE substr(path, -length(?1)) = ?1", f"/{ending}")
+        left = self.departed_ending_with(ending)
         moved = self.lifelines.formerly_ending(ending) if self.lifelines else []
         return list(dict.fromkeys((*self.ending_with(ending), *left, *moved)))
 
@@ -220,16 +169,6 @@ def open_tree(root: str, store: Connection | None = None, project: int = 0) -> T
 
         index = records.open_index(project_folder(store, project))
     return Tree(root, index, Lifelines(store, project) if store and project else None)
-
-
-def _name(path: str) -> str:
-    return path.rpartition("/")[2]
-
-
-def _as_stored(text: str) -> bytes:
-    from zlib import crc32
-
-    return crc32(text.encode(errors="replace")).to_bytes(4, sys.byteorder)
 
 
 def _remaining(known: list[tuple[Fact, int]], text: str) -> list[Fact]:

@@ -4,10 +4,10 @@ import os
 from functools import cache
 
 from cms.code.guard.leases import DELETE, READ, WRITE
-from cms.code.guard.places import checkouts_over, joined, real
+from cms.code.guard.places import checkouts_over, joined
 from cms.code.guard.shell.command import Arguments, Command, Output, table
 from cms.code.guard.shell.words import UNKNOWN
-from cms.store.checkouts import Checkout
+from cms.store.checkouts import Checkout, real
 from cms.text.globs import is_glob, name_matches
 
 _ONLY_NAMES = "--stat --name-only --name-status --numstat --shortstat --quiet --no-patch -s"
@@ -87,7 +87,8 @@ def _mv(command: Command) -> None:
 def _checkout(command: Command) -> None:
     arguments = Arguments(command.words, "-b -B --orphan")
     if pathspecs := _pathspecs(command, arguments):
-        _affect(command, WRITE, pathspecs)
+        has_source = any(word not in pathspecs for word in arguments.operands)
+        _affect(command, WRITE, pathspecs, *["--modified"] * (not has_source))
     elif arguments.has("-f --force"):
         _affect(command, WRITE, [":/"], "--modified")
 
@@ -95,7 +96,8 @@ def _checkout(command: Command) -> None:
 def _restore(command: Command) -> None:
     arguments = Arguments(command.words, "-s --source")
     if arguments.has("-W --worktree") or not arguments.has("-S --staged"):
-        _affect(command, WRITE, arguments.operands)
+        from_index = not arguments.has("-s --source -S --staged")
+        _affect(command, WRITE, arguments.operands, *["--modified"] * from_index)
 
 
 def _reset(command: Command) -> None:

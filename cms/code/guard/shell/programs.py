@@ -29,7 +29,7 @@ _TAKES_NAMES = frozenset(
     mix sbt lein stack cabal zig flutter dart composer hatch tox nox bazel ninja act""".split()
 )
 _ELSEWHERE = frozenset(("docker", "podman", "docker-compose", "kubectl", "oc"))
-_TEXT_OPTIONS = "-m --message --title --body --description --notes --reason --grep --filter"
+_TEXT_OPTIONS = "-m -k --message --title --body --description --notes --reason --grep --filter"
 _OUTPUT_OPTIONS = "-o --output --out --outfile --output-file --output-document"
 _NOT_FILES = "--exclude --exclude-dir --ignore --ignore-glob --ignore-pattern --deselect --omit"
 

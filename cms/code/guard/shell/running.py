@@ -14,6 +14,7 @@ from cms.text.shell import Block, Step, is_assignment, parse
 MAX_RUNS = 20_000  # of steps, counting each round of a loop
 MAX_DEPTH = 60
 _DECLARES = ("export", "local", "declare", "typeset", "readonly")
+_MAKES_FOLDERS = r"\b(?:mk\w+|clone|worktree|init|new|create|cp|mv|ln|tar|unzip|rsync|cmake)\b"
 _PLAIN = re.compile(r"[\w./=:@%+,-]+")
 
 
@@ -101,6 +102,8 @@ class _Shell:
         first = block.items[0] if block.items else None
         if block.kind == "for":
             name, values = block.name, self._words(block.written[2:] or ['"$@"'], scope)
+        elif block.kind == "case":
+            self._words(block.written, scope)
         elif block.kind == "while" and isinstance(first, Step) and first.words[:1] == ("read",):
             name, values = first.words[-1], stdin() or unknown()
         inner, outputs = scope.copy() if block.kind == "(" else scope, []
@@ -114,6 +117,7 @@ class _Shell:
         if not written or step.words[0] in _DECLARES:
             for assignment in filter(is_assignment, step.written):
                 self._assign(assignment, scope)
+            self._words([word for word in written if not is_assignment(word)], scope)
             return list
         inner = scope.copy() if step.assignments else scope
         for assignment in step.assignments:
@@ -122,7 +126,7 @@ class _Shell:
         if words[:1] in (["builtin"], ["command"]) and words[1:2] == ["cd"]:
             del words[0]
         if words and words[0] in ("cd", "pushd", "popd"):
-            self._move(words, scope, step.after)
+            self._move(words, scope)
             return list
         return self.run(words, inner, stdin)
 
@@ -138,7 +142,7 @@ class _Shell:
             values = known + values if written.startswith("(") else [UNKNOWN]
         scope.variables[name] = values
 
-    def _move(self, words: list[str], scope: Scope, after: str) -> None:
+    def _move(self, words: list[str], scope: Scope) -> None:
         target = next((word for word in words[1:] if word == "-" or word[:1] != "-"), "")
         if words[0] == "popd":
             folder = scope.pushed.pop() if scope.pushed else ""
@@ -147,8 +151,7 @@ class _Shell:
         else:
             folder = scope.path(target or os.path.expanduser("~"))
         # It fails, and the rest runs here, unless the call makes the folder first.
-        is_missing = folder and not os.path.isdir(folder)
-        if is_missing and after == ";" and self.source.count(os.path.basename(folder)) == 1:
+        if folder and not os.path.isdir(folder) and not re.search(_MAKES_FOLDERS, self.source):
             return
         if words[0] == "pushd":
             scope.pushed.append(scope.folder)
