@@ -1,14 +1,13 @@
 """`cms index`: bring a tree's index up to date, and say what it holds."""
 
+import json
 import time
 from collections import Counter
-from contextlib import closing
 
-from cms.code.index import records
+from cms.code.index import building, records
 from cms.service import indexing, trees
 from cms.service.scope import Json
 from cms.store import database
-from cms.store.readonly import connect_readonly
 
 _COUNTS = "definitions imports exports env_reads flag_reads runnables mentions damaged".split()
 
@@ -18,10 +17,13 @@ def index(*, project: str | None = None, force: bool = False) -> Json:
     trees.refuse_unfit(root)
     with database.opened() as db:
         done = indexing.refresh(db, root, anew=force)
-    with closing(connect_readonly(records.index_path(root), timeout=30)) as held:
-        sums = ", ".join(f"sum({name})" for name in _COUNTS)
-        rows = held.execute(f"SELECT language, parser, count(*), {sums} FROM files GROUP BY 1, 2")
-        groups = sorted(rows, key=lambda row: -row[2])
+        with building.writing(root) as held:
+            if (stored := building.noted(held, "totals")) is None:
+                sums = ", ".join(f"sum({name})" for name in _COUNTS)
+                query = f"SELECT language, parser, count(*), {sums} FROM files GROUP BY 1, 2"
+                stored = json.dumps(held.execute(f"{query} ORDER BY 3 DESC").fetchall())
+                building.note(held, "totals", stored)
+    groups = json.loads(stored)
     skipped: Counter[str] = Counter()
     for _, parser, files, *_ in groups:
         skipped[parser] += files * (parser in records.SKIPPED)

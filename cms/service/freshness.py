@@ -10,13 +10,11 @@ from cms.code.index import records
 from cms.errors import CmsError
 from cms.store import lock
 from cms.store.checkouts import find_checkout, is_home
-from cms.store.database import transaction, unless_locked
+from cms.store.database import BRIEF_SECONDS, transaction, unless_locked
 from cms.store.exclusions import excluded_by
 from cms.store.identity import find_project, find_root
 from cms.store.readonly import connect_readonly
 from cms.sync.sessions import changed_sessions
-
-READ_PATIENCE_SECONDS = 2
 
 
 def due_trees(
@@ -55,8 +53,8 @@ def freshen(db: sqlite3.Connection, root: str) -> None:
     if os.path.exists(records.index_path(root)):  # building one is left to a sync
         from cms.service.indexing import refresh
 
-        with suppress(CmsError, OSError), unless_locked(db, READ_PATIENCE_SECONDS):
-            refresh(db, root, patience=READ_PATIENCE_SECONDS)
+        with suppress(CmsError, OSError), unless_locked(db):
+            refresh(db, root, patience=BRIEF_SECONDS)
 
 
 def _indexed_roots(exclude: list[str]) -> set[str]:

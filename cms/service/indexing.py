@@ -11,15 +11,23 @@ from cms.code.history.events import Chronicle, Event
 from cms.code.index import building, records
 from cms.store.checkouts import is_within
 from cms.store.database import meta, set_meta, transaction
-from cms.store.identity import project_folder
+from cms.store.identity import find_project, project_folder
 from cms.store.ids import stable_key
-from cms.sync.projects import enrol
 
 
 class Refreshed(NamedTuple):
     changed: int  # files with new content
     removed: int
     moved: int
+
+
+def project_of(db: sqlite3.Connection, root: str) -> int:
+    """Also of a tree in which no session has run."""
+    if project := find_project(db, root):
+        return project
+    from cms.sync.projects import enrol
+
+    return enrol(db, root)
 
 
 def refresh(
@@ -48,7 +56,7 @@ def _refresh(
     moves: dict[str, str],
     patience: float,
 ) -> Refreshed:
-    project, now = enrol(db, root), clock.now()
+    project, now = project_of(db, root), clock.now()
     cursor = records.index_name(root)  # in the store, which a restore can set back
     with building.writing(
         root, like=project_folder(db, project), anew=anew, patience=patience

@@ -4,12 +4,11 @@ from cms import clock
 from cms.code.history.events import Chronicle, Event
 from cms.service import indexing
 from cms.store import database
-from cms.sync.projects import enrol
 
 
 def record_event(root: str, path: str, event: str, reason: str, *, lease: str = "") -> None:
     with database.opened() as db:
-        chronicle = Chronicle(db, enrol(db, root))
+        chronicle = Chronicle(db, indexing.project_of(db, root))
         with database.transaction(db):
             chronicle.record(Event(clock.now(), event, path, reason=reason, lease=lease))
 

@@ -9,13 +9,11 @@ from cms import paths, settings
 from cms.code.index.tree import Tree, open_tree
 from cms.errors import CmsError
 from cms.service import indexing, reading
-from cms.service.freshness import READ_PATIENCE_SECONDS
 from cms.service.scope import select_project
 from cms.store import database
 from cms.store.checkouts import find_checkout, is_home
 from cms.store.exclusions import excluded_by
 from cms.store.identity import find_root, project_folder
-from cms.sync.projects import enrol
 from cms.text.strings import valid_unicode
 
 
@@ -40,8 +38,8 @@ def opened(root: str) -> Iterator[tuple[sqlite3.Connection, int, Tree]]:
     """The store, the tree's project in it, and the tree."""
     refuse_unfit(root)
     with reading.opened() as db:
-        project = enrol(db, root)
-        with database.unless_locked(db, READ_PATIENCE_SECONDS):  # only the lifelines then lag
+        project = indexing.project_of(db, root)
+        with database.unless_locked(db):  # only the lifelines then lag
             indexing.refresh(db, root)
         with closing(open_tree(root, db, project)) as tree:
             tree.parses = True

@@ -13,6 +13,7 @@ from cms.store.packing import unpacked
 from cms.store.readonly import SCHEMA_VERSION, refuse_newer, schema_version
 
 BUSY_SECONDS = 30.0
+BRIEF_SECONDS = 2  # what a read may wait for a write of its own
 WAL_LIMIT_BYTES = 4 << 20
 
 
@@ -80,9 +81,9 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
 
 
 @contextmanager
-def unless_locked(db: sqlite3.Connection, seconds: float) -> Iterator[None]:
+def unless_locked(db: sqlite3.Connection) -> Iterator[None]:
     """For writes that can wait for another day: a lock ends the block, and is no error."""
-    db.execute(f"PRAGMA busy_timeout = {round(1000 * seconds)}")
+    db.execute(f"PRAGMA busy_timeout = {1000 * BRIEF_SECONDS}")
     try:
         yield
     except sqlite3.OperationalError as error:

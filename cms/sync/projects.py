@@ -13,7 +13,7 @@ from collections.abc import Iterable
 from cms.store.checkouts import Checkout, find_checkout, is_home, lineage, path_key, spelling
 from cms.store.database import transaction
 from cms.store.git import ask_git
-from cms.store.identity import find_project, is_on_disk, moved_project, project_of_checkout
+from cms.store.identity import is_on_disk, moved_project, project_of_checkout
 from cms.store.ids import stable_id
 from cms.sync.ledger import touch_sessions
 from cms.text.shell import split
@@ -47,21 +47,14 @@ def drop_empty_projects(db: sqlite3.Connection) -> None:
 
 
 def enrol(db: sqlite3.Connection, root: str) -> int:
-    """The project of a working tree, also of one in which no session has run."""
-    if project := known_project(db, root):
-        return project
+    """The project of a tree that has no alias. A plain folder gets none until a session runs."""
     checkout = find_checkout(root)
+    known = db.execute("SELECT n FROM projects WHERE path = ?", (root,)).fetchone()
+    if known and not checkout:
+        return int(known["n"])
     commit = _root_commit(checkout) if checkout else ""
     with transaction(db):
         return _remember(db, checkout, commit) if checkout else _project_at(db, root)
-
-
-def known_project(db: sqlite3.Connection, root: str) -> int | None:
-    """A plain folder has no alias until a session runs there, but it has its id."""
-    if project := find_project(db, root):
-        return project
-    row = db.execute("SELECT n FROM projects WHERE path = ?", (root,)).fetchone()
-    return int(row[0]) if row else None
 
 
 def _project_at(db: sqlite3.Connection, path: str, remote: str = "") -> int:

@@ -130,10 +130,7 @@ def _unlisted(sought: Sought, path: str) -> Finding | None:
         return Finding(claim, UNCHECKABLE, f"{sought.scope} may inherit {sought.name}")
     if sought.is_called_like(path) and (sought.scope or claim.stance != words.STATED):
         return Finding(claim, UNCHECKABLE, f"{claim.subject} may be the module's own name")
-    is_set, is_stated = any(may_define(*around) for around in found), claim.stance == words.STATED
-    if is_set and not is_stated:
-        return Finding(claim, VERIFIED, "it is set there", path)
-    if is_set or (found and not is_stated):
+    if any(claim.stance != words.STATED or may_define(*around) for around in found):
         return Finding(claim, UNCHECKABLE, f"{path} has the name, but as no definition")
     return None
 

@@ -9,7 +9,7 @@ from cms.code.history.events import Chronicle, Event
 from cms.code.history.lifelines import CREATED, DELETED, EDITED, MOVED
 from cms.code.history.renames import Trace, match
 from cms.code.index.building import Changes
-from cms.code.index.reading import sketch_of
+from cms.code.index.reading import hashed_lines, sketch_of
 from cms.code.index.records import digest_of
 from cms.text.clean import clean
 
@@ -39,7 +39,7 @@ def unseen(chronicle: Chronicle, index: sqlite3.Connection, root: str, now: int)
         gone = []
         for path in deleted[:MAX_FETCHED] if untracked else ():
             data = (commits.tracked_content(root, path) or "").encode()
-            gone.append(Trace(path, digest_of(data), sketch_of(data)))
+            gone.append(Trace(path, digest_of(data), sketch_of(hashed_lines(data))))
         moves |= match(gone, _traces(index, untracked))
     events = _events(Changes(removed=deleted), moves, now)
     # An index that is built anew finds them again.

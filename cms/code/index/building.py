@@ -110,10 +110,11 @@ def note(db: sqlite3.Connection, key: str, value: object) -> None:
 
 def update(db: sqlite3.Connection, root: str, now: int, *, first: bool) -> int:
     """Returns how many files had new content. It commits as it goes, and can be interrupted."""
-    stamps, indexed = list_files(root), dict(db.execute("SELECT path, stamp FROM files"))
-    if stamps == indexed:
+    indexed = dict(db.execute("SELECT path, stamp FROM files"))
+    if (stamps := list_files(root, indexed)) == indexed:
         return 0
     with transaction(db):
+        db.execute("DELETE FROM about WHERE key = 'totals'")
         _remove(db, sorted(indexed.keys() - stamps.keys()), now)
     due = [path for path, stamp in stamps.items() if indexed.get(path) != stamp]
     digests = dict(db.execute("SELECT path, digest FROM files")) if due else {}
@@ -123,7 +124,15 @@ def update(db: sqlite3.Connection, root: str, now: int, *, first: bool) -> int:
         count += len(changed)
         with transaction(db):
             for entry in entries:
-                _store(db, entry, 0 if first else now)
+                if not entry.parser:
+                    db.execute(
+                        "UPDATE files SET stamp = ? WHERE path = ?", (entry.stamp, entry.path)
+                    )
+                elif entry.path in digests:
+                    _insert(db, entry, since=_drop(db, entry.path))
+                else:
+                    _insert(db, entry, since=0 if first else now)
+            db.executemany("DELETE FROM departed WHERE path = ?", [e[:1] for e in entries])
             db.executemany(_UNREPORTED, [] if first else changed)
     return count
 
@@ -149,12 +158,10 @@ def _remove(db: sqlite3.Connection, removed: list[str], now: int) -> None:
     db.executemany(_UNREPORTED, [(path, True) for path in removed])
 
 
-def _drop(db: sqlite3.Connection, path: str) -> int | None:
-    """Returns since when it was there, if it was."""
+def _drop(db: sqlite3.Connection, path: str) -> int:
+    """Returns since when it was there."""
     query = "SELECT n, since, facts FROM files JOIN contents ON n = file WHERE path = ?"
-    if (row := db.execute(query, (path,)).fetchone()) is None:
-        return None
-    n, since, facts = row
+    n, since, facts = db.execute(query, (path,)).fetchone()
     names = {(fact.name, n) for fact, _ in records.unpack_facts(facts)}
     db.executemany("DELETE FROM names WHERE name = ? AND file = ?", names)
     db.execute("DELETE FROM files WHERE n = ?", (n,))
@@ -177,15 +184,10 @@ def _read(root: str, paths: list[str], digests: dict[str, int]) -> "Iterator[lis
         yield [read_file(each, root) for each in group]
 
 
-def _store(db: sqlite3.Connection, entry: "Entry", now: int) -> None:
+def _insert(db: sqlite3.Connection, entry: "Entry", since: int) -> None:
     path = entry.path
-    if not entry.parser:
-        db.execute("UPDATE files SET stamp = ? WHERE path = ?", (entry.stamp, path))
-        return
-    since = now if (known := _drop(db, path)) is None else known
     place = (path, path.rpartition("/")[2], entry.stamp, entry.digest, since)
     row = (*place, language_of(path), entry.parser, entry.damaged, *entry.counts)
     n = db.execute(f"INSERT INTO files VALUES (NULL{',?' * len(row)})", row).lastrowid
     db.execute("INSERT INTO contents VALUES (?,?,?,?)", (n, entry.words, entry.sketch, entry.facts))
     db.execute("INSERT INTO names SELECT value, ? FROM json_each(?)", (n, entry.names))
-    db.execute("DELETE FROM departed WHERE path = ?", (path,))

@@ -2,6 +2,8 @@
 
 import os
 import stat
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 
 from cms.code.ignores import FOREIGN_FOLDERS, Ignores
 from cms.code.index.records import stamp_of
@@ -13,10 +15,20 @@ MAX_FILES = 500_000
 MAX_PLAIN_FILES = 50_000  # so large a folder without git is hardly one project
 
 
-def list_files(root: str) -> dict[str, int]:
+def list_files(root: str, expected: Iterable[str]) -> dict[str, int]:
     """Tracked and untracked ones, each with its stamp. No link is followed."""
+    with ThreadPoolExecutor(1) as beside:  # the expected ones are looked at while git lists
+        listing = beside.submit(_candidates, root)
+        stamps = _stamps(root, expected)
+        listed = set(listing.result())
+    for path in stamps.keys() - listed:
+        del stamps[path]
+    return stamps | _stamps(root, sorted(listed - stamps.keys()))
+
+
+def _stamps(root: str, paths: Iterable[str]) -> dict[str, int]:
     stamps = {}
-    for path in _candidates(root):
+    for path in paths:
         try:
             status = os.lstat(f"{root}/{path}")
         except (OSError, ValueError):

@@ -36,6 +36,10 @@ _GENERATED_HEADER = re.compile(
     r"|auto(?:matically)?[- ]?generated (?:by|from|file))"
 )
 _HEADER_CHARS = 600
+_EVERYDAY_LINES = {
+    0,
+    *map(crc32, b'''{ } }; }, }) }); ) ); ), ] ]; ], end fi """ /* /** */ * # //'''.split()),
+}
 
 
 class Entry(NamedTuple):
@@ -81,10 +85,10 @@ def read_file(due: Due, root: str) -> Entry:
 
 def _parsed(entry: Entry, text: str) -> Entry:
     path, data = entry.path, text.encode(errors="replace")
-    lines = list(map(bytes.strip, data.split(b"\n")))
+    lines = hashed_lines(data)
     is_code = bool(language_of(path))
     if _GENERATED_NAME.search(path) or (is_code and _looks_generated(text, len(lines))):
-        return entry._replace(parser="generated", sketch=sketch_of(data))
+        return entry._replace(parser="generated", sketch=sketch_of(lines))
     parser, facts, damaged = outline(path, text)
     if is_manifest(path):
         facts = [*facts, *runnables(path, text)]
@@ -98,8 +102,8 @@ def _parsed(entry: Entry, text: str) -> Entry:
         (*(counts[kind] for kind in COUNTED), len(words)),
         json.dumps(list({fact.name for fact in facts}), ensure_ascii=False),
         array("I", map(crc32, words)).tobytes(),
-        sketch_of(data),
-        pack_facts(facts, list(map(crc32, lines))),
+        sketch_of(lines),
+        pack_facts(facts, lines),
     )
 
 
@@ -123,8 +127,10 @@ def _looks_generated(text: str, lines: int) -> bool:
     return minified or ("generated" in header.lower() and bool(_GENERATED_HEADER.search(header)))
 
 
-def sketch_of(data: bytes) -> bytes:
-    """A lone bracket or `end` says nothing of the file."""
-    lines = set(map(bytes.strip, data.split(b"\n")))
-    hashes = sorted([crc32(line) for line in lines if len(line) > 3])
+def hashed_lines(data: bytes) -> list[int]:
+    return list(map(crc32, map(bytes.strip, data.split(b"\n"))))
+
+
+def sketch_of(lines: list[int]) -> bytes:
+    hashes = sorted(set(lines) - _EVERYDAY_LINES)
     return array("I", hashes[:SKETCH_LINES]).tobytes()

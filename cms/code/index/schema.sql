@@ -2,6 +2,7 @@
 
 CREATE TABLE about (
     -- 'root', and once it is whole 'head': the commit that the tree was last seen at, or ''.
+    -- 'totals' saves `cms index` the sums over `files` for as long as they hold.
     key TEXT PRIMARY KEY,
     value ANY NOT NULL
 ) STRICT, WITHOUT ROWID;
