@@ -85,6 +85,7 @@ def events(db: sqlite3.Connection, project: int, cwd: str) -> dict[str, list[dic
         "SubagentStart": [{"agent_id": "a"}] * SAMPLES,
         "UserPromptSubmit": [{"prompt": text} for (text,) in prompts],
         "PreToolUse shell": list(map(shell, sample(f"{runs} = 'passed'"))),
+        "PreToolUse dead ends": list(map(shell, sample(f"{runs} = 'passed'"))),
         "PreToolUse edit": edits,
         "PostToolUse shell": list(map(shell, sample(f"{runs} = 'passed'"))),
         "PostToolUse edit": edits,
@@ -105,7 +106,6 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as work:
         os.environ.update(CMS_HOME=home, CLAUDE_CONFIG_DIR=str(projects.parent))
         os.chdir(home)
-        Path("config.toml").write_text("[inject]\ndeny_dead_ends = true\n")
         sqlite3.connect("floor.db").executescript(
             "CREATE VIRTUAL TABLE t USING fts5(a); INSERT INTO t VALUES ('word')"
         )
@@ -122,6 +122,7 @@ def main() -> None:
         print(f"{'event':<22}{'p50':>6}{'p95':>6}  answered")
         with exclusive():  # so that no event starts a sync beside the timing
             for name, found in chosen.items():
+                Path("config.toml").write_text("[inject]\ndeny_dead_ends = true" * ("dead" in name))
                 pairs = [(timed([sys.executable, "-c", FLOOR], {}), timed(hook, e)) for e in found]
                 floor = sorted(seconds for (seconds, _), _ in pairs)[SAMPLES // 2]
                 ratios = sorted(seconds / floor for _, (seconds, _) in pairs)
