@@ -99,6 +99,12 @@ def test_a_name_after_a_change(shop, files, expected, with_git):
     assert verdict(PLACED) == expected
 
 
+def test_a_type_and_a_used_name_move_too(shop):
+    write(shop, {"a.go": "package shop\n", "b.go": "package shop\ntype Store interface{}\n"})
+    assert verdict("`Store` in a.go holds the orders") == "moved b.go:2"
+    assert verdict("Use `price_of` in rates.py") == "moved shop/prices.py:4"
+
+
 def test_a_method_is_told_from_its_namesake_and_from_another_language(shop):
     moved = "class Cart:\n    def total(self): ...\n"
     write(shop, {"shop/cart.py": "class Order:\n    def total(self): ...\n", "basket.py": moved})

@@ -29,19 +29,20 @@ def check_name(claim: Claim, tree: Tree) -> Finding:
     if doubt := next(filter(None, (_doubt(sought, path) for path in files)), None):
         return doubt
     lack = f"does not {_VERBS.get(claim.predicate, 'read')} {claim.subject}"
+    others = sought.anywhere()
     if places:
         lack = f"{places[0] or '.'} {lack}"
     else:
-        stance = words.IMPLIED if claim.stance == words.USED else words.STATED
+        stance = words.IMPLIED if claim.stance == words.USED and not others else words.STATED
         gone = missing(Claim("", "", claim.path, 0, stance, claim.folder), tree)
         if gone.verdict in (UNCHECKABLE, UNSURE):
             return Finding(claim, gone.verdict, gone.reason)
         if gone.verdict == MOVED and (found := sought.in_file(gone.path)):
             return _moved(claim, gone.path, found)
         lack = gone.reason + f", which {lack}" * (gone.verdict == MOVED)
-    if len(others := sought.anywhere()) == 1:
+    if len(others) == 1:
         moved = _moved(claim, *others[0])
-        if files and others[0][1][0].detail == "type" and claim.stance != words.STATED:
+        if files and others[0][1][0].detail == "type" and claim.stance == words.USED:
             return Finding(claim, UNCHECKABLE, f"{moved.reason}, and may be implemented here")
         if any(_may_mean_a_use(sought, path) for path in files):
             moved.replaces = ""

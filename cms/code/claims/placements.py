@@ -39,12 +39,16 @@ _FORMS = [
         ("{file} (?:also )?reads {names}{end}", ENV_READ_AT, STATED),
         ("{names}{is}(?:defined|declared|lives?|resides?) (?:in|at) {file}", DEFINED_AT, STATED),
         ("{file} (?:also )?(?:defines|declares) {names}{end}", DEFINED_AT, STATED),
-        ("{names}{is}(?:used|called|set|referenced) (?:in|by|from|at) {file}", DEFINED_AT, USED),
+        (
+            "{names}{is}(?:used|called|set|referenced|implemented) (?:in|by|from|at) {file}",
+            DEFINED_AT,
+            USED,
+        ),
         ("{file} (?:calls|contains|has|holds|provides) {names}{end}", DEFINED_AT, USED),
         ("{names} from {file}", DEFINED_AT, USED),
         ("added {names} to {file}", DEFINED_AT, USED),
         (
-            "{names}{is}(?:implemented |located |(?:can be )?found )?(?:in|at) {file}",
+            "{names}{is}(?:located |(?:can be )?found )?(?:in|at) {file}",
             DEFINED_AT,
             IMPLIED,
         ),

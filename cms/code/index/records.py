@@ -7,7 +7,7 @@ from cms.code.facts import Fact
 from cms.store.readonly import Connection, connect_readonly, schema_version
 
 # Raise it with any change to the schema, a query or a pattern: every index is then rebuilt.
-VERSION = 1
+VERSION = 2
 MAX_FILE_BYTES = 1 << 20
 SKIPPED = ("binary", "generated", "huge", "link", "unreadable")
 _CONDEMNED = "-damaged"
