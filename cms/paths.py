@@ -29,9 +29,9 @@ def transcripts() -> str:
     return os.path.join(claude_folder(), "projects")
 
 
-def transcript_folder_name(folder: str) -> str:
-    """What the client calls the folder with the transcripts of sessions that began there."""
-    return "".join(c if c.isascii() and c.isalnum() else "-" for c in folder)
+def as_file_name(text: str) -> str:
+    """Safe on any system. The client names a folder's transcripts by this very rule."""
+    return "".join(c if c.isascii() and c.isalnum() else "-" for c in text)
 
 
 def database() -> str:

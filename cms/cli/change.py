@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from cms.cli import screen
-from cms.cli.options import AsJson, Limit, Project
+from cms.cli.options import AsJson, Everywhere, Limit, Project
 from cms.code.guard.entries import PENDING
 from cms.code.guard.terms import DEFAULT_DURATION
 from cms.service import changing
@@ -76,7 +76,7 @@ def approve(lease: Which = None, project: Project = None, as_json: AsJson = Fals
 @change.command("list")
 def list_(
     project: Project = None,
-    everywhere: Annotated[bool, typer.Option("--all", help="Those of every project.")] = False,
+    everywhere: Everywhere = False,
     limit: Limit = 1000,
     as_json: AsJson = False,
 ) -> None:

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from cms.cli import screen
-from cms.cli.options import AsJson, Limit, Project
+from cms.cli.options import AsJson, Everywhere, Limit, Project
 from cms.code.guard.entries import EXCLUDE, PROTECT
 from cms.service import guarding
 from cms.service.scope import Json
@@ -18,7 +18,6 @@ Hops = Annotated[
     int | None,
     typer.Option(metavar="N", help="Also warn on edits of files that import it within N hops."),
 ]
-Everywhere = Annotated[bool, typer.Option("--all", help="Those of every project.")]
 
 
 @guard.command()

@@ -12,5 +12,6 @@ Project = Annotated[
 Since = Annotated[
     str | None, Option(metavar="WHEN", help="Only from then on: 12h, 3d, 2w, 6mo or 2026-01-31.")
 ]
+Everywhere = Annotated[bool, Option("--all", help="Those of every project.")]
 Failed = Annotated[bool, Option("--failed", help="Only failed runs.")]
 Branch = Annotated[str | None, Option(metavar="NAME", help="Only what happened on this branch.")]

@@ -72,7 +72,9 @@ def _count_contradicted(scene: Scene, sieve: Sieve) -> None:
     checked = hints.triggered(scene.db, scene.project, [triggers.CLAIMS], CHECKED)
     count = 0
     for hint in checked:
-        count += count < COUNTED and _is_refuted(scene, hint)
+        count += _is_refuted(scene, hint)
+        if count == COUNTED:
+            break
     if count:
         notes = "1 note is" if count == 1 else f"{count}{' or more' * (count == COUNTED)} notes are"
         text = f"{notes} contradicted by today's code, and left out (`cms check` says why)."

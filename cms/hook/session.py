@@ -14,7 +14,7 @@ class Session:
         self.id = id
         # The ids come from outside and become a file name.
         name = f"{id[:100]}-{agent[:60]}" if agent else id[:100]
-        self.name = "".join(c if c.isascii() and c.isalnum() else "-" for c in name)
+        self.name = paths.as_file_name(name)
 
     def lines(self, what: str) -> list[str]:
         return (self._read(what) or "").splitlines()

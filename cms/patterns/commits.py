@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cms import clock
 from cms.store.checkouts import Checkout
 from cms.store.database import meta, set_meta, transaction
-from cms.store.git import ask_git
+from cms.store.git import ask_git, commit_time
 from cms.store.ids import stable_key
 from cms.sync.ledger import touch_sessions
 
@@ -16,7 +16,6 @@ from cms.sync.ledger import touch_sessions
 COMMIT_WINDOW = 3 * clock.DAY
 MAX_COMMITS = 2000
 MAX_FILES = 200
-_LAST_SECOND = 10**11  # a later date is a mistake, and would not fit
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{40,64})")
 
 
@@ -81,7 +80,7 @@ def _store(db: sqlite3.Connection, project: int, log: str) -> None:
             reverted += undone
             continue
         files = "\n".join(names.strip().split("\n")[:MAX_FILES])
-        at = (min(int(seconds), _LAST_SECOND) + 1) * clock.SECOND  # git rounds down
+        at = commit_time(seconds) + clock.SECOND  # git rounds down
         changed += db.execute(
             "INSERT OR IGNORE INTO commits VALUES (?, ?, ?, ?, false) RETURNING at",
             (project, hash, at, files),

@@ -57,8 +57,7 @@ def announce(
 
     def look_up() -> None:
         _record(lease, "leased", reason)
-        report["notes"] = files.notes_on(root, path)
-        report["dependents"] = files.dependents_of(root, path)
+        report.update(files.before_changing(root, path))
 
     _with_history(root, warnings, look_up)
     if action in ("move", "delete") and (dependents := report["dependents"]):

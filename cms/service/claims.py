@@ -22,7 +22,6 @@ from cms.code.claims.claim import (
 )
 from cms.code.claims.places import locate
 from cms.code.claims.prose import claims_in
-from cms.code.guard.entries import EXCLUDE
 from cms.code.guard.rules import Rules
 from cms.code.index.tree import Tree
 from cms.errors import CmsError
@@ -120,9 +119,8 @@ def _excluded(claim: Claim, tree: Tree, rules: Rules) -> Finding | None:
     """A verdict on what is in an excluded file would give it away, a word at a time."""
     looks_inside = rules.all and claim.predicate not in (PATH_EXISTS, RUNNABLE)
     for path in locate(claim, tree) if looks_inside else ():
-        for rule in rules.on(tree.root, path):
-            if rule.kind == EXCLUDE:
-                return Finding(claim, UNCHECKABLE, f"{path} is under {rule.quoted()}")
+        if rule := rules.excluding(tree.root, path):
+            return Finding(claim, UNCHECKABLE, f"{path} is under {rule.quoted()}")
     return None
 
 
@@ -149,7 +147,7 @@ def _auto_memory(root: str) -> list[str]:
     """The client keeps one folder of them for all of a repository's worktrees."""
     checkout = find_checkout(root)
     roots = dict.fromkeys((checkout.main_root() if checkout else root, root))
-    names = map(paths.transcript_folder_name, roots)
+    names = map(paths.as_file_name, roots)
     folders = [os.path.join(paths.transcripts(), name, "memory") for name in names]
     found = [os.path.join(f, name) for f in folders for name in glob("*.md", root_dir=f)]
     return sorted(filter(os.path.isfile, found))

@@ -7,7 +7,6 @@ from cms import paths
 from cms.beliefs.lifecycle import USERS_WORDS
 from cms.code.dependents import dependents
 from cms.code.facts import DECLARED, DEFINITION, RUNNABLE
-from cms.code.guard.entries import EXCLUDE
 from cms.code.guard.leases import open_leases
 from cms.code.guard.rules import Rules
 from cms.code.history.events import Chronicle
@@ -92,8 +91,7 @@ def exclusion_warnings(rules: Rules, root: str, shown: list[str]) -> list[str]:
     return [
         f"{path} must not be read, so its code is left out. It is under {rule.quoted()}"
         for path in shown
-        for rule in rules.on(root, path)[:1]
-        if rule.kind == EXCLUDE
+        if (rule := rules.excluding(root, path))
     ]
 
 
@@ -117,13 +115,9 @@ def _notes(db: sqlite3.Connection, project: int, root: str, names: list[str]) ->
     return [note for note in notes if any(is_about(note, claim) for claim in note["claims"])]
 
 
-def notes_on(root: str, path: str) -> list[Json]:
-    """For an agent that is about to change it, so none that the tree refutes."""
-    with trees.opened(root) as (db, project, _):
+def before_changing(root: str, path: str) -> Json:
+    """Its dependents, and for an agent's sake only those notes that the tree does not refute."""
+    with trees.opened(root) as (db, project, tree):
         notes = _notes(db, project, root, [path, *Chronicle(db, project).names(path)])
-    return [note for note in notes if note["status"] != "stale"]
-
-
-def dependents_of(root: str, path: str) -> list[str]:
-    with trees.opened(root) as (_, _, tree):
-        return dependents(tree, path)
+        holding = [note for note in notes if note["status"] != "stale"]
+        return {"notes": holding, "dependents": dependents(tree, path)}

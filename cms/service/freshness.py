@@ -31,7 +31,7 @@ def due_trees(
         folders |= {row[0] for row in db.execute(known)} | indexed
     roots = {find_root(db, folder) for folder in folders if folder and os.path.isdir(folder)}
     # A repository's own folder first, as its worktrees start from its index.
-    return sorted((r for r in roots if project in (None, find_project(db, r))), key=len)
+    return sorted((r for r in roots if project is None or find_project(db, r) == project), key=len)
 
 
 def index_tree(db: sqlite3.Connection, root: str, exclude: list[str], *, anew: bool) -> None:

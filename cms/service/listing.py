@@ -17,6 +17,12 @@ INSTINCT_SELECT = """SELECT instincts.id, domain, text, confidence, status, sess
                             reason, decision, superseded_by, path AS project
                      FROM instincts LEFT JOIN projects ON projects.n = project"""
 _IN_PROJECT = "(:project IS NULL OR project IN (:project, 0))"  # 0 is every project
+_COUNTED = {
+    "active": "active",
+    "candidates": "candidate",
+    "quarantined": "quarantined",
+    "stale": "stale",
+}
 
 
 def timed(row: Json) -> Json:
@@ -62,10 +68,9 @@ def instinct_domains(*, project: str | None = None) -> list[Json]:
     with reading.opened() as db:
         for row in _checked_instincts(db, project, "all"):
             statuses[row["domain"]].append(row["status"])
-    counted = {"active": "active", "candidates": "candidate", "quarantined": "quarantined"}
     rows: list[Json] = [
         {"domain": domain, "count": len(found)}
-        | {name: found.count(status) for name, status in (counted | {"stale": "stale"}).items()}
+        | {name: found.count(status) for name, status in _COUNTED.items()}
         for domain, found in statuses.items()
     ]
     return sorted(rows, key=lambda row: (-row["active"], -row["count"], row["domain"]))

@@ -7,7 +7,6 @@ from itertools import islice
 from cms.code import facts
 from cms.code.claims.sought import split_name
 from cms.code.facts import Fact
-from cms.code.guard.entries import EXCLUDE
 from cms.code.guard.rules import Rules
 from cms.code.index.tree import Tree
 from cms.code.parsing.uses import uses
@@ -101,7 +100,7 @@ class _Lookup:
 
     def _line(self, path: str, line: int) -> Json:
         self.shown.add(path)
-        if any(rule.kind == EXCLUDE for rule in self.rules.on(self.tree.root, path)):
+        if self.rules.excluding(self.tree.root, path):
             return {"path": path, "line": line, "code": None}
         text = "".join((self.tree.text(path) or "").split("\n", line)[line - 1 : line])
         return {"path": path, "line": line, "code": clean(text.strip(), CODE_CAP)}

@@ -138,4 +138,4 @@ def _transcript_folders(db: sqlite3.Connection, folder: str) -> tuple[str, ...]:
     project = select_project(db, folder)
     folder = paths.absolute(folder)
     roots = db.execute("SELECT DISTINCT root FROM origins WHERE project = ?", (project,))
-    return tuple(paths.transcript_folder_name(path) for (path,) in [(folder,), *roots])
+    return tuple(paths.as_file_name(path) for (path,) in [(folder,), *roots])

@@ -26,6 +26,17 @@ def lineage(path: str) -> list[str]:
     return folders
 
 
+def join(*paths: str) -> str:
+    """With `.` and `..` worked out. One that leaves the root starts with `..`."""
+    parts: list[str] = []
+    for part in "/".join(paths).split("/"):
+        if part == ".." and parts and parts[-1] != "..":
+            parts.pop()
+        elif part not in ("", "."):
+            parts.append(part)
+    return "/".join(parts)
+
+
 def real(path: str) -> str:
     return spelling(os.path.realpath(path))
 

@@ -2,7 +2,14 @@
 
 import os
 
+from cms import clock
+
 GIT_SECONDS = 20
+_LAST_SECOND = 10**11  # a later date is a mistake, and would not fit
+
+
+def commit_time(seconds: str) -> int:
+    return min(int(seconds), _LAST_SECOND) * clock.SECOND
 
 
 def ask_git(folder: str, *arguments: str) -> str | None:

@@ -68,10 +68,10 @@ def find_project(db: Connection, folder: str) -> int | None:
     return None
 
 
-def find_root(db: Connection | None, folder: str) -> str:
+def find_root(db: Connection, folder: str) -> str:
     """Of the checkout that holds a folder on this machine, else of its project, else the folder."""
     if checkout := find_checkout(folder):
         return checkout.root
     folder = real(folder)
-    known = (root for root in lineage(folder) if db and aliased(db, path_key(root), "tree"))
+    known = (root for root in lineage(folder) if aliased(db, path_key(root), "tree"))
     return next((root for root in known if not is_home(root)), folder)

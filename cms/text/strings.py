@@ -1,5 +1,11 @@
 """Make any string fit to store or to show."""
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    Value = TypeVar("Value")
+
 # What stands for a secret. It lives here, apart from the patterns, so that the hook can import it.
 MARK = "[REDACTED]"
 
@@ -7,6 +13,11 @@ MARK = "[REDACTED]"
 def word_table(**lists: str) -> dict[str, str]:
     """Each word of these lists, with its list's name."""
     return {word: name for name, listed in lists.items() for word in listed.split()}
+
+
+def by_name(table: "dict[str, Value]") -> "dict[str, Value]":
+    """Each of the names in a key, with that key's value."""
+    return {name: value for names, value in table.items() for name in names.split()}
 
 
 def valid_unicode(text: str) -> str:

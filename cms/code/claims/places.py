@@ -11,7 +11,7 @@ from cms.code.claims.claim import (
     Finding,
 )
 from cms.code.index.tree import Tree
-from cms.store.checkouts import is_outside, is_within, spelling
+from cms.store.checkouts import is_outside, is_within, join, spelling
 
 
 def check_path(claim: Claim, tree: Tree) -> Finding:
@@ -33,12 +33,8 @@ def from_root(claim: Claim, tree: Tree) -> str | None:
         return path[len(tree.root) + 1 :]
     if is_outside(claim.folder):
         return None
-    names: list[str] = []
-    for name in f"{claim.folder}/{path}".split("/"):
-        if name == ".." and not names:
-            return None
-        names = names[:-1] if name == ".." else names if name in ("", ".") else [*names, name]
-    return "/".join(names)
+    path = join(claim.folder, path)
+    return None if is_within(path, "..") else path
 
 
 def locate(claim: Claim, tree: Tree) -> list[str]:

@@ -34,6 +34,9 @@ class Rules:
         """The rules for a path from the root, which need not exist. Exclusions come first."""
         return self.at(joined(root, path))
 
+    def excluding(self, root: str, path: str) -> Rule | None:
+        return next((rule for rule in self.on(root, path) if rule.kind == EXCLUDE), None)
+
     def at(self, path: str, *, follow: bool = True) -> list[Rule]:
         """The same for an absolute path. Without `follow`, a link does not stand for its target."""
         if not self.all:

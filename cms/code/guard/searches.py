@@ -8,13 +8,13 @@ from cms.code.guard.places import checkouts_over, joined
 from cms.code.ignores import Ignores
 from cms.store.checkouts import lineage, real
 from cms.text.globs import matches
-from cms.text.strings import decoded
+from cms.text.strings import by_name, decoded
 
 # Past either, the files are not read and the search is taken to find something.
 MAX_FILES = 2000
 MAX_BYTES = 32 << 20
 # The endings of ripgrep's commonest types. Any other type may take in any file.
-_TYPES = {
+_TYPES = by_name({
     "py python": "py pyi", "js": "js jsx mjs cjs vue", "ts typescript": "ts tsx mts cts",
     "go": "go", "rust": "rs", "java": "java jsp jspx properties", "kotlin": "kt kts",
     "c": "c h in cats", "cpp": "c h cc hh cpp hpp cxx hxx inl in", "cs csharp": "cs",
@@ -22,7 +22,7 @@ _TYPES = {
     "ruby": "rb rbw rake gemspec ru irbrc gemfile rakefile", "css": "css scss",
     "html": "htm html ejs", "md markdown": "md markdown mdown mdwn mkd mkdn mdx",
     "json": "json sarif lock", "yaml": "yaml yml", "toml": "toml lock", "sql": "sql psql",
-}  # fmt: skip
+})  # fmt: skip
 
 
 class Search:
@@ -97,8 +97,7 @@ class Search:
         if any(wanted for _, wanted in self._filters):
             return False
         ending = path.rpartition("/")[2].rpartition(".")[2].lower()
-        endings = {name: listed for names, listed in _TYPES.items() for name in names.split()}
-        return not self.types or any(ending in endings.get(t, ending).split() for t in self.types)
+        return not self.types or any(ending in _TYPES.get(t, ending).split() for t in self.types)
 
     def _is_skipped(self, folder: str, path: str) -> bool:
         if self.skips_hidden and not self.types and path.rpartition("/")[2].startswith("."):

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
-from cms import clock
 from cms.code.history.events import Event
 from cms.code.history.lifelines import CREATED, DELETED, EDITED, MOVED
-from cms.store.git import ask_git
+from cms.store.git import ask_git, commit_time
 
 MAX_COMMITS = 1000
 REASON_CAP = 200
-_LAST_SECOND = 10**11  # a later date is a mistake, and would not fit
 _EVENTS = {"A": CREATED, "C": CREATED, "M": EDITED, "T": EDITED, "R": MOVED, "D": DELETED}
 _CHANGES = ("-z", "--name-status", "--find-renames", "--no-ext-diff")
 # The 0 stands in for a date that git cannot read.
@@ -59,7 +57,7 @@ def _events(log: str) -> Iterator[Event]:
         header, _, changes = entry.partition("\0")
         if len(fields := header.split(" ", 2)) == 3 and fields[1].isdecimal():
             # git counts whole seconds, in which a script can make several commits.
-            at = min(int(fields[1]), _LAST_SECOND) * clock.SECOND + order
+            at = commit_time(fields[1]) + order
             for change in _changes(changes.lstrip("\n")):
                 yield Event(at, *change, fields[2], fields[0])
 

@@ -26,17 +26,6 @@ def ancestors(path: str) -> list[str]:
     return ["/".join(parts[:count]) for count in reversed(range(len(parts)))]
 
 
-def join(*paths: str) -> str:
-    """With `.` and `..` worked out. One that leaves the root starts with `..`."""
-    parts: list[str] = []
-    for part in "/".join(paths).split("/"):
-        if part == ".." and parts and parts[-1] != "..":
-            parts.pop()
-        elif part not in ("", "."):
-            parts.append(part)
-    return "/".join(parts)
-
-
 def first(files: "Files", paths: "Iterable[str]") -> list[str]:
     """The first that is in the project, if any is."""
     return next(([p] for p in paths if p and not p.startswith("../") and files.exists(p)), [])

@@ -1,6 +1,7 @@
 """Imports that name a package, crate or namespace, which a build's layout maps to files."""
 
-from cms.code.imports.lookup import ancestors, first, folder_of, join, name_of, nearest, setting
+from cms.code.imports.lookup import ancestors, first, folder_of, name_of, nearest, setting
+from cms.store.checkouts import join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

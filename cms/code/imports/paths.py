@@ -1,6 +1,7 @@
 """Imports that name a file, whole or by the end of its path."""
 
-from cms.code.imports.lookup import ancestors, first, folder_of, join, name_of, nearest
+from cms.code.imports.lookup import ancestors, first, folder_of, name_of, nearest
+from cms.store.checkouts import join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

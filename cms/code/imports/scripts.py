@@ -1,6 +1,7 @@
 """JavaScript's and TypeScript's imports, by convention: no bundler's settings are evaluated."""
 
-from cms.code.imports.lookup import ancestors, first, folder_of, join, name_of
+from cms.code.imports.lookup import ancestors, first, folder_of, name_of
+from cms.store.checkouts import join
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

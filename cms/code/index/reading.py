@@ -14,12 +14,12 @@ from cms.code import facts as kinds
 from cms.code.facts import Fact
 from cms.code.index.records import MAX_FILE_BYTES, digest_of, pack_facts, stamp_of
 from cms.code.parsing.languages import language_of
+from cms.code.parsing.names import MAX_NAME
 from cms.code.parsing.outline import outline
 from cms.code.runnables import is_manifest, runnables
 from cms.text.strings import source_text, valid_unicode
 
 SKETCH_LINES = 64
-MAX_NAME_CHARS = 200
 MINIFIED_LINE_CHARS = 400  # on average
 # A second write within one tick of the file system's clock would leave the stamp as it is.
 TICK_NS, COARSE_TICK_NS = 20_000_000, 2_000_000_000
@@ -115,7 +115,7 @@ def _fit_to_store(facts: list[Fact]) -> list[Fact]:
 
         for fact in facts:
             fact.name, fact.scope, fact.detail = (
-                " ".join(clean(valid_unicode(text), MAX_NAME_CHARS).replace("\0", " ").split())
+                " ".join(clean(valid_unicode(text), MAX_NAME).replace("\0", " ").split())
                 for text in (fact.name, fact.scope, fact.detail)
             )
     return facts

@@ -15,7 +15,7 @@ _CONDEMNED = "-damaged"
 
 def index_name(root: str) -> str:
     """The folder's name for people, and a number that tells two of one name apart."""
-    name = "".join(c if c.isascii() and c.isalnum() else "-" for c in root.rpartition("/")[2][:40])
+    name = paths.as_file_name(root.rpartition("/")[2][:40])
     return f"code/{name}-{int.from_bytes(os.fsencode(root)) % (2**61 - 2373):x}"
 
 

@@ -8,15 +8,15 @@ from functools import cached_property
 
 from cms.code.parsing import grammars
 from cms.code.parsing.languages import language_of
+from cms.text.strings import by_name
 
 # A look-up in a tree costs as much as the place is deep. After this long, the patterns answer.
 LOOKUP_SECONDS = 1.0
 
 _PROSE_NODE = r"comment|string|(?:^|_)text$|heredoc|regex|char(?:acter)?_literal|shebang"
 _SLASHES = rb"//.*|/\*(?s:.*?)(?:\*/|\Z)"
-_COMMENTS = {
-    language: pattern
-    for languages, pattern in {
+_COMMENTS = by_name(
+    {
         "python ruby cmake coffeescript crystal cython elixir gdscript graphql julia nim perl "
         "powershell r shell starlark tcl": rb'(?<![^\s;(])#.*|"""(?s:.*?)(?:"""|\Z)',
         "nix terraform php": rb"#(?!\[).*|" + _SLASHES,
@@ -29,9 +29,8 @@ _COMMENTS = {
         "erlang": rb"%.*",
         "fortran": rb"!.*",
         "vim": rb'(?m:^[ \t]*+".*)',
-    }.items()
-    for language in languages.split()
-}
+    }
+)
 # Passed over, so that the `//` of a URL starts no comment.
 _STRING = rb""""(?:[^"\\\n]|\\.)*+"?|(?<!\w)'(?:[^'\\\n]|\\.){0,200}+'"""
 

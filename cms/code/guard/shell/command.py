@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from cms.code.guard.leases import READ
 from cms.code.guard.shell.words import UNKNOWN, Scope
 from cms.code.guard.watch import Watch
-from cms.text.strings import decoded
+from cms.text.strings import by_name, decoded
 
 MAX_INPUT_BYTES = 8 << 20
 # The lines that a command prints, worked out only if another uses them. Of a list of files, it
@@ -123,4 +123,5 @@ Reader = Callable[[Command], Output | None]
 
 
 def table(readers: dict[str, Reader]) -> dict[str, Reader]:
-    return {name: reader for names, reader in readers.items() for name in names.split()}
+    """Its type holds every reader to one signature."""
+    return by_name(readers)

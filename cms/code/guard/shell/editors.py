@@ -3,32 +3,29 @@
 from cms.code.guard.leases import READ, WRITE
 from cms.code.guard.shell.command import Arguments, Command, lines_of, table
 from cms.code.guard.shell.words import UNKNOWN
+from cms.text.strings import by_name
 
 # For each filter: the options that give its script, those that give a file with it, and others
 # that take a value. Without the first two kinds, the first operand is the script.
-_FILTERS = {
-    name: options
-    for names, options in {
+_FILTERS = by_name(
+    {
         "sed gsed": ("-e --expression", "-f --file", ""),
         "perl ruby": ("-e -E", "", "-I -M -m -r -F"),
         "awk gawk": ("-e", "-f", "-F -v -i"),
         "jq yq": ("", "-f --from-file", "--indent --arg --argjson -o -p"),
-    }.items()
-    for name in names.split()
-}
+    }
+)
 # The words that make a formatter write; '' if it does so unless it is told only to check.
-_FORMATTERS = {
-    name: words
-    for names, words in {
+_FORMATTERS = by_name(
+    {
         "black isort rustfmt dos2unix unix2dos ed ex vi vim nvim nano": "",
         "ruff": "format --fix --fix-only --add-noqa",
         "prettier gofmt goimports shfmt": "-w --write",
         "eslint stylelint biome": "--fix --write --apply",
         "clang-format autopep8 yapf": "-i --in-place",
         "rubocop": "-a -A --autocorrect --autocorrect-all",
-    }.items()
-    for name in names.split()
-}
+    }
+)
 _FORMATTER_SETTINGS = """--config --exclude --extend-exclude --skip --ignore-path --ignore-pattern
     --stdin-filename --stdin-filepath"""
 _PATCH_HEADERS = ("--- ", "+++ ", "rename from ", "rename to ")
