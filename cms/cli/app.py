@@ -16,6 +16,7 @@ COMMANDS = {
         "instincts": "instincts",
         "context": "context",
     },
+    "Remember": {"remember": "remember", "attach": "remember"},
     "Check against the code": {
         "check": "check",
         "fact-check": "check",
@@ -47,6 +48,9 @@ def _root(
     version: Annotated[
         bool,
         typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True),
+    ] = False,
+    as_agent: Annotated[  # cms/cli/main.py reads it
+        bool, typer.Option("--as-agent", help="With any command: act as an agent, not a person.")
     ] = False,
 ) -> None:
     """Memory for coding agents, mined from their own transcripts. Start with `cms install`."""

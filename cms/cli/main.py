@@ -21,6 +21,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a narrow code page must never raise
+    _take_agent_flag()
     try:
         build_app("".join(sys.argv[1:2]))(prog_name="cms")
     except CmsError as error:
@@ -32,3 +33,13 @@ def main() -> None:
         sys.exit(EXIT_INTERRUPTED)
     finally:
         gc.freeze()  # spares the interpreter a last walk over all that was imported
+
+
+def _take_agent_flag() -> None:
+    """It may stand anywhere among the options of any command."""
+    end = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
+    if "--as-agent" in sys.argv[:end]:
+        from cms.service.scope import DECLARED_AGENT
+
+        DECLARED_AGENT.set("an agent")
+        sys.argv[:end] = [word for word in sys.argv[:end] if word != "--as-agent"]

@@ -15,3 +15,35 @@ Since = Annotated[
 Everywhere = Annotated[bool, Option("--all", help="Those of every project.")]
 Failed = Annotated[bool, Option("--failed", help="Only failed runs.")]
 Branch = Annotated[str | None, Option(metavar="NAME", help="Only what happened on this branch.")]
+Yes = Annotated[bool, Option("-y", "--yes", help="Do it without asking.")]
+
+# What a memory is given, as it is stated or edited.
+Kind = Annotated[
+    str | None,
+    Option(
+        "-k",
+        "--kind",
+        metavar="KIND",
+        help="note, decision, preference, constraint, guidance, claim, observation, "
+        "architecture_note, resolved_blocker, risk, artifact, task, summary, work_session or "
+        "message.",
+    ),
+]
+Anchor = Annotated[
+    str | None, Option("--on", metavar="PATH[:LINE]", help="It comes up with this file or folder.")
+]
+Tags = Annotated[
+    list[str] | None,
+    Option("-t", "--tag", "--tags", metavar="TAG", help="Repeat it, or use commas."),
+]
+Salience = Annotated[int | None, Option(metavar="1-5", help="Its importance; 3 is usual.")]
+Severity = Annotated[
+    str | None, Option(metavar="LEVEL", help="info, low, medium, high or critical.")
+]
+Confidence = Annotated[float | None, Option(metavar="0-1", help="How sure it is.")]
+Evidence = Annotated[
+    list[str] | None, Option(metavar="TEXT", help="An id, path, URL or words that back it.")
+]
+Expires = Annotated[
+    str | None, Option(metavar="WHEN", help="It lapses then: 12h, 3d, 2w, 2027-01-31 or never.")
+]

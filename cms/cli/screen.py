@@ -126,3 +126,14 @@ def count(number: int, noun: str) -> str:
 
 def size(count: int) -> str:
     return f"{count / 1e6:,.1f} MB" if count >= 100_000 else f"{count / 1e3:.1f} kB"
+
+
+def can_ask() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def confirm(question: str) -> bool:
+    """No, unless a person at a terminal says yes."""
+    import typer
+
+    return can_ask() and typer.confirm(question.translate(_UNSAFE), err=True)

@@ -15,9 +15,12 @@ def search(
         list[str], typer.Argument(help="Any text. Put -- before one that starts with -.")
     ],
     type: Annotated[
-        Literal["command", "observation", "instinct", "session", "all"],
+        Literal["command", "observation", "instinct", "memory", "session", "all"],
         typer.Option(
-            "-t", "--type", metavar="TYPE", help="command, observation, instinct, session or all."
+            "-t",
+            "--type",
+            metavar="TYPE",
+            help="command, observation, instinct, memory, session or all.",
         ),
     ] = "all",
     project: Project = None,
@@ -27,7 +30,7 @@ def search(
     branch: Branch = None,
     as_json: AsJson = False,
 ) -> None:
-    """Search commands, conversations, instincts and sessions."""
+    """Search commands, conversations, instincts, memories and sessions."""
     result = searching.search(
         " ".join(query),
         type=type,
@@ -64,7 +67,7 @@ def _print_hit(hit: Json, matched: set[str]) -> None:
     screen.line(screen.short_id(hit["id"]), *text, wrap=False)
     if matching_words(hit["context"], matched) - matching_words(hit["text"], matched):
         screen.line(INDENT, *highlighted(screen.joined(hit["context"]), "dim"), wrap=False)
-    general = hit["type"] == "instinct" and hit["project"] is None
+    general = hit["status"] and hit["project"] is None
     facts = [
         screen.EVERYWHERE if general else screen.project_name(hit["project"]),
         screen.age(hit["time"]),
@@ -77,6 +80,9 @@ def _print_hit(hit: Json, matched: set[str]) -> None:
         label = (f"{hit['status']} instinct", "magenta")
         facts.append(screen.count(hit["count"], "session"))
         facts.append(hit.get("reason", ""))
+    elif hit["type"] == "memory":
+        label = (f"{hit['status']} {hit['kind'].replace('_', ' ')}", "magenta")
+        facts.append(hit.get("reason", ""))
     else:
         label = ((hit["kind"] or "session").replace("_", " "), "blue")
-    screen.line(INDENT, label, ("".join(f" · {fact}" for fact in facts), "dim"), wrap=False)
+    screen.line(INDENT, label, ("".join(f" · {fact}" for fact in facts if fact), "dim"), wrap=False)

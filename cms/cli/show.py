@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from cms.cli import screen
+from cms.cli import memory_screen, screen
 from cms.cli.options import AsJson
 from cms.context.items import SHORT_ID
 from cms.service import showing
@@ -20,7 +20,7 @@ def show(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Open a run, a message, an instinct or a session in its context."""
+    """Open a run, a message, an instinct, a memory or a session in its context."""
     found = showing.show(id, limit=limit)
     if as_json:
         screen.print_json(found)
@@ -28,6 +28,8 @@ def show(
         _session(found)
     elif found["type"] == "instinct":
         _instinct(found)
+    elif found["type"] == "memory":
+        memory_screen.in_full(found)
     else:
         _in_context(found)
 

@@ -9,6 +9,7 @@ from cms.context.hints import Hint
 from cms.context.items import Item, hint_item, worded
 from cms.context.request import Scene
 from cms.context.sieve import Sieve
+from cms.context.standing import offer_stated
 from cms.patterns.wording import brief_label, quoted, verb
 from cms.text import triggers
 from cms.text.strings import MARK, one_line
@@ -39,8 +40,11 @@ def brief(scene: Scene, sieve: Sieve) -> None:
     )
     if form != "short":
         _count_contradicted(scene, sieve)
+    offer_stated(scene, sieve, triggers.PURPOSE)
+    offer_stated(scene, sieve, triggers.TASKS)
     if form == "compact":
         recap(scene, sieve)
+    offer_stated(scene, sieve, triggers.STANDING)
     words = [hint for hint in standing if hint.kind in USERS_WORDS]
     words.sort(key=lambda hint: USERS_WORDS.index(hint.kind))
     sieve.offer_some(_items(words, now, "the user keeps saying it"), MAX_WORDS)
@@ -48,6 +52,8 @@ def brief(scene: Scene, sieve: Sieve) -> None:
     sieve.offer_some(_items(best, now, "the best-proven command for its purpose"), len(best))
     warnings = [hint for hint in standing if hint.kind == "fix"]
     sieve.offer_some(_items(warnings, now, "a recurring failure"), MAX_WARNINGS)
+    offer_stated(scene, sieve, triggers.LAST_WORK)
+    offer_stated(scene, sieve, triggers.BACKGROUND)
     if form == "short":
         return
     last = None if form == "compact" else last_session(scene)
@@ -72,7 +78,7 @@ def _count_contradicted(scene: Scene, sieve: Sieve) -> None:
     checked = hints.triggered(scene.db, scene.project, [triggers.CLAIMS], CHECKED)
     count = 0
     for hint in checked:
-        count += _is_refuted(scene, hint)
+        count += scene.admits(hint) and _is_refuted(scene, hint)
         if count == COUNTED:
             break
     if count:

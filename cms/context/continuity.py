@@ -70,7 +70,9 @@ def recap(scene: Scene, sieve: Sieve) -> None:
     again = [
         h
         for h in before
-        if h.kind in ("fix", "lint", *USERS_WORDS) or (h.kind == "recipe" and not h.active)
+        if h.kind in ("fix", "lint", *USERS_WORDS)
+        or (h.kind == "recipe" and not h.active)
+        or (h.type == "memory" and not h.anchor)  # a file's notes come again with the file
     ]
     why = "the session was told before its compaction"
     sieve.offer_some([hint_item(hint, scene.now, why) for hint in again], MAX_TOLD)

@@ -17,6 +17,10 @@ FEW_TOPICS = 3
 MIN_SIMILARITY = 0.38
 MIN_SIMILARITY_IF_ASKED = 0.25
 SAME_REQUEST_SIMILARITY = 0.6
+MIN_STATED_SIMILARITY = 0.25
+MIN_STATED_SIMILARITY_OF_ONE = 0.2
+MIN_STATED_COVERED = 0.25
+RARE = 5  # the most hints that a word may lead to, for it to be enough by itself
 COMMONNESS = 0.1
 # Every threshold of likeness is multiplied by this.
 DEMAND = {"loose": 0.75, "normal": 1.0, "strict": 1.25}
@@ -77,6 +81,8 @@ class Gate:
         """Why the hint is to stay out, or ''."""
         shared, similarity = len(overlap.weights), self.similarity(overlap) / self.demand
         is_command = hint.kind in ("recipe", "fix")
+        if hint.type == "memory":
+            return "" if self._calls_for(overlap, similarity) else "that is too little of either"
         if not (
             self._is_close(hint, overlap, similarity)
             if is_command
@@ -91,6 +97,18 @@ class Gate:
         if is_command and not repeated and not self._wants(hint, shared):
             return "the prompt does not ask for what it does"
         return ""
+
+    def _calls_for(self, overlap: Overlap, similarity: float) -> bool:
+        """A memory was stated to be told, so it takes less than what was only overheard."""
+        telling = [stem for stem in overlap.weights if stem not in self.routine]
+        if len(overlap.weights) == 1:
+            rare = all(self.counts.get(stem, 0) <= RARE for stem in overlap.weights)
+            asked = self.requested >= set(overlap.weights) and len(self.topics) <= FEW_TOPICS
+            few = bool(telling) and len(self.topics) < FEW_TOPICS
+            return rare and (asked or few) and similarity >= MIN_STATED_SIMILARITY_OF_ONE
+        half = len(overlap.weights) >= len(self.topics) / 2
+        covered = bool(telling) and overlap.covered() >= MIN_STATED_COVERED
+        return similarity >= MIN_STATED_SIMILARITY and (half or covered)
 
     def _is_about(self, hint: Hint, overlap: Overlap, similarity: float) -> bool:
         """One word is chance, unless it is the very thing that the prompt asks to be done."""

@@ -36,6 +36,12 @@ class Hint:
     sessions: int
     at: int
     claims: str
+    # Only a stated memory has these. Its `line` says who stated it.
+    branch: str
+    role: str
+    expires_at: int
+    anchor: str  # see cms/memory/anchors.py
+    salience: int
 
     def __init__(self, row: "tuple[Any, ...]") -> None:
         vars(self).update(zip(_NAMES, row, strict=True))
@@ -73,6 +79,14 @@ def triggered(db: Connection, project: int, events: list[str], limit: int = 40) 
     """The best-proven first."""
     found = load(db, [hint for hint, _, _ in cued(db, project, events, limit)]).values()
     return sorted(found, key=lambda hint: (-hint.confidence, -hint.at, hint.key))
+
+
+def heaviest(db: Connection, project: int, events: list[str], limit: int) -> list[Hint]:
+    """By the weight of their cues, and then the latest first."""
+    cues = sorted(cued(db, project, events, limit), key=lambda cue: (-cue[1], -cue[0]))
+    numbers = list(dict.fromkeys(hint for hint, _, _ in cues))[:limit]
+    found = load(db, numbers)
+    return [found[n] for n in numbers if n in found]
 
 
 def by_keys(db: Connection, keys: list[str]) -> list[Hint]:

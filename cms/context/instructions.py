@@ -45,7 +45,10 @@ class Instructions:
     def file_that_says(self, hint: Hint) -> str:
         """Its name, or ''."""
         for path, text in self.texts.items():
-            if hint.kind == "recipe":
+            if hint.type == "memory":
+                words = hint.text.partition(": ")[2]
+                said = hint.kind != "task" and not hint.anchor and _has_line(text, words)
+            elif hint.kind == "recipe":
                 said = _has_command(text, hint.command) and hint.folder in text
             elif hint.kind == "fix":  # it takes both the trouble and the remedy
                 failing = hint.text.partition("`")[2].partition("`")[0]
@@ -56,7 +59,7 @@ class Instructions:
                 said = all(place in text for place in places)
             else:
                 said = hint.kind in ("rule", "decision", "fact", "statement") and _has_line(
-                    text, hint.text
+                    text, hint.text.partition('"')[2].rpartition('"')[0] or hint.text
                 )
             if said:
                 return os.path.basename(path)
@@ -88,7 +91,7 @@ def _has_line(text: str, line: str) -> bool:
     from cms.text.topics import topic_words
     from cms.text.words import words
 
-    spoken = words(line.partition('"')[2].rpartition('"')[0] or line)
+    spoken = words(line)
     topics = topic_words(" ".join(word for word in spoken if word not in _NEGATIONS))
     wanted = {word[:_STEM_CHARS] for word in topics if word not in _FRAMING}
     negated = not _NEGATIONS.isdisjoint(spoken)

@@ -53,6 +53,8 @@ def worded(hint: Hint, text: str, why: str) -> Item:
 
 def hint_item(hint: Hint, now: int, why: str, *, in_briefing: bool = False) -> Item:
     """A hint in its usual words, with how often and how lately it held."""
+    if hint.type == "memory":
+        return worded(hint, f"{_placed(hint)} ({hint.line}, {clock.ago(hint.at, now)})", why)
     held = proof(hint, now, dated=not in_briefing)
     if hint.kind != "recipe":
         return worded(hint, f"{hint.text} ({held})", why)
@@ -62,6 +64,17 @@ def hint_item(hint: Hint, now: int, why: str, *, in_briefing: bool = False) -> I
     held = f"{'passed' if hint.passed else 'ran'} {'in ' * (hint.sessions > 1)}{held}"
     text = f"{quoted(hint.command, hint.folder)} ({held})"
     return worded(hint, f"{label}: {text}" if label else text, why)
+
+
+def _placed(hint: Hint) -> str:
+    """A memory's line, with the place that it is anchored to."""
+    if not hint.anchor:
+        return hint.text
+    from cms.memory.anchors import unpack
+
+    path, line, _ = unpack(hint.anchor)
+    label, _, rest = hint.text.partition(": ")
+    return f"{label} on {path}{f':{line}' * bool(line)}: {rest}"
 
 
 def proof(hint: Hint, now: int, *, dated: bool = True) -> str:

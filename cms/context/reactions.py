@@ -1,10 +1,11 @@
-"""What a tool call brings to mind: the fix for an error, habits at an edit, a dead end."""
+"""What a tool call brings to mind: the fix for an error, a file's notes and habits, a dead end."""
 
 import os
 
 from cms.context import hints
 from cms.context.hints import Hint
 from cms.context.items import hint_item, proof, worded
+from cms.context.notes import offer_notes
 from cms.context.request import Scene
 from cms.context.sieve import Sieve
 from cms.store.checkouts import spelling
@@ -41,9 +42,15 @@ def remedy_among(known: list[Hint], command: str, surely_failed: bool) -> Hint |
     return None
 
 
+def after_read(scene: Scene, sieve: Sieve) -> None:
+    path = _from_root(scene, scene.request.read)
+    offer_notes(scene, sieve, [path, *scene.former_names(path)])
+
+
 def after_edit(scene: Scene, sieve: Sieve) -> None:
     path = _from_root(scene, scene.request.edited)
     names = [path, *scene.former_names(path)]
+    offer_notes(scene, sieve, names)
     events = [triggers.on_language(path), *map(triggers.on_edit, names)]
     found = hints.triggered(scene.db, scene.project, events)
     habits = [hint for hint in found if hint.kind == "lint"]
@@ -62,6 +69,8 @@ def _from_root(scene: Scene, path: str) -> str:
     from cms.store.identity import project_folder
 
     root = scene.root or (project_folder(scene.db, scene.project) if scene.project else "")
+    if not os.path.isabs(path) and spelling(path)[1:3] != ":/":
+        path = os.path.normpath(os.path.join(scene.request.folders[0], path))
     if scene.root and not spelling(path).startswith(f"{root}/") and "\0" not in path:
         path = os.path.realpath(path)  # as the root is
     return spelling(path).removeprefix(f"{root}/")

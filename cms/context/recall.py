@@ -62,6 +62,10 @@ def _choose(scene: Scene, sieve: Sieve) -> None:
         from cms.context.reactions import after_edit
 
         after_edit(scene, sieve)
+    if request.read:
+        from cms.context.reactions import after_read
+
+        after_read(scene, sieve)
     if request.about_to_run:
         from cms.context.reactions import before_run
 

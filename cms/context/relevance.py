@@ -7,12 +7,16 @@ from cms.context.items import hint_item
 from cms.context.request import Scene
 from cms.context.sieve import Sieve
 from cms.text.prompts import typed_part
+from cms.text.returning import returns_to
 from cms.text.words import words
 
 PROMPT_CHARS = 2000  # this and the next bound the hook's work
 MAX_CANDIDATES = 50
 MAX_ITEMS = 2
 NEAR_BEST = 0.9
+MAX_STATED = 3
+NEAR_BEST_STATED = 0.7
+SALIENCE_BOOST = 0.08  # for each step
 PROOF_BOOST = 0.5
 NEAR_MISSES = 5
 REQUEST_WORDS = 4
@@ -27,13 +31,22 @@ def answer_prompt(scene: Scene, sieve: Sieve) -> None:
     text = typed_part(scene.request.prompt)[:PROMPT_CHARS]
     if text.startswith("/"):  # a slash command's name is the client's word, not the user's
         text = text.partition(" ")[2]
+    if (subject := returns_to(text)) is not None:
+        from cms.context.standing import offer_task
+
+        offer_task(scene, sieve, subject)
     gate = Gate(text, scene.settings.strictness)
     overlaps = _overlaps(scene, gate)
     if len(gate.topics) > 1 or not scene.request.earlier:
         scene.topics = [stem if stem in gate.counts else UNKNOWN for stem in gate.topics]
+    # What was stated never takes the place of a command that was asked for, nor the reverse.
+    stated = [pair for pair in overlaps if pair[0].type == "memory"]
+    overlaps = [pair for pair in overlaps if pair[0].type != "memory"]
+    for hint, why in _best(scene, gate, stated, MAX_STATED, NEAR_BEST_STATED):
+        sieve.offer(hint_item(hint, scene.now, why))
     best = _best(scene, gate, overlaps)
     if not best and (other := _other_reading(scene, text, gate)):
-        found = _overlaps(scene, other)
+        found = [pair for pair in _overlaps(scene, other) if pair[0].type != "memory"]
         # It is a guess at what is meant, so only the plainest answers will do.
         best = _best(scene, other, [pair for pair in found if _is_plain(other, *pair)])
         if len(gate.topics) < OWN_SUBJECT_TOPICS:
@@ -91,10 +104,17 @@ def _overlaps(scene: Scene, gate: Gate) -> list[tuple[Hint, Overlap]]:
     for n, weight, stem in cues + (hints.cues_of(scene.db, list(found), cut) if cut else []):
         if n in found:
             found[n].weights[stem] = weight / 100
-    return [(hint, found[n]) for n, hint in hints.load(scene.db, list(found)).items()]
+    loaded = hints.load(scene.db, list(found))
+    return [(hint, found[n]) for n, hint in loaded.items() if scene.admits(hint)]
 
 
-def _best(scene: Scene, gate: Gate, overlaps: list[tuple[Hint, Overlap]]) -> list[tuple[Hint, str]]:
+def _best(
+    scene: Scene,
+    gate: Gate,
+    overlaps: list[tuple[Hint, Overlap]],
+    most: int = MAX_ITEMS,
+    near: float = NEAR_BEST,
+) -> list[tuple[Hint, str]]:
     ranked, missed = [], []
     for hint, overlap in overlaps:
         if hint.kind == "turn":
@@ -104,11 +124,12 @@ def _best(scene: Scene, gate: Gate, overlaps: list[tuple[Hint, Overlap]]) -> lis
         if objection := gate.objection(hint, overlap):
             missed.append((similarity, hint.id, hint.type, hint.text, f"{shares}, but {objection}"))
         else:
-            ranked.append((similarity * (1 + PROOF_BOOST * (1 - 1 / hint.sessions)), hint, shares))
+            boost = PROOF_BOOST * (1 - 1 / hint.sessions) + SALIENCE_BOOST * hint.salience
+            ranked.append((similarity * (1 + boost), hint, shares))
     if scene.request.explain:
         scene.near_misses += [miss[1:] for miss in sorted(missed, reverse=True)[:NEAR_MISSES]]
     ranked.sort(key=lambda entry: (entry[0], entry[1].at, entry[1].key), reverse=True)
-    return [(h, why) for score, h, why in ranked[:MAX_ITEMS] if score >= NEAR_BEST * ranked[0][0]]
+    return [(h, why) for score, h, why in ranked[:most] if score >= near * ranked[0][0]]
 
 
 def _warn_of(scene: Scene, sieve: Sieve, recipe: Hint) -> None:

@@ -1,5 +1,6 @@
 """A moment at which the hook may speak, and what is known of the session then."""
 
+from cms.context.hints import Hint
 from cms.context.items import FILE_KEY
 from cms.settings import Settings
 from cms.store.readonly import Connection
@@ -23,10 +24,12 @@ class Request:
         self.error = ""  # the output of a command that failed
         self.suspected_error = ""  # or of one whose exit status is hidden
         self.edited = ""  # a file's path
+        self.read = ""
         self.about_to_run = ""
         self.command = ""  # the one that gave the error
         self.folders = folders  # where the agent is, then where its session began
         self.session = session
+        self.role = ""  # the type of subagent that asks
         self.said: set[str] = set()
         self.wiped: list[str] = []  # what had been said before a compaction
         self.earlier: list[str] = []  # the topics of the session's last prompts
@@ -47,6 +50,7 @@ class Scene:
         self.now = now
         self.root = ""  # of the working tree, if it is on this machine
         self.branch = ""
+        self.role = request.role.casefold()
         self._ground: Ground | None = None
         self.said = set(request.said)
         self.topics: list[str] = []  # those of the prompt that the project knows
@@ -58,6 +62,12 @@ class Scene:
         self.opened: list[str] = row[0].splitlines() if row else []
         self.last_request: str = row[1] if row else ""
         self.proposal: str = row[2] if row else ""
+
+    def admits(self, hint: Hint) -> bool:
+        """Whether it is meant for this branch, this role and this day."""
+        if 0 < hint.expires_at <= self.now:
+            return False
+        return hint.branch in ("", self.branch) and hint.role in ("", self.role)
 
     def knows_file(self, path: str) -> bool:
         return FILE_KEY + path in self.said or path in self.opened
@@ -75,6 +85,9 @@ class Scene:
             if place := self._on_the_ground().present(path) if self.root else path:
                 found[place] = None
         return list(found)
+
+    def text_of(self, path: str) -> str | None:
+        return self._on_the_ground().tree.text(path)
 
     def former_names(self, path: str) -> list[str]:
         from cms.code.history.lifelines import Lifelines

@@ -46,6 +46,8 @@ class Sieve:
         hint, strictness = item.hint, self.scene.settings.strictness
         if item.key in self.scene.said:
             return "the session was told already"
+        if hint and not self.scene.admits(hint):
+            return "it has expired, or is meant for another branch or role"
         if hint and strictness == "strict" and not hint.active:
             return "it is unproven, and strictness is strict"
         if hint and hint.confidence < MIN_CONFIDENCE[strictness]:
@@ -85,7 +87,8 @@ class Sieve:
             overruled = self._triggered(triggers.OVERRULED)
             return "this project has its own rule" * any(o.key == hint.key for o in overruled)
         for rule in self._triggered(triggers.FORBIDS) if hint.command else ():
-            if fits(hint.command.split(), rule.avoid) and not self._rule_against(rule):
+            holds = self.scene.admits(rule) and fits(hint.command.split(), rule.avoid)
+            if holds and not self._rule_against(rule):
                 return f"the user ruled out `{rule.avoid}`"
         return ""
 

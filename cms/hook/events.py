@@ -92,6 +92,7 @@ def _look_up(
         return Recall()
     request = Request(_folders(event), "" if event["agent_id"] else session.id)
     vars(request).update(wants)
+    request.role = event["agent_type"]
     request.said = set(session.lines("said"))
     if request.prompt:
         request.earlier = session.lines("topics")

@@ -6,6 +6,7 @@ from cms.settings import Settings
 TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
 _SHELLS = ("Bash", "PowerShell")
 _EDITORS = ("Edit", "MultiEdit", "Write")
+_READERS = ("Read", "NotebookRead", "NotebookEdit")  # an edit of a notebook brings up no habit
 
 
 def wanted(event: dict[str, str], session: Session, settings: Settings) -> dict[str, str]:
@@ -39,6 +40,8 @@ def _after_call(event: dict[str, str]) -> dict[str, str]:
     command, failed = event["command"], event["hook_event_name"] == "PostToolUseFailure"
     if event["tool_name"] in _EDITORS and event["file_path"] and not failed:
         return {"edited": event["file_path"]}
+    if event["tool_name"] in _READERS and not failed:
+        return {"read": path} if (path := event["file_path"] or event["notebook_path"]) else {}
     if event["tool_name"] not in _SHELLS or event["is_interrupt"]:
         return {}
     if failed:

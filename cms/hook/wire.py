@@ -9,7 +9,8 @@ from cms.text.strings import valid_unicode
 MAX_EVENT_BYTES = 64 << 20
 # The fields that are read, by the object that holds them.
 _FIELDS = {
-    "": "hook_event_name session_id cwd prompt source agent_id tool_name error is_interrupt",
+    "": """hook_event_name session_id cwd prompt source agent_id agent_type tool_name error
+           is_interrupt""",
     "tool_input": "command file_path notebook_path path pattern glob type -i",
     "tool_response": "stdout stderr",
 }

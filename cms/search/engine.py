@@ -17,7 +17,8 @@ KINDS_OF_TYPE = {
     "command": {Kind.COMMAND, Kind.OUTPUT},
     "observation": {Kind.PROMPT, Kind.REPLY, Kind.THINKING},
     "instinct": {Kind.INSTINCT},
-    "session": set(Kind) - {Kind.INSTINCT},
+    "memory": {Kind.MEMORY},
+    "session": set(Kind) - {Kind.INSTINCT, Kind.MEMORY},
     "all": set(Kind) - {Kind.EDIT},
 }
 
@@ -97,8 +98,8 @@ class _Ranking:
         hit = load_passage(self.db, key)
         if hit is None or (self.filters.failed and hit.outcome != "failed"):
             return None
-        if hit.type == "instinct" and hit.status != "active" and self.filters.type == "all":
-            return None  # it would only repeat the command that it came from
+        if hit.status not in (None, "active") and self.filters.type == "all":
+            return None  # it is unproven or put aside, and its own type finds it
         if hit.group:
             hit.count, hit.passes = self._usage(hit.group)
         return hit

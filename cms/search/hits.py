@@ -3,22 +3,24 @@
 import sqlite3
 from dataclasses import dataclass
 
+from cms import clock
 from cms.search.kinds import Kind
 from cms.search.matching import Key
+from cms.search.passages import MEMORY_DETAILS
 
 
 @dataclass
 class Hit:
     id: str
-    type: str  # command, observation, instinct or session
+    type: str  # command, observation, instinct, memory or session
     text: str
     project: str | None  # its folder
     session: str | None
     at: int
     branch: str | None = None
-    kind: str | None = None  # of an observation, or an instinct's domain
+    kind: str | None = None  # of an observation or a memory, or an instinct's domain
     outcome: str | None = None  # of a run
-    status: str | None = None  # of an instinct
+    status: str | None = None  # of an instinct or a memory
     count: int = 1  # a command's runs, or the sessions that back an instinct
     passes: int | None = None  # how many of those runs passed
     context: str = ""  # what else matched: a description, an output, a session's best passage
@@ -36,6 +38,8 @@ def load_passage(db: sqlite3.Connection, key: Key) -> Hit | None:
         return _call(db, ref)
     if kind == Kind.TITLE:
         return load_session(db, ref)
+    if kind == Kind.MEMORY:
+        return _memory(db, ref)
     return _instinct(db, ref) if kind == Kind.INSTINCT else _observation(db, ref)
 
 
@@ -69,6 +73,16 @@ def _instinct(db: sqlite3.Connection, n: int) -> Hit | None:
         (n,),
     ).fetchone()
     return Hit(row[0], "instinct", *row[1:]) if row else None
+
+
+def _memory(db: sqlite3.Connection, n: int) -> Hit | None:
+    row = db.execute(
+        f"""SELECT memories.id, text, projects.path, NULL, at, nullif(branch, ''), kind, NULL,
+                   iif(expires_at BETWEEN 1 AND :now, 'retired', status), 1, NULL, {MEMORY_DETAILS}
+            FROM memories LEFT JOIN projects ON projects.n = project WHERE memories.n = :n""",
+        {"n": n, "now": clock.now()},
+    ).fetchone()
+    return Hit(row[0], "memory", *row[1:]) if row else None
 
 
 def load_session(db: sqlite3.Connection, n: int) -> Hit | None:

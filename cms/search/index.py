@@ -1,4 +1,4 @@
-"""Keep the full-text index in step with the ledger and the instincts."""
+"""Keep the full-text index in step with the ledger, the instincts and the memories."""
 
 import sqlite3
 
@@ -20,13 +20,19 @@ def update_index(db: sqlite3.Connection) -> None:
             with transaction(db):
                 _add(db, SOURCES[name], "n > ? AND n <= ?", done, end)
                 set_meta(db, f"indexed_{name}", end)
-    for name, source in SOURCES.items():
-        queued = "SELECT ref FROM unindexed WHERE source = ? ORDER BY ref LIMIT ?"
-        while refs := [row["ref"] for row in db.execute(queued, (name, ROWS_PER_STEP))]:
-            with transaction(db):
-                _remove(db, source, str(refs))
-                _add(db, source, "n IN (SELECT value FROM json_each(?))", str(refs))
-                db.execute("DELETE FROM unindexed WHERE source = ? AND ref <= ?", (name, refs[-1]))
+    for name in SOURCES:
+        index_queued(db, name)
+
+
+def index_queued(db: sqlite3.Connection, name: str) -> None:
+    queued = "SELECT ref FROM unindexed WHERE source = ? ORDER BY ref LIMIT ?"
+    while db.execute(queued, (name, 1)).fetchone():
+        with transaction(db):
+            refs = str([row["ref"] for row in db.execute(queued, (name, ROWS_PER_STEP))])
+            listed = "IN (SELECT value FROM json_each(?))"
+            _remove(db, SOURCES[name], refs)
+            _add(db, SOURCES[name], f"n {listed}", refs)
+            db.execute(f"DELETE FROM unindexed WHERE source = ? AND ref {listed}", (name, refs))
 
 
 def rebuild_index(db: sqlite3.Connection) -> None:

@@ -14,3 +14,4 @@ class Kind(IntEnum):
     THINKING = 6
     TITLE = 7
     INSTINCT = 8
+    MEMORY = 9

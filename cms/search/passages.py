@@ -20,6 +20,11 @@ OBSERVATION_KINDS = {
 
 _COMPLAINTS = ("error", "fail", "fatal", "exception", "panic", "warning", "denied", "refused")
 
+# What a memory says beside its text, an entry a line.
+MEMORY_DETAILS = """coalesce((SELECT group_concat(value, char(10)) FROM json_tree(json_array(
+    memories.path, attached, json(tags), json(evidence), json(task), json(log)))
+    WHERE type = 'text' AND value != '' AND key != 'state'), '')"""
+
 Passages = Iterator[tuple[Kind, str]]
 
 
@@ -75,5 +80,10 @@ SOURCES = {
         (Kind.INSTINCT,),
         "SELECT n, -project AS origin, text, domain FROM instincts",
         lambda row: iter([(Kind.INSTINCT, f"{row['text']}\n{row['domain']}")]),
+    ),
+    "memories": Source(
+        (Kind.MEMORY,),
+        f"SELECT n, -project AS origin, text, {MEMORY_DETAILS} AS details FROM memories",
+        lambda row: iter([(Kind.MEMORY, f"{row['text']}\n{row['details']}")]),
     ),
 }

@@ -21,6 +21,7 @@ IN_PASSAGE: dict[int, float] = {
     Kind.THINKING: 0.6,
     Kind.TITLE: 1.2,
     Kind.INSTINCT: 1.5,
+    Kind.MEMORY: 2.0,
 }
 IN_SESSION: dict[int, float] = {
     Kind.COMMAND: 0.3,

@@ -12,8 +12,8 @@ from cms.code.guard.places import Site, below, joined
 from cms.code.guard.rules import Rules, follow_moves
 from cms.errors import CmsError
 from cms.service import files, lifelines, trees
-from cms.service.guarding import is_id_of, new_id, only_a_person, tidied
-from cms.service.scope import Json
+from cms.service.guarding import is_id_of, new_id, tidied
+from cms.service.scope import Json, only_a_person
 from cms.service.standpoint import Standpoint
 from cms.store import database
 

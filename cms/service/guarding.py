@@ -12,7 +12,7 @@ from cms.code.guard.entries import EXCLUDE, PROTECT, Entry, Rule
 from cms.code.guard.rules import Rules
 from cms.errors import CmsError, UsageError
 from cms.service import wiring
-from cms.service.scope import Json, by_an_agent
+from cms.service.scope import Json, only_a_person
 from cms.service.standpoint import Standpoint
 from cms.store import database
 from cms.text.clean import clean
@@ -77,14 +77,6 @@ def new_id() -> str:
 
 def is_id_of(given: str, entry: Entry) -> bool:
     return len(given) >= MIN_ID_CHARS and entry.id.startswith(given)
-
-
-def only_a_person(deed: str) -> None:
-    if by_an_agent():
-        raise CmsError(
-            f"Only a person may {deed}, and this is an agent's shell. "
-            "Ask the user to run the command in a terminal of their own."
-        )
 
 
 def _choices(here: Standpoint, typed: str) -> list[str]:

@@ -69,6 +69,8 @@ def _refresh(
             return Refreshed(changed, 0, 0)
         from cms.code.guard.rules import follow_moves
         from cms.code.history import observing
+        from cms.context.stated import publish_memories
+        from cms.memory import following
 
         chronicle = Chronicle(db, project, root)
         leased, announced = _leased(root)
@@ -80,14 +82,16 @@ def _refresh(
                 events += observing.from_changes(index, root, changes, (old_head, head), moves, now)
             if head and head != old_head:
                 events += observing.unseen(chronicle, index, root, now)
+            moved = [(event.former, event.path, event.at) for event in events if event.former]
             if events or head != logged:
                 with transaction(db):
                     for event in events:
                         chronicle.record(_explained(event, reasons))
+                    following.follow_moves(db, project, root, moved)
+                    publish_memories(db)
                     set_meta(db, cursor, stable_key(head))
             index.execute("DELETE FROM unreported")
             building.note(index, "head", head)
-    moved = [(event.former, event.path, event.at) for event in events if event.former]
     follow_moves(root, moved)
     removed = set(changes.removed).difference(old for old, _, _ in moved)
     return Refreshed(changed, len(removed), len(changes.removed) - len(removed))

@@ -14,7 +14,7 @@ from cms.text.strings import valid_unicode
 
 
 def context(
-    prompt: str | None = None, *, project: str | None = None, explain: bool = False
+    prompt: str | None = None, *, project: str | None = None, explain: bool = False, role: str = ""
 ) -> Json:
     """For a prompt, or with None for the start of a session. `reason` explains a silence.
 
@@ -28,7 +28,8 @@ def context(
             folder = project_folder(db, number)
         request = Request([valid_unicode(folder)])
         request.prompt, request.explain = valid_unicode(prompt or ""), explain
-        request.briefing = "full" if prompt is None else ""
+        request.briefing = ("short" if role else "full") if prompt is None else ""
+        request.role = valid_unicode(role)
         request.unhurried = True
         if os.path.isdir(folder):
             freshness.freshen(db, find_root(db, folder))
@@ -37,7 +38,7 @@ def context(
     silent = not found.text
     silences = {
         "injection is switched off": not chosen.enabled,
-        "nothing is synced yet; run `cms install` or `cms sync`": not synced,
+        "nothing is synced yet; run `cms install` or `cms sync`": silent and not synced,
         f"{folder} is excluded in config.toml": excluded_by(folder, chosen.exclude),
         f"no session is known in {folder}; -p selects another project": silent
         and not found.project,

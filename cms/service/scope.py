@@ -3,6 +3,7 @@
 import os
 import re
 import sqlite3
+from contextvars import ContextVar
 from datetime import datetime
 from typing import Any
 
@@ -14,6 +15,8 @@ from cms.text.strings import valid_unicode
 Json = dict[str, Any]
 
 NO_PROJECT = 0  # a folder of which nothing is known: it selects no row
+DECLARED_AGENT = ContextVar("agent", default="")  # set by a surface that knows its caller is one
+_CLIENTS = {"CLAUDECODE": "Claude Code", "CODEX_THREAD_ID": "Codex", "GEMINI_CLI": "Gemini CLI"}
 _UNIT = {"m": 60 * clock.SECOND, "h": clock.HOUR, "d": clock.DAY, "w": 7 * clock.DAY}
 _UNIT |= {"mo": 30 * clock.DAY, "y": 365 * clock.DAY}
 
@@ -38,17 +41,30 @@ def select_project(db: sqlite3.Connection, given: str | None) -> int | None:
     return find_project(db, given) or find_project(db, folder) or NO_PROJECT
 
 
+def acting_client() -> str:
+    """The agent that is making this call, or ''. A missing terminal says nothing."""
+    found = (name for variable, name in _CLIENTS.items() if os.environ.get(variable))
+    return next(found, "") or DECLARED_AGENT.get()
+
+
 def by_an_agent() -> bool:
-    """Whether this process runs in a client's shell. A missing terminal says nothing."""
-    return any(map(os.environ.get, ("CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI")))
+    return bool(acting_client())
 
 
-def moment(given: str | None, now: int) -> int | None:
-    """`3d` is three days ago. A date without a zone is local."""
+def only_a_person(deed: str) -> None:
+    if by_an_agent():
+        raise CmsError(
+            f"Only a person may {deed}, and this is an agent's shell. "
+            "Ask the user to run the command in a terminal of their own."
+        )
+
+
+def moment(given: str | None, now: int, *, ahead: bool = False) -> int | None:
+    """`3d` is three days ago, or `ahead`. A date without a zone is local."""
     if given is None:
         return None
     if span := re.fullmatch(r"(\d{1,6}) ?(mo|[mhdwy])[a-z]*", given.strip().lower()):
-        return now - int(span[1]) * _UNIT[span[2]]
+        return now + (1 if ahead else -1) * int(span[1]) * _UNIT[span[2]]
     try:
         return round(datetime.fromisoformat(given.strip()).timestamp() * clock.SECOND)
     except (ValueError, OverflowError, OSError):

@@ -38,11 +38,11 @@ def search(
         filters = engine.Filters(type, chosen, branch, moment(since, now), failed)
         hits, parsed = engine.search(db, valid_unicode(query), filters, limit, now)
         reason = f"No history is known for {project}." if chosen == NO_PROJECT else "No results."
-        if not database.meta(db, "synced_at"):
+        if not database.meta(db, "synced_at") and type != "memory":
             reason = "Nothing is synced yet. Run `cms install` or `cms sync`."
         db.commit()  # a check may have to index, and note what has moved
         found = [_as_json(hit) for hit in hits]
-        if learned := [hit for hit in found if hit["type"] == "instinct"]:
+        if learned := [hit for hit in found if hit["type"] in ("instinct", "memory")]:
             from cms.service.verdicts import checked
 
             checked(db, learned, project)

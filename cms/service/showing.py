@@ -4,18 +4,11 @@ import sqlite3
 
 from cms import clock
 from cms.beliefs.lifecycle import APPLIED, WEIGHTS
-from cms.errors import CmsError
 from cms.service import reading, verdicts
+from cms.service.ids import resolve
 from cms.service.listing import INSTINCT_SELECT, RUN_COLUMNS, RUN_TABLES, timed
 from cms.service.scope import Json, row_limit
-from cms.store.ids import stable_id
-from cms.text.strings import valid_unicode
 
-MIN_PREFIX = 4
-# Where ids are found, and the table that each leads to.
-_SOURCES = {table: table for table in ("calls", "observations", "instincts", "sessions")}
-_ALIASES = "(SELECT n, alias AS id FROM instinct_aliases JOIN instincts ON instincts.id = instinct)"
-_SOURCES[_ALIASES] = "instincts"
 _TIMELINE = """
     SELECT calls.id, at, agent, iif(command IS NULL, tool, 'command') AS kind,
            coalesce(text, iif(target != '', target, detail)) AS text, outcome
@@ -34,31 +27,10 @@ def show(id: str, *, limit: int | None = None) -> Json:
             return _session(db, n, 40 if limit is None else limit)
         if table == "instincts":
             return _instinct(db, n, 10 if limit is None else limit)
+        if table == "memories":
+            return _memory(db, n)
         found = _call(db, n) if table == "calls" else _observation(db, n)
         return found | _surroundings(db, table, n, 4 if limit is None else limit)
-
-
-def resolve(db: sqlite3.Connection, id: str) -> tuple[str, int]:
-    """The table and the row of what an id names, or its start."""
-    id = valid_unicode(id).strip().strip("[]")
-    # A call can also be named by the transcript's own id.
-    exact = "id IN (:id, :hashed)"
-    begun = f"id > :id AND id < :id || char(1114111) AND length(:id) >= {MIN_PREFIX}"
-    for condition in (exact, begun):
-        rows = {
-            (table, row["n"]): row["id"]
-            for source, table in _SOURCES.items()
-            for row in db.execute(
-                f"SELECT n, id FROM {source} WHERE {condition} LIMIT 4",
-                {"id": id, "hashed": stable_id(id)},
-            )
-        }
-        found = [(*place, whole) for place, whole in rows.items()]
-        if len(found) > 1:
-            raise CmsError(f"Several ids begin with {id}: {', '.join(f[2] for f in found)}.")
-        if found:
-            return found[0][:2]
-    raise CmsError(f"Nothing has the id {id!r}. `cms search` and `cms history` give ids.")
 
 
 def _call(db: sqlite3.Connection, n: int) -> Json:
@@ -122,12 +94,25 @@ def _instinct(db: sqlite3.Connection, n: int, count: int) -> Json:
         (found["id"], row_limit(count)),
     )
     votes = [timed(row) | {"holds": WEIGHTS[row["signal"]] > 0} for row in evidence]
+    return {"type": "instinct"} | found | _use(db, found["id"]) | {"evidence": votes}
+
+
+def _memory(db: sqlite3.Connection, n: int) -> Json:
+    from cms.memory import records
+    from cms.service.memory.views import in_full
+
+    memory = next(records.select(db, "n = ?", n))
+    return {"type": "memory"} | in_full(db, memory) | _use(db, memory.id)
+
+
+def _use(db: sqlite3.Connection, id: str) -> Json:
+    """A memory's key goes on with a dot and its revision."""
     use = db.execute(
         f"""SELECT count(*) AS offered, count(*) FILTER (WHERE result IN {APPLIED}) AS applied
-            FROM offers WHERE key = ?""",
-        (found["id"],),
-    ).fetchone()
-    return {"type": "instinct"} | found | dict(use) | {"evidence": votes}
+            FROM offers WHERE key BETWEEN ?1 AND ?1 || '/' """,
+        (id,),
+    )
+    return dict(use.fetchone())
 
 
 def _session(db: sqlite3.Connection, n: int, count: int) -> Json:

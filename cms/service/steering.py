@@ -9,9 +9,9 @@ from cms.beliefs import lifecycle, review, upkeep
 from cms.errors import CmsError, UsageError
 from cms.search import index
 from cms.service import learning
+from cms.service.ids import resolve
 from cms.service.listing import INSTINCT_SELECT, timed
 from cms.service.scope import Json, by_an_agent, select_project
-from cms.service.showing import resolve
 from cms.service.syncing import exclusive
 from cms.store import database
 from cms.store.database import transaction

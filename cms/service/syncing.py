@@ -16,6 +16,7 @@ from cms.hook.session import prune_sessions
 from cms.patterns.commits import read_git_logs
 from cms.search import index
 from cms.service import freshness, learning
+from cms.service.memory import upkeep
 from cms.service.scope import Json, select_project
 from cms.store import database, journal, lock
 from cms.store.database import meta, set_meta, transaction
@@ -129,6 +130,7 @@ def _derive(db: sqlite3.Connection, *, last: bool = False) -> None:
     if last:
         learning.conclude(db)
         learning.keep_up(db, clock.now())
+        upkeep.keep_up(db)
         drop_empty_projects(db)
     index.update_index(db)
 

@@ -1,4 +1,4 @@
-"""Check stored instincts against the working tree as they are read."""
+"""Check instincts and memories against the working tree as they are read."""
 
 import os
 import sqlite3
@@ -12,6 +12,10 @@ from cms.store.checkouts import is_home
 from cms.store.identity import find_project, find_root, project_folder
 
 _CAN_GO_STALE = ("active", "candidate")
+_CLAIMS = " UNION ALL ".join(
+    f"SELECT project, claims FROM {table} WHERE id = ?1 AND claims != ''"
+    for table in ("instincts", "memories")
+)
 
 
 def as_json(finding: Finding) -> Json:
@@ -28,25 +32,24 @@ def as_json(finding: Finding) -> Json:
 
 
 def checked(db: sqlite3.Connection, rows: list[Json], folder: str | None = None) -> list[Json]:
-    """Give each instinct its `verdict` and `claims`, and what follows for its status and text.
+    """Give each belief its `verdict` and `claims`, and what follows for its status and text.
 
     A project's tree is the one that holds the folder, by default the current one, else its own.
     """
     by_project: dict[int, dict[str, list[Json]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
         row |= {"verdict": None, "claims": []}
-        query = "SELECT project, claims FROM instincts WHERE id = ? AND claims != ''"
-        for project, claims in db.execute(query, (row["id"],)):
+        for project, claims in db.execute(_CLAIMS, (row["id"],)):
             by_project[project][claims].append(row)
     for project, claimed in by_project.items():
-        findings = _findings(db, project, _root(db, project, folder), list(claimed))
+        findings = _findings(db, project, root_for(db, project, folder), list(claimed))
         for found, alike in zip(findings, claimed.values(), strict=True):
             for row in alike:
                 _apply(row, found)
     return rows
 
 
-def _root(db: sqlite3.Connection, project: int, folder: str | None) -> str:
+def root_for(db: sqlite3.Connection, project: int, folder: str | None) -> str:
     try:
         here = paths.absolute(folder or ".")
     except FileNotFoundError:  # the current folder has been deleted

@@ -14,7 +14,7 @@ def aliased(db: Connection, value: str, *kinds: str) -> int | None:
 
 def project_of_checkout(db: Connection, checkout: Checkout) -> int | None:
     for root in (checkout.main_root(), checkout.root):
-        if project := aliased(db, path_key(root), "checkout", "tree", "folder"):
+        if project := aliased(db, path_key(root), "checkout", "tree", "folder", "stated"):
             return project
     remote = checkout.remote()
     return (
@@ -63,7 +63,7 @@ def find_project(db: Connection, folder: str) -> int | None:
         if project := aliased(db, key, "folder"):
             return project
         for above in lineage(key):
-            if project := aliased(db, above, "checkout", "tree"):
+            if project := aliased(db, above, "checkout", "tree", "stated"):
                 return project
     return None
 
@@ -73,5 +73,5 @@ def find_root(db: Connection, folder: str) -> str:
     if checkout := find_checkout(folder):
         return checkout.root
     folder = real(folder)
-    known = (root for root in lineage(folder) if aliased(db, path_key(root), "tree"))
+    known = (root for root in lineage(folder) if aliased(db, path_key(root), "tree", "stated"))
     return next((root for root in known if not is_home(root)), folder)

@@ -14,7 +14,9 @@ from cms.store.readonly import schema_version
 MINIMUM_SQLITE = (3, 38)  # STRICT tables and built-in JSON functions
 
 # Script number N leads to format N. Append only, and raise SCHEMA_VERSION with it.
-SCRIPTS = tuple(map(Path(__file__).with_name, ("schema.sql", "beliefs.sql", "code.sql")))
+SCRIPTS = tuple(
+    map(Path(__file__).with_name, ("schema.sql", "beliefs.sql", "code.sql", "memory.sql"))
+)
 
 
 def migrate(db: sqlite3.Connection, scripts: Sequence[Path] = SCRIPTS) -> None:

@@ -10,7 +10,7 @@ from cms.store.readonly import SCHEMA_VERSION, connect_readonly
 # Those that others refer to come first.
 IRREPLACEABLE = """projects project_aliases sessions origins commands calls observations copies
                    early_results titles anchors indexed_files commits decisions weakenings
-                   offers neglected file_events""".split()
+                   offers neglected file_events memories generated_files""".split()
 
 
 def salvage(damaged: Path) -> bool:

@@ -43,7 +43,8 @@ def drop_empty_projects(db: sqlite3.Connection) -> None:
     """Those whose folder turned out to be part of another."""
     db.execute("""DELETE FROM projects WHERE n NOT IN (SELECT project FROM project_aliases)
            AND NOT EXISTS (SELECT 1 FROM origins WHERE project = projects.n)
-           AND NOT EXISTS (SELECT 1 FROM file_events WHERE project = projects.n)""")
+           AND NOT EXISTS (SELECT 1 FROM file_events WHERE project = projects.n)
+           AND NOT EXISTS (SELECT 1 FROM memories WHERE project = projects.n)""")
 
 
 def enrol(db: sqlite3.Connection, root: str) -> int:
@@ -55,6 +56,11 @@ def enrol(db: sqlite3.Connection, root: str) -> int:
     commit = _root_commit(checkout) if checkout else ""
     with transaction(db):
         return _remember(db, checkout, commit) if checkout else _project_at(db, root)
+
+
+def keep_folder(db: sqlite3.Connection, project: int, root: str) -> None:
+    """A plain folder in which something was stated is a project from then on."""
+    _add_aliases(db, project, "stated", [path_key(root)])
 
 
 def _project_at(db: sqlite3.Connection, path: str, remote: str = "") -> int:

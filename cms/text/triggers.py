@@ -5,6 +5,9 @@ BUSY_FILES = "at:files"
 CLAIMS = "at:claims"  # an active belief that the working tree can contradict
 FORBIDS = "rule:forbids"  # a rule that bars a command
 OVERRULED = "rule:overruled"  # a general rule that does not hold in this project
+SET_ASIDE = "task:aside"  # a task that "back to the previous topic" may mean
+# The parts of the briefing that are stated.
+PURPOSE, TASKS, STANDING, LAST_WORK, BACKGROUND = "purpose", "tasks", "standing", "work", "notes"
 
 # Endings that share their linters and their habits.
 _LANGUAGES = {"tsx": "ts", "mts": "ts", "cts": "ts", "jsx": "js", "mjs": "js", "cjs": "js"}
@@ -21,6 +24,16 @@ def language(path: str) -> str:
 def in_briefing(kind: str) -> str:
     """What BRIEFING becomes once a belief is active, so that no kind can crowd out another."""
     return f"{BRIEFING}:{kind}"
+
+
+def stated(part: str, branch: str = "", role: str = "") -> str:
+    """Each audience has its own, so that none can crowd out another."""
+    return f"stated:{part}:{branch}:{role}"
+
+
+def on_path(path: str) -> str:
+    """For a read or an edit of this file, or in this folder."""
+    return f"path:{path}"
 
 
 def on_language(path: str) -> str:

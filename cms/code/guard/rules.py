@@ -80,13 +80,14 @@ def _follow(rules: list[Rule], root: str, moves: list[tuple[str, str, int]]) -> 
         for old, new, at in moves:
             # git counts whole seconds.
             places = (rule.path, *rule.moved_to) if at > rule.created_at - clock.SECOND else ()
-            for moved in {_new_place(root, place, old, new) for place in places} - {"", *places}:
+            for moved in {new_place(root, place, old, new) for place in places} - {"", *places}:
                 rule.moved_to.append(moved)
                 changed = True
     return changed
 
 
-def _new_place(root: str, place: str, old: str, new: str) -> str:
+def new_place(root: str, place: str, old: str, new: str) -> str:
+    """Of a file or folder, after one file has moved; '' if that did not move it."""
     if (rest := below(old, place)) is not None:
         return "/".join((new, *rest))
     # A file that leaves a ruled folder leaves its rule, unless the whole folder has gone with it.

@@ -150,6 +150,27 @@ def read_rule(sentence: str, objecting: bool = False) -> Rule | None:
     return None
 
 
+def ruled_out(rule: Rule, rejected: str) -> str:
+    """The words of the command that it forbids everywhere, if it does."""
+    wanted, _, scope = rule.parts
+    avoid = "" if scope else _command_words(rejected, wanted)
+    if (place := rule.words.lower().find(avoid)) > 0:  # options differ by case
+        program, space, _ = avoid.partition(" ")
+        avoid = program + space + rule.words[place + len(program + space) : place + len(avoid)]
+    return avoid
+
+
+def _command_words(rejected: str, wanted: str) -> str:
+    """Nothing for "use `uv run pytest`, not `pytest`": the right command has those words too."""
+    rejected = rejected.removesuffix(" here").removesuffix(" anymore").removesuffix(" directly")
+    program, *arguments = rejected.replace("`", "").split() or [""]
+    is_exact = rejected.endswith("`") or not arguments or arguments[-1].startswith("-")
+    is_command = program in TOOLS or program.startswith("--")
+    if not is_command or not is_exact or {program, *arguments} <= set(wanted.split()):
+        return ""
+    return " ".join((program, *arguments))
+
+
 def names_a_tool(text: str) -> bool:
     first = text.partition(" ")[0].strip("`,;")
     return first in TOOLS or bool(rivals(first))

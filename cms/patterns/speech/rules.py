@@ -12,8 +12,9 @@ from cms.patterns.speech.choices import names_its_place
 from cms.patterns.speech.corrections import Correction, corrections
 from cms.patterns.speech.domains import domain_of
 from cms.patterns.speech.grouping import Group, grouped
+from cms.patterns.speech.rule_wording import ruled_out
 from cms.patterns.speech.sentences import LINE_CHARS
-from cms.patterns.speech.tools import TOOLS, rivals
+from cms.patterns.speech.tools import rivals
 from cms.patterns.wording import quoted
 from cms.text import triggers
 from cms.text.strings import MARK, one_line
@@ -49,10 +50,7 @@ def _stated(correction: Correction) -> Stated:
         step = correction.objections[-1].step
         if step[0] in rivals(wanted):
             rejected = unwanted = step[0]
-    avoid = "" if scope else _command_words(rejected, wanted)
-    if (place := rule.words.lower().find(avoid)) > 0:  # options differ by case
-        program, space, _ = avoid.partition(" ")
-        avoid = program + space + rule.words[place + len(program + space) : place + len(avoid)]
+    avoid = ruled_out(rule, rejected)
     return Stated(rule.words, wanted, unwanted, scope, rule.standing, _shown(step), avoid)
 
 
@@ -61,17 +59,6 @@ def _shown(step: tuple[str, ...]) -> str:
     if len(command) > _COMMAND_CHARS or MARK in command or "\n" in command:
         return one_line(" ".join(step[:2]), _COMMAND_CHARS)
     return command
-
-
-def _command_words(rejected: str, wanted: str) -> str:
-    """Nothing for "use `uv run pytest`, not `pytest`": the right command has those words too."""
-    rejected = rejected.removesuffix(" here").removesuffix(" anymore").removesuffix(" directly")
-    program, *arguments = rejected.replace("`", "").split() or [""]
-    is_exact = rejected.endswith("`") or not arguments or arguments[-1].startswith("-")
-    is_command = program in TOOLS or program.startswith("--")
-    if not is_command or not is_exact or {program, *arguments} <= set(wanted.split()):
-        return ""
-    return " ".join((program, *arguments))
 
 
 def conclude(sightings: list[Sighting[Stated]]) -> list[Belief]:

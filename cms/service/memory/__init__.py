@@ -1,0 +1,1 @@
+"""The operations on stated memories. Each returns what `--json` prints."""
