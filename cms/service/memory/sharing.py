@@ -1,0 +1,32 @@
+"""What forgetting does to the files that a team shares."""
+
+import os
+import sqlite3
+from collections.abc import Iterable
+
+from cms.memory.shared import folder, marks
+from cms.store.checkouts import Checkout, real
+
+
+def erase_shared(db: sqlite3.Connection, ids: Iterable[str]) -> list[str]:
+    """Turn these records' files into withdrawals in every known checkout, and give their paths.
+
+    A record that came from a teammate is forgotten here alone, so its file stays.
+    """
+    wanted = set(ids).difference(marks.load(db, marks.RECEIVED))
+    erased = []
+    for root in _checkouts(db) if wanted else ():
+        for file in folder.scan(root):
+            is_named = file.id in wanted and file.folder != folder.RULES
+            if is_named and file.data != folder.WITHDRAWAL.encode():
+                folder.write(root, file.path, folder.WITHDRAWAL)
+                erased.append(f"{root}/{file.path}")
+    return erased
+
+
+def _checkouts(db: sqlite3.Connection) -> list[str]:
+    known = (
+        "SELECT value FROM project_aliases WHERE kind = 'checkout' UNION SELECT path FROM projects"
+    )
+    roots = [root for (root,) in db.execute(known) if os.path.exists(f"{root}/.git")]
+    return sorted({real(each) for root in roots for each in (root, *Checkout(root).worktrees())})
