@@ -1,0 +1,106 @@
+"""What the tombstones say of a memory."""
+
+import sqlite3
+from collections.abc import Callable
+
+from cms.memory.records import Change, Log, Memory, Task, fingerprint
+from cms.store import tombstones
+from cms.store.database import meta
+from cms.store.tombstones import Tombstones
+from cms.text.strings import MARK
+from cms.text.traces import Finder, salted
+
+REDACTED = "redacted"  # in its history
+
+
+class Forgotten:
+    def __init__(self, db: sqlite3.Connection, stones: Tombstones | None = None) -> None:
+        self.db = db
+        self.stones = tombstones.load(meta(db, tombstones.APPLIED)) if stones is None else stones
+        self._finders: dict[tuple[str, ...], Finder] = {}
+
+    def bars(self, memory: Memory) -> bool:
+        """Whether one from a bundle, a shared file, a plan or an instruction file must stay out."""
+        if not self.stones:
+            return False
+        worded_until = self.stones.all.wordings.get(wording(self.stones, memory.text), 0)
+        return (
+            self.is_gone(memory)
+            or self.needs_blanking(memory)
+            or bool(self.forgotten_past(memory))
+            or not _is_restated(memory, worded_until)
+        )
+
+    def is_gone(self, memory: Memory) -> bool:
+        stone = self.stones.all
+        if not stone.gone.isdisjoint((memory.id, memory.parent, plan_of(memory))):
+            return True
+        if memory.at < stone.pasts.get(memory.id, 0):  # its text is an earlier wording
+            return True
+        if stone.projects and 0 < self._project_forgotten_at(memory) >= memory.created_at:
+            return True
+        return bool(stone.texts) and self._finder(memory)(*texts_of(memory))
+
+    def needs_blanking(self, memory: Memory) -> bool:
+        named = not self.stones.all.blank.isdisjoint((memory.id, plan_of(memory)))
+        return named and not is_redacted(memory)
+
+    def forgotten_past(self, memory: Memory) -> list[Change]:
+        """The changes whose earlier wording must go."""
+        until = self.stones.all.pasts.get(memory.id, -1)
+        holds = self._finder(memory)
+        return [c for c in memory.history if c.text and (c.at <= until or holds(c.text))]
+
+    def _project_forgotten_at(self, memory: Memory) -> int:
+        row = self.db.execute("SELECT id FROM projects WHERE n = ?", (memory.project,)).fetchone()
+        return self.stones.all.projects.get(row[0], 0) if row else 0
+
+    def _finder(self, memory: Memory) -> Finder:
+        texts = self.stones.all.texts.items()
+        traces = tuple(trace for trace, at in texts if not _is_restated(memory, at))
+        if traces not in self._finders:
+            self._finders[traces] = Finder(self.stones.salt, traces)
+        return self._finders[traces]
+
+
+def _is_restated(memory: Memory, forgotten_at: int) -> bool:
+    """To state a thing anew, after it was forgotten, is to want it kept."""
+    return not forgotten_at or (memory.at > forgotten_at and not memory.source)
+
+
+def wording(stones: Tombstones, text: str) -> str:
+    return salted(stones.salt, str(fingerprint(text)).encode())
+
+
+def plan_of(memory: Memory) -> str:
+    """The id of the observation that it was picked up from, or ''."""
+    return memory.source.removeprefix("plan:") if memory.source.startswith("plan:") else ""
+
+
+def texts_of(memory: Memory) -> list[str]:
+    """All that someone wrote in it, but for its earlier wordings."""
+    texts = [memory.text, memory.reason, memory.branch, memory.role, memory.path, memory.author]
+    texts += [memory.attached, memory.source.partition("file:")[2], *memory.tags, *memory.evidence]
+    if task := memory.task:
+        texts += [task.blocker, *task.steps, *task.checks, *task.next]
+        texts += [phase.title for phase in task.phases]
+    if log := memory.log:
+        texts += [log.task, *log.files, *log.next]
+    return texts
+
+
+def is_redacted(memory: Memory) -> bool:
+    return any(change.what == REDACTED for change in memory.history)
+
+
+def blank(memory: Memory, now: int) -> Memory:
+    """Its id, kind, times and scope stay. Being retired, it is never injected."""
+    memory.text, memory.status, memory.reason = MARK, "retired", "it was redacted"
+    memory.tags, memory.evidence, memory.attached = [], [], ""
+    memory.path, memory.line, memory.line_mark = "", 0, 0
+    memory.task = memory.task and Task(memory.task.state, memory.task.moved_at)
+    memory.log = memory.log and Log()
+    past = [Change(change.at, change.what, change.by) for change in memory.history]
+    memory.history = [*past, Change(now, REDACTED, "cms")]
+    memory.revision += 1
+    return memory

@@ -1,0 +1,105 @@
+"""The rows that have no id of their own, and hold words of those that do."""
+
+import sqlite3
+from collections.abc import Collection, Iterable
+
+import orjson
+
+from cms.service.erasing.matching import LISTED, column, listed
+from cms.store.ids import stable_id
+from cms.store.tombstones import Tombstone, Tombstones
+from cms.sync.barring import keep_cursor, must_veil
+from cms.sync.tail import Cursor
+from cms.text.traces import Finder
+
+
+def erase(
+    db: sqlite3.Connection,
+    stones: Tombstones,
+    stone: Tombstone,
+    hints: Collection[str],
+    commands: Iterable[str],
+) -> int:
+    """`hints` are the keys of those that have gone, and `commands` the lines. Gives a count."""
+    before = db.total_changes
+    for row in db.execute("SELECT * FROM indexed_files").fetchall():
+        if must_veil(stones, cursor := Cursor(*row)):
+            keep_cursor(db, stones, cursor)
+    for call_id, task, at in db.execute("SELECT call_id, task, at FROM early_results").fetchall():
+        if (name := stable_id(call_id or task)) in stone.results or stone.covers(name):
+            delete = "DELETE FROM early_results WHERE (call_id, task, at) = (?, ?, ?)"
+            db.execute(delete, (call_id, task, at))
+    _erase_offers(db, stones, stone, hints, "\0".join(set(commands)))
+    return db.total_changes - before + erase_code_history(db, stones)
+
+
+def _erase_offers(
+    db: sqlite3.Connection, stones: Tombstones, stone: Tombstone, hints: Collection[str], ran: str
+) -> None:
+    offers = db.execute(
+        """SELECT session, at, key, project, command, files,
+                  EXISTS (SELECT 1 FROM hints WHERE (key, command) = (offers.key, offers.command))
+           FROM offers"""
+    ).fetchall()
+    finders = _finders(db, stones)
+    for session, at, key, project, command, files, stands in offers:
+        if (
+            key in hints
+            or stone.covers(key.partition(".")[0])
+            or stone.covers_session(session)
+            or (command and not stands and command in ran)
+            or finders.get(project, stones.holds)(command, *orjson.loads(files))
+        ):
+            db.execute(
+                "DELETE FROM offers WHERE (session, at, key) = (?, ?, ?)", (session, at, key)
+            )
+
+
+def erase_code_history(db: sqlite3.Connection, stones: Tombstones) -> int:
+    """An event that only loses its reason stays, so that it is not read from git again."""
+    before = db.total_changes
+    for project, holds in _finders(db, stones).items():
+        if not holds:
+            continue
+        db.create_function("holds", -1, holds)
+        here = f"project = {project}"
+        db.execute(f"DELETE FROM file_events WHERE {here} AND holds(path, former)")
+        db.execute(f"UPDATE file_events SET reason = '' WHERE {here} AND holds(reason)")
+        named = db.execute(f"SELECT hash, files FROM commits WHERE {here} AND holds(files)")
+        for hash, files in named.fetchall():
+            rest = "\n".join(path for path in files.split("\n") if not holds(path))
+            db.execute(f"UPDATE commits SET files = ? WHERE {here} AND hash = ?", (rest, hash))
+    return db.total_changes - before
+
+
+def _finders(db: sqlite3.Connection, stones: Tombstones) -> dict[int, Finder]:
+    """For each project, of the texts that were forgotten there or everywhere."""
+    local = [each.split() for each in stones.all.local_texts]
+    finders = {}
+    for n, id in db.execute("SELECT n, id FROM projects"):
+        own = [trace for project, trace in local if project == id]
+        finders[n] = Finder(stones.salt, [*stones.all.texts, *own]) if own else stones.holds
+    return finders
+
+
+def erase_projects(db: sqlite3.Connection, stones: Tombstones) -> dict[str, str]:
+    """Gives the id and folder of those that are gone. One with later work in it stays."""
+    gone = {}
+    for n, id, path in db.execute("SELECT n, id, path FROM projects").fetchall():
+        is_named = stones.holds(path)
+        aliases = column(db, "SELECT value FROM project_aliases WHERE project = ?", n)
+        if named := list(filter(stones.holds, aliases)):
+            db.execute(f"DELETE FROM project_aliases WHERE value IN {LISTED}", (listed(named),))
+        if not (until := stones.all.projects.get(id)) and not is_named:
+            continue
+        for table in ("file_events", "commits", "offers"):
+            db.execute(f"DELETE FROM {table} WHERE project = ? AND at <= ?", (n, until or 0))
+        used = "SELECT 1 FROM origins WHERE project = ?1 UNION SELECT 1 FROM memories WHERE project = ?1"
+        if not db.execute(used, (n,)).fetchone():
+            for table in ("file_events", "offers", "situations", "instincts", "hints", "cues"):
+                db.execute(f"DELETE FROM {table} WHERE project = ?", (n,))
+            db.execute("UPDATE sessions SET project = NULL WHERE project = ?", (n,))
+            db.execute("DELETE FROM meta WHERE key = ?", (f"git_log_{n}",))
+            db.execute("DELETE FROM projects WHERE n = ?", (n,))
+            gone[id] = path
+    return gone

@@ -1,0 +1,206 @@
+"""Make one database agree with the tombstones: the live one, or a snapshot. It can be repeated."""
+
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from cms import clock
+from cms.context.stated import publish_memories
+from cms.memory import records
+from cms.memory.forgotten import Forgotten, blank
+from cms.service import learning
+from cms.service.erasing import leftovers
+from cms.service.erasing.matching import (
+    LEDGER,
+    LISTED,
+    add_project,
+    add_sessions,
+    column,
+    holding,
+    listed,
+)
+from cms.store.ids import stable_key
+from cms.store.tombstones import Tombstone, Tombstones
+from cms.sync.ledger import touch_sessions
+from cms.sync.sessions import settle_sessions
+from cms.text.strings import MARK
+
+_SAID = {
+    "calls": "coalesce((SELECT text FROM commands WHERE key = command), target || ' ' || detail)",
+    "observations": "unpacked(text)",
+}
+_BLANKED = {"calls": f"detail = '{MARK}'", "observations": f"text = '{MARK}'"}
+
+
+@dataclass
+class Erased:
+    """What lost its text: by type, each id with that text."""
+
+    records: dict[str, dict[str, str]] = field(default_factory=dict)
+    summaries: list[str] = field(default_factory=list)  # what sessions were known by before
+    others: int = 0  # rows that have no id
+
+    def __bool__(self) -> bool:
+        return bool(self.others or any(self.records.values()))
+
+    def of(self, type: str) -> dict[str, str]:
+        return self.records.setdefault(type, {})
+
+    def note(self, type: str, rows: Iterable[sqlite3.Row]) -> None:
+        self.of(type).update(map(tuple, rows))
+
+
+def erase(db: sqlite3.Connection, stones: Tombstones) -> Erased:
+    """All but the search index and the projects' own rows. The caller holds a transaction."""
+    erased, stone = Erased(), _spelled_out(db, stones)
+    ids = db.execute("SELECT n, id FROM sessions")
+    sessions = [n for n, id in ids if stone.covers_session(id)]
+    add_sessions(db, stone, sessions)
+    summaries = _summaries(db)
+    instincts = set(map(tuple, db.execute("SELECT id, text FROM instincts")))
+    hints = set(column(db, "SELECT key FROM hints"))
+
+    changed = _erase_ledger(db, stone, erased)
+    _erase_titles(db, stone, erased)
+    _erase_sessions(db, sessions, erased)
+    touch_sessions(db, changed)
+    settle_sessions(db)
+    _erase_memories(db, Forgotten(db, stones), stone, erased)
+    _mine_anew(db, stone, changed | set(sessions))
+
+    instincts -= set(map(tuple, db.execute("SELECT id, text FROM instincts")))
+    erased.of("instinct").update(instincts)
+    erased.summaries = list(summaries - _summaries(db))
+    hints -= set(column(db, "SELECT key FROM hints"))
+    erased.others += leftovers.erase(db, stones, stone, hints, erased.of("command").values())
+    return erased
+
+
+def _spelled_out(db: sqlite3.Connection, stones: Tombstones) -> Tombstone:
+    """With the ids of what a text or a project stands for in this database."""
+    stone = Tombstone()
+    stone.update(stones.all)
+    if stones.holds:
+        stone.update(holding(db, stones.holds))
+    for n, id in db.execute("SELECT n, id FROM projects").fetchall():
+        if id in stone.projects:
+            add_project(db, stone, n, stone.projects[id])
+    return stone
+
+
+def _summaries(db: sqlite3.Connection) -> set[str]:
+    return {text for row in db.execute("SELECT title, asked, ending FROM sessions") for text in row}
+
+
+def _erase_ledger(db: sqlite3.Connection, stone: Tombstone, erased: Erased) -> set[int]:
+    """Gives the sessions that changed."""
+    gone, blanked, changed = listed(stone.gone), listed(stone.blank), set()
+    for table in LEDGER:
+        type = "iif(command IS NULL, 'call', 'command')" if table == "calls" else "'observation'"
+        for id, text, kind, session in db.execute(
+            f"""SELECT id, {_SAID[table]}, {type}, session
+                FROM {table} JOIN origins ON origins.n = origin
+                WHERE id IN {LISTED} OR (id IN {LISTED} AND NOT {_BLANKED[table]}) ORDER BY at""",
+            (gone, blanked),
+        ):
+            erased.of(kind)[id] = text
+            changed.add(session)
+        db.execute(f"DELETE FROM {table} WHERE id IN {LISTED}", (gone,))
+    db.execute(f"DELETE FROM copies WHERE id IN {LISTED}", (gone,))
+    db.execute("INSERT OR IGNORE INTO commands VALUES (?, ?)", (stable_key(MARK), MARK))
+    db.execute(
+        f"""UPDATE calls SET command = iif(command IS NULL, NULL, ?), target = '', detail = ?,
+                             output = '', step_outcomes = ''
+            WHERE id IN {LISTED} AND NOT {_BLANKED["calls"]}""",
+        (stable_key(MARK), MARK, blanked),
+    )
+    db.execute(
+        f"UPDATE observations SET text = ?1 WHERE text != ?1 AND id IN {LISTED}", (MARK, blanked)
+    )
+    db.execute("DELETE FROM commands WHERE NOT EXISTS (SELECT 1 FROM calls WHERE command = key)")
+    emptied = db.execute(
+        """DELETE FROM origins WHERE NOT EXISTS (SELECT 1 FROM calls WHERE origin = origins.n)
+           AND NOT EXISTS (SELECT 1 FROM observations WHERE origin = origins.n)
+           AND NOT EXISTS (SELECT 1 FROM copies WHERE origin = origins.n) RETURNING session"""
+    )
+    return changed | {session for (session,) in emptied}
+
+
+def _erase_titles(db: sqlite3.Connection, stone: Tombstone, erased: Erased) -> None:
+    anchors = listed(stone.titles)
+    erased.others += db.execute(f"DELETE FROM titles WHERE anchor IN {LISTED}", (anchors,)).rowcount
+    # Those that another title names get it back when the sessions are settled.
+    db.execute(
+        f"""UPDATE sessions SET title = '' WHERE title != ''
+            AND n IN (SELECT session FROM anchors WHERE anchor IN {LISTED})""",
+        (anchors,),
+    )
+
+
+def _erase_sessions(db: sqlite3.Connection, sessions: list[int], erased: Erased) -> None:
+    among = (listed(sessions),)
+    of_them = f"WHERE session IN {LISTED}"
+    db.execute(f"DELETE FROM copies WHERE origin IN (SELECT n FROM origins {of_them})", among)
+    db.execute(f"INSERT OR IGNORE INTO unconcluded SELECT family FROM sightings {of_them}", among)
+    for table in ("sightings", "unobserved", "anchors", "origins"):
+        db.execute(f"DELETE FROM {table} {of_them}", among)
+    deleted = f"DELETE FROM sessions WHERE n IN {LISTED} RETURNING id, max(title, asked)"
+    erased.note("session", db.execute(deleted, among))
+
+
+def _erase_memories(
+    db: sqlite3.Connection, forgotten: Forgotten, stone: Tombstone, erased: Erased
+) -> None:
+    memories = list(records.select(db, "true"))
+    gone = {each.id for each in memories if forgotten.is_gone(each)}
+    gone |= {each.id for each in memories if each.source.removeprefix("plan:") in stone.gone}
+    while parts := {each.id for each in memories if each.parent in gone} - gone:
+        gone |= parts
+    db.execute(f"DELETE FROM memories WHERE id IN {LISTED}", (listed(gone),))
+    for memory in memories:
+        if memory.id in gone:
+            erased.of("memory")[memory.id] = memory.text
+            continue
+        past = forgotten.forgotten_past(memory)
+        if must_blank := forgotten.needs_blanking(memory):
+            erased.of("memory")[memory.id] = memory.text
+            blank(memory, clock.now())
+        elif past:
+            erased.of("wording")[memory.id] = past[-1].text
+            for change in past:
+                change.text = ""
+        links = [name for name in ("replaces", "superseded_by") if getattr(memory, name) in gone]
+        for name in links:
+            setattr(memory, name, "")
+        if past or must_blank or links:
+            records.save(db, memory)
+    publish_memories(db)
+
+
+def _mine_anew(db: sqlite3.Connection, stone: Tombstone, sessions: set[int]) -> None:
+    """What rested on the rows goes by itself, unless a person confirmed it."""
+    among = listed(sessions)
+    # Observing writes a session's situation anew, but only for the projects that it still has.
+    db.execute(
+        f"""DELETE FROM situations WHERE session NOT IN
+            (SELECT id FROM sessions WHERE n NOT IN {LISTED})""",
+        (among,),
+    )
+    learning.observe_sessions(db)
+    named = f"id IN {LISTED} OR id IN (SELECT instinct FROM instinct_aliases WHERE alias IN ({{}}))"
+    named = named.format("SELECT value FROM json_each(?1)")
+    db.execute(
+        f"""UPDATE instincts SET (text, status, reason, claims, decision, superseded_by)
+            = ('{MARK}', 'retired', 'it was redacted', '', NULL, NULL) WHERE {named}""",
+        (listed(stone.blank),),
+    )
+    db.execute(f"DELETE FROM hints WHERE key IN (SELECT id FROM instincts WHERE text = '{MARK}')")
+    dropped = db.execute(
+        f"""DELETE FROM instincts WHERE {named} OR (decision IS NOT NULL AND family IN unconcluded
+            AND id IN (SELECT pattern FROM pattern_evidence WHERE session IN {LISTED}))
+            RETURNING family""",
+        (listed(stone.gone), among),
+    )
+    db.executemany("INSERT OR IGNORE INTO unconcluded VALUES (?)", dropped.fetchall())
+    learning.conclude(db)
+    db.execute("DELETE FROM pattern_evidence WHERE session NOT IN (SELECT n FROM sessions)")

@@ -1,0 +1,97 @@
+"""Carry out the tombstones: in the database, down to its bytes, and in the files around it.
+
+What does the work is imported only when there is some, as every sync comes by here.
+"""
+
+import sqlite3
+from typing import TYPE_CHECKING
+
+from cms.store import database, tombstones
+from cms.store.database import meta, set_meta, transaction
+from cms.store.tombstones import APPLIED, Tombstone, Tombstones
+
+if TYPE_CHECKING:
+    from cms.service.erasing.files import Cleared
+    from cms.service.erasing.rows import Erased
+
+# In `meta`: where the bytes of erased rows may still lie.
+UNWIPED = "unwiped"
+IN_THE_WAL, IN_THE_PAGES = 1, 2
+
+
+def apply_tombstones(db: sqlite3.Connection) -> None:
+    """Remove what a restore, repair or merge has brought back. The caller holds the sync lock."""
+    if stones := tombstones.load():
+        carry_out(db, stones)
+    else:  # it may be another store's snapshot, with that one's count
+        set_meta(db, APPLIED, 0)
+
+
+def resume(db: sqlite3.Connection) -> Tombstones:
+    """Load them, and finish what was interrupted. The caller holds the sync lock."""
+    stones = tombstones.load(meta(db, APPLIED))
+    if not stones.in_step:
+        stones.save()
+    if len(stones) > meta(db, APPLIED):
+        carry_out(db, stones)
+    else:
+        wipe(db)
+    return stones
+
+
+def carry_out(db: sqlite3.Connection, stones: Tombstones) -> tuple["Erased", "Cleared"]:
+    from cms.context.offers import take_offers
+    from cms.search.index import rebuild_index, update_index
+    from cms.service.erasing import files, leftovers, rows
+
+    # The files are cleared before the commit: after it, nothing could tell what they quote.
+    with transaction(db):
+        take_offers(db)
+        erased, cleared = rows.erase(db, stones), files.Cleared()
+        if is_due := erased or len(stones) != meta(db, APPLIED):
+            cleared = files.clear(db, stones, erased)
+        erased.of("project").update(leftovers.erase_projects(db, stones))
+        if is_due or erased:
+            files.discard_indexes(db, stones, erased)
+            rebuild_index(db)
+            set_meta(db, UNWIPED, IN_THE_PAGES)
+        update_index(db)
+        set_meta(db, APPLIED, len(stones))
+    wipe(db)
+    return erased, cleared
+
+
+def wipe(db: sqlite3.Connection) -> None:
+    """A reader can keep old pages alive. Then the mark stays, and the next sync tries again."""
+    if db.in_transaction or not meta(db, UNWIPED):
+        return
+    if meta(db, UNWIPED) == IN_THE_PAGES:
+        db.execute("VACUUM")  # `secure_delete` misses the copies that splitting a page leaves
+        set_meta(db, UNWIPED, IN_THE_WAL)
+    with database.unless_locked(db):
+        if not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            set_meta(db, UNWIPED, 0)
+
+
+def follow_sessions(db: sqlite3.Connection, stones: Tombstones, later: Tombstone) -> None:
+    """Note the rows that forgotten sessions have gained, and erase a fork's copies of them."""
+    if not later:
+        return
+    stones.include(later)
+    stones.save()
+    copied = "SELECT 1 FROM calls WHERE id = ?1 UNION ALL SELECT 1 FROM observations WHERE id = ?1"
+    if any(db.execute(copied, (id,)).fetchone() for id in later.gone):
+        carry_out(db, stones)
+    else:
+        set_meta(db, APPLIED, len(stones))
+
+
+def sweep_code_history(db: sqlite3.Connection, stones: Tombstones) -> None:
+    """Of forgotten texts that git or a working tree has told again."""
+    if stones.all.texts or stones.all.local_texts:
+        from cms.service.erasing.leftovers import erase_code_history
+
+        with transaction(db):
+            if erase_code_history(db, stones):
+                set_meta(db, UNWIPED, max(meta(db, UNWIPED), IN_THE_WAL))
+        wipe(db)
