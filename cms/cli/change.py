@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from cms.cli import screen
+from cms.cli import memory_screen, screen
 from cms.cli.options import AsJson, Everywhere, Limit, Project
 from cms.code.guard.entries import PENDING
 from cms.code.guard.terms import DEFAULT_DURATION
@@ -97,7 +97,15 @@ def _print(lease: Json, as_json: bool) -> None:
         return
     _print_lease(lease)
     for note in lease.get("notes", ()):
-        screen.field(note["kind"], note["text"], (f"  {note['status']}", "dim"))
+        about = ", ".join([*memory_screen.place_of(note), note["status"]])
+        screen.field(
+            note["kind"].replace("architecture_note", "architecture"),
+            note["text"],
+            (f"  {about}", "dim"),
+        )
+    for each in lease.get("attachments", ()):
+        title = f"  {each['text']}" * (each["text"] != each["attached"])
+        screen.field("attachment", each["attached"], (title, "dim"))
     for warning in lease.get("warnings", ()):
         screen.field("warning", (warning, "yellow"))
     if lease["status"] not in (PENDING, "done", "abandoned"):

@@ -8,21 +8,37 @@ from cms.context.items import SHORT_ID
 from cms.service import previewing
 from cms.service.scope import Json
 
+Explain = Annotated[
+    bool, typer.Option("--explain", help="Say why each line was chosen or held back.")
+]
+
 
 def context(
     prompt: Annotated[
         list[str] | None, typer.Argument(help="Without one, the briefing that opens a session.")
     ] = None,
-    explain: Annotated[
-        bool, typer.Option("--explain", help="Say why each line was chosen or held back.")
-    ] = False,
+    explain: Explain = False,
     project: Project = None,
     as_json: AsJson = False,
 ) -> None:
     """Show what the hook would inject for a prompt in this project."""
-    found = previewing.context(
-        " ".join(prompt) if prompt else None, project=project, explain=explain
-    )
+    words = " ".join(prompt) if prompt else None
+    _show(previewing.context(words, project=project, explain=explain), explain, as_json)
+
+
+def brief(
+    role: Annotated[
+        str, typer.Option(metavar="TYPE", help="The one that this type of subagent gets.")
+    ] = "",
+    explain: Explain = False,
+    project: Project = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print the briefing that opens a session."""
+    _show(previewing.context(project=project, explain=explain, role=role), explain, as_json)
+
+
+def _show(found: Json, explain: bool, as_json: bool) -> None:
     if as_json:
         screen.print_json(found)
         return

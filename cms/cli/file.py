@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from cms.cli import screen
+from cms.cli import memory_screen, screen
 from cms.cli.options import AsJson, Limit, Project
 from cms.service import files
 from cms.service.scope import Json
@@ -34,7 +34,8 @@ def file(
     _names("Defines", [each["name"] for each in found["definitions"] if not each["scope"]], limit)
     _names("Imports", found["imports"], limit)
     _names("Dependents", found["dependents"], limit)
-    for title, print_one in (("Notes", _note), ("History", _event), ("Sessions", _session)):
+    parts = {"Notes": _note, "Attachments": _note, "History": _event, "Sessions": _session}
+    for title, print_one in parts.items():
         if rows := found[title.lower()]:
             screen.line()
             screen.line((title, "bold"))
@@ -49,6 +50,9 @@ def _names(title: str, names: list[str], limit: int) -> None:
 
 
 def _note(note: Json) -> None:
+    if note["type"] == "memory":
+        memory_screen.entry(note)
+        return
     state = f"stale, as {note['reason']}" if note["status"] == "stale" else note["status"]
     screen.line(screen.short_id(note["id"]), note["text"], (f"  {state}", "dim"), hang=10)
 

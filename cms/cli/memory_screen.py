@@ -12,11 +12,11 @@ def report(done: str, memory: Json) -> None:
     screen.line(f"{done} ", screen.short_id(memory["id"]), *_summary(memory))
 
 
-def entry(memory: Json) -> None:
-    screen.line(screen.short_id(memory["id"]), *_summary(memory), hang=10)
+def entry(memory: Json, *, whole: bool = False) -> None:
+    screen.line(screen.short_id(memory["id"]), *_summary(memory, whole), hang=10)
 
 
-def _summary(memory: Json) -> list[screen.Part]:
+def _summary(memory: Json, whole: bool = False) -> list[screen.Part]:
     text = memory["text"].partition("\n")[0] if memory.get("task") else memory["text"]
     attached = memory.get("attached") not in (None, memory["text"])
     facts = [attached and f"at {memory['attached']}", *reach(memory), *_tags(memory)]
@@ -24,20 +24,26 @@ def _summary(memory: Json) -> list[screen.Part]:
         facts.append(memory["status"] + f", as {memory['reason']}" * bool(memory["reason"]))
     return [
         (f"{kind(memory)}: ", "blue"),
-        one_line(text, LISTED_CHARS),
+        one_line(text, len(text) if whole else LISTED_CHARS),
         ("".join(f" · {fact}" for fact in facts if fact), "dim"),
     ]
 
 
 def kind(memory: Json) -> str:
+    if memory.get("type") == "instinct":
+        return "instinct"
     name = "attachment" if memory.get("attached") else memory.get("slot") or memory["kind"]
     return str(name).replace("_", " ")
 
 
-def reach(memory: Json) -> list[str]:
+def place_of(memory: Json) -> list[str]:
     line = f":{memory['line']}" if memory.get("line") else ""
+    return [f"on {memory['path']}{line}"] if memory.get("path") else []
+
+
+def reach(memory: Json) -> list[str]:
     facts = [
-        memory.get("path") and f"on {memory['path']}{line}",
+        *place_of(memory),
         memory.get("branch") and f"branch {memory['branch']}",
         memory.get("role") and f"for {memory['role']}",
         memory["project"] is None and "every project",
@@ -85,7 +91,8 @@ def in_full(memory: Json) -> None:
     fields("Evidence", memory["evidence"])
     if memory["task"]:
         screen.field("State", memory["task"]["state"])
-        plan(memory["task"])
+        for name, text in plan_of(memory["task"]):
+            screen.field(name, text)
     if log := memory["log"]:
         fields("Task", [log["task"]] * bool(log["task"]))
         fields("Files", log["files"])
@@ -98,14 +105,17 @@ def in_full(memory: Json) -> None:
         screen.field("History", (f"{when}  ", "dim"), f"{change['change']} by {change['by']}{was}")
 
 
-def plan(task: Json) -> None:
-    fields("Blocked by", [task["blocker"]] * bool(task["blocker"]))
-    fields(
-        "Phases", [f"[{'x' if each['done'] else ' '}] {each['title']}" for each in task["phases"]]
-    )
-    fields("Done when", task["checks"])
-    fields("Steps", task["steps"])
-    fields("Next", task["next"])
+def plan_of(task: Json, *, brief: bool = False) -> list[tuple[str, str]]:
+    """Its lines, each with a label if it is the first of its kind."""
+    phases = [f"[{'x' if each['done'] else ' '}] {each['title']}" for each in task["phases"]]
+    parts = {"Phases": phases, "Done when": task["checks"], "Steps": task["steps"]}
+    parts = {"Blocked by": [task["blocker"]] * bool(task["blocker"])} | ({} if brief else parts)
+    parts["Next"] = task["next"] * (task["state"] != "done")
+    return [
+        ("" if place else name, text)
+        for name, texts in parts.items()
+        for place, text in enumerate(texts)
+    ]
 
 
 def fields(name: str, texts: list[str]) -> None:

@@ -13,6 +13,10 @@ Since = Annotated[
     str | None, Option(metavar="WHEN", help="Only from then on: 12h, 3d, 2w, 6mo or 2026-01-31.")
 ]
 Everywhere = Annotated[bool, Option("--all", help="Those of every project.")]
+EveryProject = Annotated[bool, Option("--everywhere", help="In every project.")]
+NextActions = Annotated[
+    list[str] | None, Option("--next", metavar="TEXT", help="A next action; repeat it for more.")
+]
 Failed = Annotated[bool, Option("--failed", help="Only failed runs.")]
 Branch = Annotated[str | None, Option(metavar="NAME", help="Only what happened on this branch.")]
 Yes = Annotated[bool, Option("-y", "--yes", help="Do it without asking.")]

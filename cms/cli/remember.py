@@ -30,7 +30,7 @@ def remember(
         bool, typer.Option("--propose", help="Keep it out of context until it is promoted.")
     ] = False,
     replaces: Annotated[
-        str | None, typer.Option(metavar="ID", help="The memory that this one supersedes.")
+        str | None, typer.Option(metavar="ID", help="The memory or instinct that it supersedes.")
     ] = None,
     tags: Tags = None,
     salience: Salience = None,
@@ -109,3 +109,5 @@ def _report(found: Json, done: str, as_json: bool) -> None:
     for other in found["similar"]:
         verb = "contradicts" if other["relation"] == "opposed" else "resembles"
         screen.note(f"It {verb} {other['type']} {other['id'][:8]}: {other['text'][:200]}")
+    if found["similar"] and found["status"] == "active":
+        screen.note("If both cannot stand, `cms review --reject ID` retires one.")

@@ -48,7 +48,7 @@ def brief(scene: Scene, sieve: Sieve) -> None:
     words = [hint for hint in standing if hint.kind in USERS_WORDS]
     words.sort(key=lambda hint: USERS_WORDS.index(hint.kind))
     sieve.offer_some(_items(words, now, "the user keeps saying it"), MAX_WORDS)
-    best, further = _commands(_unrefuted(scene, sieve, standing))
+    best, further = commands(_unrefuted(scene, sieve, standing))
     sieve.offer_some(_items(best, now, "the best-proven command for its purpose"), len(best))
     warnings = [hint for hint in standing if hint.kind == "fix"]
     sieve.offer_some(_items(warnings, now, "a recurring failure"), MAX_WARNINGS)
@@ -99,7 +99,7 @@ def _items(chosen: list[Hint], now: int, why: str) -> list[Item]:
     return [hint_item(hint, now, why, in_briefing=True) for hint in chosen]
 
 
-def _commands(proven: list[Hint]) -> tuple[list[Hint], list[Hint]]:
+def commands(proven: list[Hint]) -> tuple[list[Hint], list[Hint]]:
     """Each purpose's best, and the others that are worth a line."""
     proven = sorted(proven, key=lambda hint: (-hint.sessions, len(hint.command)))
     best, further = [], []

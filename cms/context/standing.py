@@ -39,9 +39,16 @@ def offer_task(scene: Scene, sieve: Sieve, subject: str) -> None:
     aside = sorted(filter(scene.admits, found), key=lambda hint: -hint.at)
     if subject and aside:
         aside = _named(aside, subject)
+    elif aside[1:] and aside[0].purpose == "blocked" and not _has_current(scene):
+        del aside[0]  # nothing has been begun since, so that one is the topic at hand
     if aside:
         sieve.offer(_returned_to(aside[0], scene.now))
         scene.said.add(aside[0].key)
+
+
+def _has_current(scene: Scene) -> bool:
+    top = hints.heaviest(scene.db, scene.project, [triggers.stated(triggers.TASKS)], 1)
+    return any(hint.purpose == "current" for hint in top)
 
 
 def _named(tasks: list[Hint], subject: str) -> list[Hint]:
@@ -57,6 +64,6 @@ def _named(tasks: list[Hint], subject: str) -> list[Hint]:
 def _returned_to(hint: Hint, now: int) -> Item:
     item = hint_item(hint, now, "the prompt returns to it")
     item.key = f"returned:{hint.key}"  # it is asked for, even if the briefing has named it
-    if not hint.text.startswith("Current"):
+    if hint.purpose != "current":
         item.text += f". `cms task resume {hint.id[:8]}` makes it the current one"
     return item

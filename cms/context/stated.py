@@ -16,6 +16,8 @@ PATH_WEIGHT = 0.6
 _STANDING = ("constraint", "preference", "message", "risk", "guidance", "decision")
 _BACKGROUND = ("architecture_note", "note", "claim")
 _URGENT = ("high", "critical")
+# What is attached to a memory comes with that one.
+_OFFERED = "status = 'active' AND (attached = '' OR parent = '')"
 _BY_STATE = {CURRENT: 100, BLOCKED: 60, PARKED: 60, OPEN: 30}
 
 
@@ -27,7 +29,7 @@ def publish_memories(db: sqlite3.Connection) -> None:
     claims = dict(
         map(tuple, db.execute("SELECT id, claims FROM unpublished JOIN memories USING (id)"))
     )
-    active = records.select(db, "id IN unpublished AND status = 'active' ORDER BY at")
+    active = records.select(db, f"id IN unpublished AND {_OFFERED} ORDER BY at")
     write_hints(db, [_draft(db, memory, claims[memory.id]) for memory in active])
     db.execute("DELETE FROM unpublished")
 
@@ -43,6 +45,7 @@ def _draft(db: sqlite3.Connection, memory: Memory, claims: str) -> Draft:
         "domain": "stated",
         "text": line_of(memory, list(records.select(db, own, memory.id))),
         "line": speaker(memory),
+        "purpose": memory.task.state if memory.task else "",
         "doing": title_of(memory) if memory.task else "",
         "avoid": _ruled_out(memory),
         "active": True,
@@ -74,9 +77,9 @@ def _weight(memory: Memory) -> int:
 
 
 def _about(memory: Memory) -> list[tuple[str, float]]:
-    """What the briefing has said, or comes with its holder, needs no words to bring it up."""
+    """What every briefing says needs no words to bring it up."""
     is_current = memory.task is not None and memory.task.state == CURRENT
-    if is_current or memory.slot or (memory.attached and memory.parent):
+    if is_current or memory.slot:
         return []
     text = memory.text.partition("\n")[0] if memory.task else memory.text[:ABOUT_CHARS]
     name = memory.path.rpartition("/")[2].partition(".")[0]
@@ -98,7 +101,7 @@ def _part_of_briefing(memory: Memory) -> str:
         return triggers.PURPOSE
     if memory.task:
         return triggers.TASKS
-    if (memory.attached and memory.parent) or (memory.path and memory.salience < 5):
+    if memory.path and memory.salience < 5:
         return ""
     if memory.role:  # a subagent gets no prompt event, so this is its one chance
         return triggers.STANDING

@@ -21,6 +21,7 @@ OF_A_MOMENT = ("resolved_blocker", "task", "work_session", "message")
 SEVERITIES = ("info", "low", "medium", "high", "critical")
 SLOTS = ("objective", "summary")  # a project has one of each
 USER, AGENT = "user", "agent"
+UPKEEP = "cms"  # it changes memories, and states none
 CURRENT, OPEN, PARKED, BLOCKED, DONE = TASK_STATES = "current", "open", "parked", "blocked", "done"
 LIVE = ("active", "candidate")  # the statuses of what has not been put aside
 EVERYWHERE = 0  # in place of a project
@@ -60,7 +61,7 @@ class Log:
 class Change:
     at: int
     what: str  # "edited", "promoted", "merged", ...
-    by: str  # USER, AGENT or "cms"
+    by: str  # USER, AGENT or UPKEEP
     text: str = ""  # as it was before, if it changed
 
 

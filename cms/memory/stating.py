@@ -7,7 +7,7 @@ from cms.beliefs import lifecycle
 from cms.errors import CmsError
 from cms.memory import records
 from cms.memory.limits import tidy
-from cms.memory.records import AGENT, LIVE, MAX_ITEMS, USER, Change, Memory
+from cms.memory.records import AGENT, LIVE, MAX_ITEMS, UPKEEP, USER, Change, Memory
 
 AGENTS_CONFIDENCE = 0.6
 MAX_HISTORY = 50
@@ -19,7 +19,7 @@ class Act(NamedTuple):
     """Who is changing the memory, and when."""
 
     now: int
-    by: str = "cms"  # USER, AGENT, or cms's own upkeep
+    by: str = UPKEEP
     author: str = ""
 
 
@@ -171,7 +171,7 @@ def take_over(db: sqlite3.Connection, theirs: Memory) -> str:
     if ours:  # an edit that was begun on our copy must notice
         theirs.revision = max(theirs.revision, ours.revision + 1)
         if ours.text != theirs.text and all(each.text != ours.text for each in theirs.history):
-            lost = Change(theirs.at, "replaced by a later copy", "cms", ours.text)
+            lost = Change(theirs.at, "replaced by a later copy", UPKEEP, ours.text)
             theirs.history = [*theirs.history, lost][-MAX_HISTORY:]
     records.save(db, theirs)
     return "updated" if ours else "added"

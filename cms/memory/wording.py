@@ -18,7 +18,6 @@ _TASK_LABELS = {
 
 
 def title_of(memory: Memory) -> str:
-    """A task that came from a plan has all of the plan below its first line."""
     return one_line(memory.text.partition("\n")[0], TITLE_CAP)
 
 
@@ -28,7 +27,7 @@ def speaker(memory: Memory) -> str:
     if memory.source.startswith("file:"):
         return f"from {memory.source.rpartition('/')[2].removeprefix('file:')}"
     if memory.source.startswith("plan:"):
-        return "an approved plan"
+        return "approved by the user"
     if memory.stated_by == AGENT:
         return "confirmed by the user" if memory.is_a_persons_word else "by an agent"
     return f"by {memory.author or 'someone else'}" if memory.source else "by the user"
@@ -36,7 +35,9 @@ def speaker(memory: Memory) -> str:
 
 def line_of(memory: Memory, attachments: list[Memory]) -> str:
     """A label, a colon, and the rest. The hook puts a note's place before that colon."""
-    if memory.task:
+    if memory.task and memory.source.startswith("plan:") and not memory.history:
+        label, text = "Plan", f'"{title_of(memory)}"'  # how far it has got is not known
+    elif memory.task:
         label = _TASK_LABELS.get(memory.task.state, "Task")
         text = "; ".join((f'"{title_of(memory)}"', *progress(memory.task)))
     elif memory.attached:

@@ -53,7 +53,7 @@ def announce(
             if _overlap(lease, other)
         ]
         leases.append(lease)
-    report: Json = {"notes": [], "dependents": []}
+    report: Json = {"notes": [], "attachments": [], "dependents": []}
 
     def look_up() -> None:
         _record(lease, "leased", reason)

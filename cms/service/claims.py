@@ -6,7 +6,7 @@ import sqlite3
 from collections.abc import Iterable
 from glob import glob
 
-from cms import paths
+from cms import clock, paths
 from cms.beliefs.lifecycle import CONFIRMED, USERS_WORDS
 from cms.code.claims.checking import check
 from cms.code.claims.claim import (
@@ -27,7 +27,7 @@ from cms.code.index.tree import Tree
 from cms.errors import CmsError
 from cms.service import trees, verdicts
 from cms.service.scope import Json
-from cms.store.checkouts import find_checkout, spelling
+from cms.store.checkouts import branch_at, find_checkout, spelling
 from cms.text.strings import one_line, source_text, valid_unicode
 
 MAX_BYTES = 10 << 20
@@ -87,7 +87,7 @@ def check_project(
         notes = [] if named else _notes(db, number, tree.root)
     for note in notes:
         # What was only mined is withheld anyway, and may hold on another branch.
-        theirs = note["kind"] in USERS_WORDS or note["decision"] == CONFIRMED
+        theirs = note["stated"] or note["kind"] in USERS_WORDS or note["decision"] == CONFIRMED
         source = {"file": None, "line": None, "id": note["id"], "text": note["text"]}
         findings += [each | source | {"fails": theirs} for each in note["claims"]]
     for each in findings:
@@ -155,8 +155,11 @@ def _auto_memory(root: str) -> list[str]:
 
 def _notes(db: sqlite3.Connection, project: int, root: str) -> list[Json]:
     rows = db.execute(
-        """SELECT id, text, status, kind, decision FROM instincts
-           WHERE project = ? AND status = 'active' AND claims != '' ORDER BY confidence DESC""",
-        (project,),
+        """SELECT id, text, status, kind, decision, confidence, false AS stated FROM instincts
+           WHERE project = ?1 AND status = 'active' AND claims != '' UNION ALL
+           SELECT id, text, status, kind, decision, confidence, true FROM memories
+           WHERE project = ?1 AND status = 'active' AND claims != '' AND branch IN ('', ?2)
+           AND expires_at NOT BETWEEN 1 AND ?3 ORDER BY confidence DESC""",
+        (project, branch_at(root), clock.now()),
     )
     return verdicts.checked(db, [dict(row) for row in rows], root)

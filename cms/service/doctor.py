@@ -5,6 +5,7 @@ import os
 import subprocess
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -13,12 +14,18 @@ from cms import clock, paths, settings
 from cms.code.guard import book
 from cms.errors import CmsError
 from cms.service import care, wiring
-from cms.service.scope import Json
+from cms.service.memory import auditing
+from cms.service.scope import Json, select_project
 from cms.store import database, journal
 from cms.sync.ingest import changed_files
 
 HOOK_SECONDS = 10
 TIMEOUT_SHARE = 0.1  # more timeouts than this deserve a warning
+IDS_NAMED = 5
+_MEMORY_REMEDIES = {
+    "contradicted": "Run `cms review --everywhere`.",
+    "missing attachment": "Put the file back, or run `cms review --reject ID`.",
+}
 
 
 class Finding(NamedTuple):
@@ -36,6 +43,7 @@ def diagnose(*, project: str | None = None, repair: bool = False) -> Json:
         "data folder": _data_folder,
         "database": _database,
         "transcripts": _transcripts,
+        "memories": lambda: _memories(project),
         "guard": _guard,
         "hooks": lambda: _hooks(folder),
         "recent hooks": _recent_hooks,
@@ -46,8 +54,8 @@ def diagnose(*, project: str | None = None, repair: bool = False) -> Json:
         for finding in _guarded(check)
     ]
     if any(f["name"] == "database" and f["status"] == "failed" for f in findings):
-        # That check needs the database, and would only repeat its fault.
-        findings = [f for f in findings if f["name"] != "transcripts"]
+        # These checks need the database, and would only repeat its fault.
+        findings = [f for f in findings if f["name"] not in ("transcripts", "memories")]
     ok = all(finding["status"] != "failed" for finding in findings)
     return {"ok": ok, "checks": findings, "repaired": repaired}
 
@@ -103,6 +111,19 @@ def _transcripts() -> Iterator[Finding]:
     else:
         when = clock.ago(synced_at, clock.now()) if synced_at else "never"
         yield Finding("ok", f"{known} read from {paths.transcripts()}, last synced {when}")
+
+
+def _memories(project: str | None) -> Iterator[Finding]:
+    with database.opened() as db:
+        faults = auditing.audit(db, select_project(db, project), project)
+        statuses = Counter(row["status"] for row in db.execute("SELECT status FROM memories"))
+    for check, count in Counter(fault["check"] for fault in faults).items():
+        ids = [fault["id"][:8] for fault in faults if fault["check"] == check]
+        named = ", ".join(ids[:IDS_NAMED]) + " and more" * (count > IDS_NAMED)
+        remedy = _MEMORY_REMEDIES.get(check, "`cms compact --everywhere` shows what it would do.")
+        yield Finding("warning", f"{check}: {count:,} ({named})", remedy)
+    if not faults:
+        yield Finding("ok", f"{statuses['active']:,} active, {statuses['candidate']:,} to review")
 
 
 def _guard() -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 """All that is known of one file, also of one that has been moved or deleted."""
 
+import json
 import os
 import sqlite3
 
@@ -13,11 +14,14 @@ from cms.code.history.events import Chronicle
 from cms.code.index.tree import Tree
 from cms.code.parsing.languages import language_of
 from cms.errors import CmsError
+from cms.memory import records
+from cms.memory.anchors import folders_above
 from cms.service import reading, trees, verdicts
 from cms.service.file_history import events_of, sessions_of
+from cms.service.memory import views
 from cms.service.scope import Json, select_project
 from cms.service.standpoint import Standpoint
-from cms.store.checkouts import project_path, spelling
+from cms.store.checkouts import branch_at, project_path, spelling
 from cms.store.identity import is_on_disk, project_folder
 from cms.text.strings import valid_unicode
 
@@ -31,7 +35,8 @@ def file(typed: str, *, project: str | None = None, limit: int = 10) -> Json:
         path = path if tree.exists(path) else tree.successor(path) or path
         found = _remembered(db, number, root, path, limit) | _present(tree, path)
     if not any(
-        found[part] for part in ("exists", "history", "sessions", "notes", "rules", "leases")
+        found[part]
+        for part in ("exists", "history", "sessions", "notes", "attachments", "rules", "leases")
     ):
         raise CmsError(f"There is no {path} in {root}, and nothing shows that there ever was.")
     return found
@@ -56,7 +61,7 @@ def _remembered(db: sqlite3.Connection, project: int, root: str, path: str, limi
         "path": path,
         "project": root or project_folder(db, project),
         "former_paths": names[1:],
-        "notes": _notes(db, project, root, names),
+        **_attached(db, project, root, names),
         "history": events_of(chronicle, root, names, limit),
         "sessions": sessions_of(db, project, names, limit),
     }
@@ -95,29 +100,55 @@ def exclusion_warnings(rules: Rules, root: str, shown: list[str]) -> list[str]:
     ]
 
 
-def _notes(db: sqlite3.Connection, project: int, root: str, names: list[str]) -> list[Json]:
-    """The instincts that make a claim about it. What a person said of a folder holds inside it."""
+def _attached(db: sqlite3.Connection, project: int, root: str, names: list[str]) -> Json:
+    """What is anchored to it or to a folder above, then what makes a claim about it."""
+    places = json.dumps([*names, *folders_above(names[0])])
+    stated = records.select(
+        db,
+        """project = ? AND status = 'active' AND branch IN ('', ?) AND (claims != '' OR path != '')
+           AND (path IN (SELECT value FROM json_each(?)) OR attached = '' AND path = '')
+           ORDER BY path = '', salience DESC, length(path) DESC, at DESC""",
+        *(project, branch_at(root), places),
+    )
+    # Checking is slow, so only those go on that have one of its names somewhere.
+    words = {word for name in names for word in name.split("/")}
+    near = [each for each in stated if each.path or any(word in each.text for word in words)]
+    memories = [each for each in views.shown(db, near, root) if each["status"] != "retired"]
     rows = db.execute(
         """SELECT id, kind, text, status, confidence FROM instincts
            WHERE project = ? AND claims != '' AND status IN ('active', 'candidate')
            ORDER BY status, confidence DESC""",
         (project,),
     )
+    instincts = verdicts.checked(db, [dict(row) for row in rows], root or None)
+    notes = [
+        note | {"type": type}
+        for type, found in (("memory", memories), ("instinct", instincts))
+        for note in found
+        if note.get("path") or any(_is_about(note, claim, names) for claim in note["claims"])
+    ]
+    return {
+        "notes": [note for note in notes if not note.get("attached")],
+        "attachments": [note for note in notes if note.get("attached")],
+    }
 
-    def is_about(note: Json, claim: Json) -> bool:
-        written = (claim["path"] or "").removeprefix("./").rstrip("/")
-        places = {written, (claim["place"] or "").partition(":")[0]} - {"", "."}
-        inside = note["kind"] in USERS_WORDS and names[0].startswith(tuple(f"{p}/" for p in places))
-        gone = not claim["place"] and any(name.endswith(f"/{written}") for name in names)
-        return inside or gone or not places.isdisjoint(names)
 
-    notes = verdicts.checked(db, [dict(row) for row in rows], root or None)
-    return [note for note in notes if any(is_about(note, claim) for claim in note["claims"])]
+def _is_about(note: Json, claim: Json, names: list[str]) -> bool:
+    """What was said of a folder holds inside it."""
+    written = (claim["path"] or "").removeprefix("./").rstrip("/")
+    places = {written, (claim["place"] or "").partition(":")[0]} - {"", "."}
+    said = note["kind"] in USERS_WORDS or "stated_by" in note
+    inside = said and names[0].startswith(tuple(f"{place}/" for place in places))
+    gone = not claim["place"] and any(name.endswith(f"/{written}") for name in names)
+    return inside or gone or not places.isdisjoint(names)
 
 
 def before_changing(root: str, path: str) -> Json:
-    """Its dependents, and for an agent's sake only those notes that the tree does not refute."""
+    """Its dependents, and for an agent's sake only what the tree does not refute."""
     with trees.opened(root) as (db, project, tree):
-        notes = _notes(db, project, root, [path, *Chronicle(db, project).names(path)])
-        holding = [note for note in notes if note["status"] != "stale"]
-        return {"notes": holding, "dependents": dependents(tree, path)}
+        found = _attached(db, project, root, [path, *Chronicle(db, project).names(path)])
+        holding = {
+            name: [each for each in rows if each["status"] != "stale" and not each.get("role")]
+            for name, rows in found.items()
+        }
+        return holding | {"dependents": dependents(tree, path)}

@@ -8,14 +8,12 @@ from contextlib import closing
 from cms import paths
 from cms.code.claims.claim import MOVED, REFUTED, UNCHECKABLE, VERIFIED, Finding, unpack, worst
 from cms.service.scope import Json
-from cms.store.checkouts import is_home
+from cms.store.checkouts import branch_at, is_home
 from cms.store.identity import find_project, find_root, project_folder
 
 _CAN_GO_STALE = ("active", "candidate")
-_CLAIMS = " UNION ALL ".join(
-    f"SELECT project, claims FROM {table} WHERE id = ?1 AND claims != ''"
-    for table in ("instincts", "memories")
-)
+_CLAIMS = """SELECT project, '', claims FROM instincts WHERE id = ?1 AND claims != '' UNION ALL
+             SELECT project, branch, claims FROM memories WHERE id = ?1 AND claims != '' """
 
 
 def as_json(finding: Finding) -> Json:
@@ -36,13 +34,13 @@ def checked(db: sqlite3.Connection, rows: list[Json], folder: str | None = None)
 
     A project's tree is the one that holds the folder, by default the current one, else its own.
     """
-    by_project: dict[int, dict[str, list[Json]]] = defaultdict(lambda: defaultdict(list))
+    groups: dict[tuple[int, str], dict[str, list[Json]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
         row |= {"verdict": None, "claims": []}
-        for project, claims in db.execute(_CLAIMS, (row["id"],)):
-            by_project[project][claims].append(row)
-    for project, claimed in by_project.items():
-        findings = _findings(db, project, root_for(db, project, folder), list(claimed))
+        for project, branch, claims in db.execute(_CLAIMS, (row["id"],)):
+            groups[project, branch][claims].append(row)
+    for (project, branch), claimed in groups.items():
+        findings = _findings(db, project, root_for(db, project, folder), branch, list(claimed))
         for found, alike in zip(findings, claimed.values(), strict=True):
             for row in alike:
                 _apply(row, found)
@@ -61,11 +59,12 @@ def root_for(db: sqlite3.Connection, project: int, folder: str | None) -> str:
 
 
 def _findings(
-    db: sqlite3.Connection, project: int, root: str, claims: list[str]
+    db: sqlite3.Connection, project: int, root: str, branch: str, claims: list[str]
 ) -> list[list[Finding]]:
     """The tree is indexed again only when something is not where it was."""
-    if not root:
-        reason = "the project's folder is not on this machine"
+    if not root or (branch and branch != branch_at(root)):
+        away = "the project's folder is not on this machine"
+        reason = f"its branch, {branch}, is not checked out" if root else away
         return [[Finding(c, UNCHECKABLE, reason) for c in unpack(each)] for each in claims]
     from cms.context.grounding import Ground
     from cms.service.freshness import freshen

@@ -151,3 +151,9 @@ def find_checkout(folder: str) -> Checkout | None:
         if os.path.exists(f"{root}/.git") and (root == folder or not is_home(root)):
             return Checkout(root)
     return None
+
+
+def branch_at(root: str) -> str:
+    """'' if the folder is no checkout, or is not given."""
+    checkout = find_checkout(root) if root else None
+    return checkout.branch() if checkout else ""

@@ -41,24 +41,25 @@ CREATE TABLE memories (
 ) STRICT;
 CREATE INDEX memories_by_kind ON memories (project, kind, status, at);
 CREATE INDEX memories_by_fingerprint ON memories (fingerprint);
+CREATE INDEX memories_by_expiry ON memories (expires_at) WHERE expires_at != 0;
 CREATE INDEX memories_by_parent ON memories (parent) WHERE parent != '';
 
 CREATE TABLE unpublished (
-    -- Memories whose hints are out of date.
+    -- Memories whose hints are out of date. A hint names its memory's attachments.
     id TEXT PRIMARY KEY
 ) STRICT, WITHOUT ROWID;
 
 CREATE TRIGGER memory_added AFTER INSERT ON memories BEGIN
     INSERT INTO unindexed VALUES ('memories', new.n) ON CONFLICT DO NOTHING;
-    INSERT INTO unpublished VALUES (new.id) ON CONFLICT DO NOTHING;
+    INSERT INTO unpublished VALUES (new.id), (new.parent) ON CONFLICT DO NOTHING;
 END;
 CREATE TRIGGER memory_changed AFTER UPDATE ON memories BEGIN
     INSERT INTO unindexed VALUES ('memories', new.n) ON CONFLICT DO NOTHING;
-    INSERT INTO unpublished VALUES (new.id) ON CONFLICT DO NOTHING;
+    INSERT INTO unpublished VALUES (new.id), (new.parent) ON CONFLICT DO NOTHING;
 END;
 CREATE TRIGGER memory_removed AFTER DELETE ON memories BEGIN
     INSERT INTO unindexed VALUES ('memories', old.n) ON CONFLICT DO NOTHING;
-    INSERT INTO unpublished VALUES (old.id) ON CONFLICT DO NOTHING;
+    INSERT INTO unpublished VALUES (old.id), (old.parent) ON CONFLICT DO NOTHING;
 END;
 
 CREATE TABLE generated_files (

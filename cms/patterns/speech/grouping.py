@@ -51,7 +51,7 @@ def grouped(
     sightings = sorted(sightings, key=order)
     groups: list[Group[Facts]] = []
     homes: dict[Claim, Group[Facts]] = {}
-    index = _Index()
+    index = Neighbours()
     for sighting, claim in zip(sightings, claims(parts(s.facts) for s in sightings), strict=True):
         if claim not in homes:
             near = index.neighbours(claim)
@@ -69,7 +69,7 @@ def grouped(
     return groups
 
 
-class _Index:
+class Neighbours:
     def __init__(self) -> None:
         self._claims: list[Claim] = []
         self._by_term: defaultdict[str, list[int]] = defaultdict(list)

@@ -11,12 +11,13 @@ from cms.context.kin import kin_of
 from cms.errors import CmsError, UsageError
 from cms.memory import records, stating
 from cms.memory.limits import tidy
-from cms.memory.records import EVERYWHERE, LIVE, Memory
+from cms.memory.records import EVERYWHERE, LIVE, USER, Memory
+from cms.service.ids import resolve
 from cms.service.memory import views
 from cms.service.memory.access import Home, acting, find_memory, home_of, writing
 from cms.service.scope import Json, moment
 from cms.store import database
-from cms.store.checkouts import find_checkout
+from cms.store.checkouts import branch_at
 
 SCOPES = ("user", "project", "branch", "role")
 LAST_MOMENT = 200 * 365 * clock.DAY
@@ -47,7 +48,10 @@ def remember(
     with database.opened() as db:
         home = Home(EVERYWHERE, "") if scope == "user" else home_of(db, project, create=True)
         memory = stating.draft(act, home.project, kind or "note", text)
-        if replaces:
+        ousts_an_instinct = bool(replaces) and resolve(db, replaces or "")[0] == "instincts"
+        if ousts_an_instinct and (propose or act.by != USER):
+            raise CmsError(f"{replaces} is an instinct. Only a person, outright, can replace one.")
+        if replaces and not ousts_an_instinct:
             _succeed(memory, find_memory(db, replaces), keeps_kind=kind is None)
         if scope or project or on:
             memory.project = home.project
@@ -63,6 +67,10 @@ def remember(
         if propose:
             memory.status, memory.reason = "candidate", "it was proposed"
         found = store(db, memory, home, act)
+    if replaces and ousts_an_instinct:
+        from cms.service import steering
+
+        steering.reject(replaces)
     if not memory.project and scope != "user" and not replaces:
         found["warnings"].append("This folder is no project, so it holds in every project.")
     return found
@@ -91,8 +99,8 @@ def _narrow(
     if scope == "project" and not home.project:
         raise CmsError("This folder is no project. Go to one's folder, or select it with -p.")
     if scope == "branch" and not branch:
-        checkout = find_checkout(home.root) if home.root else None
-        if (branch := checkout.branch() if checkout else "") in ("", "HEAD"):
+        branch = branch_at(home.root)
+        if branch in ("", "HEAD"):
             raise CmsError("No branch is checked out here. Name one with --branch.")
     memory.branch, memory.role = branch or memory.branch, role or memory.role
 

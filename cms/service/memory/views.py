@@ -19,7 +19,7 @@ _NULL_IF_EMPTY = """branch role path line severity author decision source parent
 def shown(db: sqlite3.Connection, memories: Iterable[Memory], folder: str | None) -> list[Json]:
     """`folder` says which of a project's working trees to check against."""
     now = clock.now()
-    return verdicts.checked(db, [_as_json(db, each, now) for each in memories], folder or None)
+    return verdicts.checked(db, [as_json(db, each, now) for each in memories], folder or None)
 
 
 def in_full(db: sqlite3.Connection, memory: Memory, folder: str | None = None) -> Json:
@@ -35,7 +35,7 @@ def in_full(db: sqlite3.Connection, memory: Memory, folder: str | None = None) -
     }
 
 
-def _as_json(db: sqlite3.Connection, memory: Memory, now: int) -> Json:
+def as_json(db: sqlite3.Connection, memory: Memory, now: int) -> Json:
     found = {name: getattr(memory, name) for name in _AS_THEY_ARE.split()}
     found |= {name: getattr(memory, name) or None for name in _NULL_IF_EMPTY.split()}
     if memory.status in LIVE and memory.has_expired(now):

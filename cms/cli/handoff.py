@@ -1,0 +1,31 @@
+from typing import Annotated
+
+import typer
+
+from cms.cli import screen
+from cms.cli.options import AsJson, Project
+from cms.service.memory import handing_off
+
+
+def handoff(
+    output: Annotated[
+        str | None, typer.Option("-o", "--output", metavar="FILE", help="Write it to this file.")
+    ] = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Exit 1 if the memory audit finds anything.")
+    ] = False,
+    project: Project = None,
+    limit: Annotated[
+        int, typer.Option("-n", "--limit", min=0, metavar="N", help="The most in each section.")
+    ] = 20,
+    as_json: AsJson = False,
+) -> None:
+    """Write the Markdown packet with which another model or runtime can carry on."""
+    found = handing_off.handoff(output=output, strict=strict, project=project, limit=limit)
+    if as_json:
+        screen.print_json(found)
+    else:
+        screen.line(f"Wrote {found['path']}." if output else found["text"].rstrip("\n"))
+        for each in found["audit"]:
+            screen.note(f"{each['check']}: {each['id'][:8]}: {each['detail']}")
+    raise typer.Exit(not found["ok"])

@@ -1,0 +1,113 @@
+"""Gather what another model or runtime needs to carry on with a project."""
+
+import os
+import sqlite3
+from pathlib import Path
+
+from cms import clock, paths
+from cms.beliefs.lifecycle import USERS_WORDS
+from cms.code.guard.places import Site
+from cms.code.guard.rules import Rules
+from cms.context import briefing, hints
+from cms.context.items import hint_item
+from cms.errors import CmsError
+from cms.memory import packet, records, tasks
+from cms.service import freshness, reading, verdicts
+from cms.service.memory import auditing, views
+from cms.service.memory.access import Home, home_of
+from cms.service.scope import Json
+from cms.store import database, generated
+from cms.store.checkouts import branch_at
+from cms.store.git import ask_git
+from cms.store.identity import project_folder
+from cms.text import triggers
+from cms.text.clean import clean
+
+SESSIONS = 3
+GIT_LINE_CAP = 200
+_OTHER_MEMORIES = ("claude.md", "claude.local.md", "agents.md", "gemini.md", "memory.md")
+
+
+def handoff(
+    *, output: str | None = None, strict: bool = False, project: str | None = None, limit: int = 20
+) -> Json:
+    """`limit` is for each section. With `strict`, `ok` is false if the audit finds anything."""
+    with reading.opened() as db:
+        home = home_of(db, project)
+        if not (home.project or home.root):
+            raise CmsError("This folder is no project. Go to one's folder, or select it with -p.")
+        if home.root:
+            freshness.freshen(db, home.root)
+        text = packet.render(_gather(db, home), limit)
+        findings = auditing.audit(db, home.project, home.root or None) if strict else []
+        if output:
+            output = _write(db, paths.absolute(output), text)
+    return {"text": text, "path": output, "ok": not findings, "audit": findings}
+
+
+def _gather(db: sqlite3.Connection, home: Home) -> packet.Packet:
+    now, branch = clock.now(), branch_at(home.root)
+    active = records.select(
+        db,
+        """project IN (?, 0) AND status = 'active' AND kind != 'task' AND role = ''
+           AND branch IN ('', ?) ORDER BY salience DESC, at DESC""",
+        home.project,
+        branch,
+    )
+    rules = Rules().all if home.root else []
+    return packet.Packet(
+        folder=home.root or project_folder(db, home.project),
+        time=clock.iso(now),
+        branch=branch,
+        commit=_git(home.root, "log", "-1", "--format=%h %s")[:1] if home.root else [],
+        uncommitted=_git(home.root, "status", "--short") if home.root else [],
+        tasks=tasks.stack(db, home.project, now),
+        memories=views.shown(db, active, home.root),
+        instincts=verdicts.checked(db, _instincts(db, home.project, now), home.root or None),
+        sessions=_sessions(db, home.project),
+        rules=[rule.as_json() for rule in rules if Site(home.root).has(rule)],
+    )
+
+
+def _git(root: str, *arguments: str) -> list[str]:
+    lines = (ask_git(root, "-c", "core.quotePath=false", *arguments) or "").splitlines()
+    return [clean(line, GIT_LINE_CAP) for line in lines[: packet.MAX_UNCOMMITTED + 1]]
+
+
+def _instincts(db: sqlite3.Connection, project: int, now: int) -> list[Json]:
+    """Those that a briefing would draw on."""
+    events = [*map(triggers.in_briefing, (*USERS_WORDS, "recipe", "fix"))]
+    standing = hints.triggered(db, project, events, briefing.CANDIDATES)
+    overruled = {hint.key for hint in hints.triggered(db, project, [triggers.OVERRULED])}
+    best, further = briefing.commands([hint for hint in standing if hint.kind == "recipe"])
+    others = [hint for hint in standing if hint.kind != "recipe" and hint.key not in overruled]
+    items = [hint_item(hint, now, "", in_briefing=True) for hint in (*others, *best, *further)]
+    return [
+        {"id": item.id, "kind": item.hint and item.hint.kind, "text": item.text, "status": "active"}
+        for item in items
+    ]
+
+
+def _sessions(db: sqlite3.Connection, project: int) -> list[Json]:
+    rows = db.execute(
+        f"""SELECT id, iif(title != '', title, asked) AS title, branch, changed, ending, ended_at
+            FROM sessions WHERE project = ? AND changed != '' ORDER BY ended_at DESC
+            LIMIT {SESSIONS}""",
+        (project,),
+    )
+    return [dict(row) | {"time": clock.iso(row["ended_at"])} for row in rows]
+
+
+def _write(db: sqlite3.Connection, path: str, text: str) -> str:
+    if os.path.exists(path) and os.path.basename(os.path.realpath(path)).lower() in _OTHER_MEMORIES:
+        raise CmsError(
+            f"{path} is another memory, and cms never overwrites one. Name another file."
+        )
+    try:
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).write_bytes(text.encode())
+    except OSError as error:
+        raise CmsError(f"Cannot write {path}: {error.strerror}.") from error
+    with database.transaction(db):
+        generated.note(db, path, generated.HANDOFF)
+    return path
