@@ -1,10 +1,12 @@
 """Time the hook on every event, as whole processes, beside a start floor in the same run.
 
-usage: python benchmarks/hook_events.py PROJECTS
+usage: python benchmarks/hook_events.py PROJECTS [MEMORIES]
 
 The events are made from the busiest project's own prompts, edits and failures. That project is
 laid out on disk from what its sessions show, with guard rules and with a tenth of its files gone,
-so that claims are checked and calls guarded. Run it with the Python that cms is installed in.
+so that claims are checked and calls guarded. With MEMORIES, the project gets that many stated
+ones, made from sentences of its replies, and `cms remember` is timed too. Run it with the Python
+that cms is installed in.
 """
 
 import json
@@ -63,6 +65,35 @@ def lay_out(db: sqlite3.Connection, project: int, tree: Path) -> None:
         subprocess.run(command, cwd=tree, check=True, capture_output=True)
 
 
+def state_memories(db: sqlite3.Connection, project: int, tree: Path, count: int) -> list[str]:
+    """Of every kind, a fifth of them anchored. The result is further texts of the same sort."""
+    from cms.memory import records, stating
+    from cms.service.memory.access import acting, writing
+
+    replies = db.execute("SELECT unpacked(text) FROM observations WHERE kind = 'reply'")
+    parts = (part for (text,) in replies for part in text.replace(". ", "\n").splitlines())
+    sentences = sorted({part for part in parts if 40 < len(part) < 300 and part[0].isalpha()})
+    files = sorted(str(path.relative_to(tree)) for path in tree.rglob("*.*") if path.is_file())
+    chance = random.Random(0)
+    chance.shuffle(sentences)
+    with writing(db):
+        for n in range(count):
+            text = f"{sentences[n % len(sentences)]} ({n})"
+            memory = stating.draft(acting(), project, chance.choice(records.KINDS), text)
+            memory.salience, memory.path = chance.randint(1, 5), chance.choice(files) * (n % 5 == 0)
+            stating.state(db, memory, acting())
+    return sentences[-SAMPLES:]
+
+
+def report(name: str, runs: list[tuple[list[str], dict[str, object]]]) -> None:
+    pairs = [(timed([sys.executable, "-c", FLOOR], {}), timed(*run)) for run in runs]
+    floor = sorted(seconds for (seconds, _), _ in pairs)[SAMPLES // 2]
+    ratios = sorted(seconds / floor for _, (seconds, _) in pairs)
+    answered = sum(spoke for _, (_, spoke) in pairs) / SAMPLES
+    p50, p95 = ratios[SAMPLES // 2], ratios[SAMPLES * 95 // 100]
+    print(f"{name:<22}{p50:>5.2f}x{p95:>5.2f}x  {answered:.0%}")
+
+
 def events(db: sqlite3.Connection, project: int, cwd: str) -> dict[str, list[dict[str, object]]]:
     def sample(query: str) -> list[sqlite3.Row]:
         rows = db.execute(f"{query} AND project = ?", (project,)).fetchall()
@@ -89,6 +120,7 @@ def events(db: sqlite3.Connection, project: int, cwd: str) -> dict[str, list[dic
         "PreToolUse edit": edits,
         "PostToolUse shell": list(map(shell, sample(f"{runs} = 'passed'"))),
         "PostToolUse edit": edits,
+        "PostToolUse read": [each | {"tool_name": "Read"} for each in edits],
         "PostToolUseFailure": list(map(shell, sample(f"{runs} = 'failed'"))),
         "Stop": [{}] * SAMPLES,
     }
@@ -117,19 +149,26 @@ def main() -> None:
             busiest = "SELECT project FROM runs GROUP BY project ORDER BY count(*) DESC"
             project, tree = db.execute(busiest).fetchone()[0], Path(work).resolve()
             lay_out(db, project, tree)
+            count = int(sys.argv[2]) if sys.argv[2:] else 0
+            fresh = state_memories(db, project, tree, count)
+            stated = {
+                "remember": [[text] for text in fresh],
+                "remember a constraint": [
+                    [f"Never say: {text}", "-k", "constraint"] for text in fresh
+                ],
+                "remember a claim": [[f"Target {n} is in `./Makefile`"] for n in range(SAMPLES)],
+            }
             chosen = events(db, project, str(tree))
         hook = [str(SCRIPTS / "cms-hook")]
         print(f"{'event':<22}{'p50':>6}{'p95':>6}  answered")
         with exclusive():  # so that no event starts a sync beside the timing
             for name, found in chosen.items():
                 Path("config.toml").write_text("[inject]\ndeny_dead_ends = true" * ("dead" in name))
-                pairs = [(timed([sys.executable, "-c", FLOOR], {}), timed(hook, e)) for e in found]
-                floor = sorted(seconds for (seconds, _), _ in pairs)[SAMPLES // 2]
-                ratios = sorted(seconds / floor for _, (seconds, _) in pairs)
-                answered = sum(spoke for _, (_, spoke) in pairs) / SAMPLES
-                p50, p95 = ratios[SAMPLES // 2], ratios[SAMPLES * 95 // 100]
-                print(f"{name:<22}{p50:>5.2f}x{p95:>5.2f}x  {answered:.0%}")
+                report(name, [(hook, event) for event in found])
             lock.take_request()
+        remember = [str(SCRIPTS / "cms"), "remember", "-p", str(tree)]
+        for name, texts in stated.items() if count else ():
+            report(name, [([*remember, *words], {}) for words in texts])
 
 
 if __name__ == "__main__":

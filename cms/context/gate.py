@@ -18,8 +18,8 @@ MIN_SIMILARITY = 0.38
 MIN_SIMILARITY_IF_ASKED = 0.25
 SAME_REQUEST_SIMILARITY = 0.6
 MIN_STATED_SIMILARITY = 0.25
-MIN_STATED_SIMILARITY_OF_ONE = 0.2
-MIN_STATED_COVERED = 0.25
+MIN_STATED_COVERED = 0.2
+MIN_SUBJECT_COVERED = 0.14
 RARE = 5  # the most hints that a word may lead to, for it to be enough by itself
 COMMONNESS = 0.1
 # Every threshold of likeness is multiplied by this.
@@ -100,15 +100,16 @@ class Gate:
 
     def _calls_for(self, overlap: Overlap, similarity: float) -> bool:
         """A memory was stated to be told, so it takes less than what was only overheard."""
-        telling = [stem for stem in overlap.weights if stem not in self.routine]
-        if len(overlap.weights) == 1:
-            rare = all(self.counts.get(stem, 0) <= RARE for stem in overlap.weights)
-            asked = self.requested >= set(overlap.weights) and len(self.topics) <= FEW_TOPICS
-            few = bool(telling) and len(self.topics) < FEW_TOPICS
-            return rare and (asked or few) and similarity >= MIN_STATED_SIMILARITY_OF_ONE
-        half = len(overlap.weights) >= len(self.topics) / 2
-        covered = bool(telling) and overlap.covered() >= MIN_STATED_COVERED
-        return similarity >= MIN_STATED_SIMILARITY and (half or covered)
+        shared, topics = overlap.weights, len(self.topics)
+        telling = [weight for stem, weight in shared.items() if stem not in self.routine]
+        if len(shared) == 1:  # often chance, unless it is what both are about
+            rare = all(self.counts.get(stem, 0) <= RARE for stem in shared)
+            named = bool(telling) and topics < FEW_TOPICS
+            asked = self.requested >= set(shared) and overlap.covered() >= MIN_VERB_COVERED
+            subject = overlap.covered() >= MIN_SUBJECT_COVERED * self.demand
+            return rare and subject and (named or (asked and topics <= FEW_TOPICS))
+        enough = len(shared) >= topics / 2 or (telling and overlap.covered() >= MIN_STATED_COVERED)
+        return bool(enough) and similarity >= MIN_STATED_SIMILARITY
 
     def _is_about(self, hint: Hint, overlap: Overlap, similarity: float) -> bool:
         """One word is chance, unless it is the very thing that the prompt asks to be done."""

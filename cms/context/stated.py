@@ -8,8 +8,11 @@ from cms.memory.records import BLOCKED, CURRENT, OPEN, PARKED, USUAL_SALIENCE, M
 from cms.memory.wording import line_of, speaker, title_of
 from cms.store.ids import stable_key
 from cms.text import triggers
+from cms.text.topics import topic_words
 
 ABOUT_CHARS = 2000
+SUBJECT_TOPICS = 3  # a statement opens with what it is about
+REST_WEIGHT = 0.6
 TAG_WEIGHT = 1.3
 PATH_WEIGHT = 0.6
 # What a session should know before it acts, in the order of the briefing.
@@ -83,7 +86,8 @@ def _about(memory: Memory) -> list[tuple[str, float]]:
         return []
     text = memory.text.partition("\n")[0] if memory.task else memory.text[:ABOUT_CHARS]
     name = memory.path.rpartition("/")[2].partition(".")[0]
-    return [(text, 1), (" ".join(memory.tags), TAG_WEIGHT), (name, PATH_WEIGHT)]
+    subject = " ".join(topic_words(text, negated=True)[:SUBJECT_TOPICS])
+    return [(subject, 1), (text, REST_WEIGHT), (" ".join(memory.tags), TAG_WEIGHT), (name, PATH_WEIGHT)]
 
 
 def _events(memory: Memory) -> list[str]:

@@ -11,7 +11,7 @@ ENTRY_CAP = 200
 _HEADING = re.compile(r"(#{1,6}) +(\S.*)")
 _ITEM = re.compile(r"(?:(\d{1,3})[.)]|[-*+]) +(?:\[([ xX])\] +)?(\S.*)")
 _NUMBERED = re.compile(
-    r"(?i)^(?:(?:phase|step|stage|part|task|change|fix) +\w{1,3}\b *[:.)—–-]+|\d{1,2}[a-z]?[.):]) *"
+    r"(?i)^(?:(?:phase|step|stage|part|task|change|fix) +\w{1,3}\b *[:.)—–-]+|\d{1,2}[a-z]?[.):]) +"
 )
 _TITLED = re.compile(r"(?i)^(?:implementation )?plan *(?:[:—–-] *|$)")
 _CHECKS = re.compile(
