@@ -88,5 +88,5 @@ def _print_rule(rule: Json, project: str = "") -> None:
         screen.short_id(rule["id"]),
         (rule["kind"], "red" if rule["kind"] == EXCLUDE else "yellow"),
         f"  {project}{rule['path']}{moved}{hops}  ",
-        (rule["reason"], "dim"),
+        (rule["reason"] + f" · shared by {rule['shared_by']}" * bool(rule["shared_by"]), "dim"),
     )

@@ -64,6 +64,10 @@ def remove_rule(given: str, *, project: str | None = None) -> Json:
             hint = f"It falls under {covering[0].quoted()}" if covering else "See `cms guard list`."
             raise CmsError(f"No rule has the path or id {given}. {hint}")
         edited.rules[:] = [rule for rule in edited.rules if rule not in found]
+        for trust in edited.trusted:  # or the next sync would take it in from its file
+            site = places.Site(trust.root)
+            lifted = (rule.shared_as or rule.id for rule in found if site.has(rule))
+            trust.declined = sorted({*trust.declined, *lifted})
     return {"removed": [rule.as_json() for rule in found]}
 
 
@@ -108,7 +112,8 @@ def _naming(rules: list[Rule], root: str, path: str) -> list[Rule]:
 def _set(
     rules: list[Rule], root: str, path: str, glob: bool, kind: str, reason: str, hops: int | None
 ) -> Rule:
-    for rule in _naming(rules, root, path):
+    # A shared rule follows its file, so the user's own stands beside it.
+    for rule in _naming([each for each in rules if not each.shared_as], root, path):
         hops = rule.hops if hops is None else hops
         before, after = (rule.kind == EXCLUDE, rule.hops), (kind == EXCLUDE, hops)
         rewords = before == after and reason != rule.reason

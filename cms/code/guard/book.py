@@ -1,4 +1,4 @@
-"""guard.json: the rules and the open leases.
+"""guard.json: the rules, the open leases, and the repositories whose shared files are trusted.
 
 They are kept apart from the database, so that the guard holds while that is locked, damaged,
 restored or not yet upgraded. Every save also writes a spare, which stands in for a damaged file.
@@ -7,7 +7,7 @@ restored or not yet upgraded. Every save also writes a spare, which stands in fo
 import os
 
 from cms import paths
-from cms.code.guard.entries import Lease, Rule
+from cms.code.guard.entries import Lease, Rule, Trust
 from cms.errors import CmsError
 from cms.text.bare_json import first_value
 from cms.text.strings import decoded
@@ -20,6 +20,7 @@ class Book:
     def __init__(self, rules: list[Rule], leases: list[Lease], fault: str = "") -> None:
         self.rules = rules
         self.leases = leases
+        self.trusted: list[Trust] = []
         self.fault = fault  # why the file cannot be used; the entries are then the spare's
 
     def sound(self) -> "Book":
@@ -82,7 +83,8 @@ def _read(path: str) -> Book:
         [Rule(**fields) for fields in _objects(values.get("rules"), "rules")],
         [Lease(**fields) for fields in _objects(values.get("leases"), "leases")],
     )
-    for name, entries in (("rule", book.rules), ("lease", book.leases)):
+    book.trusted = [Trust(**fields) for fields in _objects(values.get("trusted", []), "trusted")]
+    for name, entries in (("rule", book.rules), ("lease", book.leases), ("trust", book.trusted)):
         for number, entry in enumerate(entries, 1):
             if flaw := entry.flaw():
                 raise ValueError(f"in {name} {number}, {flaw}")
@@ -98,9 +100,8 @@ def _objects(value: object, name: str) -> list[dict[str, object]]:
 def _rendered(book: Book) -> bytes:
     import json
 
-    return json.dumps(
-        {"format": FORMAT, "rules": book.rules, "leases": book.leases}, default=vars, indent=1
-    ).encode()
+    entries = {"rules": book.rules, "leases": book.leases, "trusted": book.trusted}
+    return json.dumps({"format": FORMAT, **entries}, default=vars, indent=1).encode()
 
 
 def _replace(path: str, content: bytes) -> None:

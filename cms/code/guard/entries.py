@@ -1,4 +1,4 @@
-"""Rules and leases, as guard.json holds them. The hook reads these, so they are plain objects."""
+"""What guard.json holds. The hook reads these, so they are plain objects."""
 
 from cms import clock
 
@@ -10,7 +10,7 @@ _LAST_MOMENT = 200 * 365 * clock.DAY
 
 
 class Entry:
-    """The annotations are the file's format: each field must be there, with that type."""
+    """The annotations are the file's format: a field with no default must be there."""
 
     id: str
     root: str
@@ -54,13 +54,18 @@ class Rule(Entry):
     # These find the repository again, in a clone or after a move.
     remote: str
     first_commit: str
+    # Only a rule that was taken in from a repository's .cms/ has these.
+    shared_as: str = ""  # the id that names its file
+    shared_by: str = ""
 
     def as_json(self) -> dict[str, object]:
-        return super().as_json() | {"kind": self.kind, "hops": self.hops, "moved_to": self.moved_to}
+        own = {"kind": self.kind, "hops": self.hops, "moved_to": self.moved_to}
+        return super().as_json() | own | {"shared_by": self.shared_by or None}
 
     def quoted(self) -> str:
         """Its name and the user's reason, as every refusal and warning gives them."""
-        return f'rule {self.id} ({self.kind} {self.shown_path()}): "{self.reason}"'
+        origin = f", shared by {self.shared_by}" * bool(self.shared_by)
+        return f'rule {self.id} ({self.kind} {self.shown_path()}{origin}): "{self.reason}"'
 
 
 class Lease(Entry):
@@ -80,6 +85,12 @@ class Lease(Entry):
 
     def has_expired(self) -> bool:
         return self.expires_at <= clock.now()
+
+
+class Trust(Entry):
+    """A repository whose .cms/ is used. Its `path` is that of its git folder, and is absolute."""
+
+    declined: list[str]  # the shared rules that a person has lifted here
 
 
 _CHOICES = {"kind": (PROTECT, EXCLUDE), "action": ACTIONS, "status": (OPEN, PENDING, APPROVED)}

@@ -1,0 +1,1 @@
+"""Share records with a team through its repository, and take in those of a trusted one."""
