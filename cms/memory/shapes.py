@@ -3,6 +3,7 @@
 Only a command that reads such records imports this, as pydantic doubles the time of a start.
 """
 
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
 
@@ -18,7 +19,9 @@ MAX_PATH_CHARS = 4096
 MAX_COUNT = 10**9
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _END = r"$(?!\n)"  # Python's `$` alone lets a last line break through
-_NO_CLIMBING = r"(?!(?:.*[/\\])?\.\.(?:[/\\]|$))"
+NO_CLIMBING = r"(?!(?:.*[/\\])?\.\.(?:[/\\]|$))"
+PRINTABLE = r"[^\u0000-\u001f\u2028\u2029]+"
+REPEATED = object()  # stands for the values of a key that an object has twice
 _RULES: dict[str, str] = {}  # each pattern, in words
 
 
@@ -48,7 +51,7 @@ Lines = Annotated[list[Line], Field(max_length=MAX_ITEMS, default_factory=list)]
 InnerPath = Annotated[
     str,
     matching(
-        rf"(?![/\\~]|.:[/\\]){_NO_CLIMBING}[^\u0000-\u001f\u2028\u2029]+",
+        rf"(?![/\\~]|.:[/\\]){NO_CLIMBING}{PRINTABLE}",
         "must lead down from the project's root, with no .. and no control character",
         MAX_PATH_CHARS,
     ),
@@ -56,7 +59,7 @@ InnerPath = Annotated[
 Attached = Annotated[
     str,
     matching(
-        rf"[Hh][Tt][Tt][Pp][Ss]?://[^\s\u0000]+|(?!.*://){_NO_CLIMBING}[^\u0000-\u001f\u2028\u2029]+",
+        rf"[Hh][Tt][Tt][Pp][Ss]?://[^\s\u0000]+|(?!.*://){NO_CLIMBING}{PRINTABLE}",
         "must be an http or https URL, or a path with no .. and no control character",
         MAX_TEXT_CHARS,
     ),
@@ -165,6 +168,9 @@ class MemoryRecord(Shape):
     def _fits_its_kind(self) -> Self:
         if self.task and self.kind != "task":
             raise ValueError('Its field "task" must be null, as its "kind" is not task.')
+        for field in ("parent", "replaces", "superseded_by"):
+            if getattr(self, field) == self.id:
+                raise ValueError(f'Its field "{field}" names the record itself.')
         return self
 
 
@@ -177,20 +183,27 @@ _FAULTS = {
 }
 
 
+class Fault(CmsError):
+    """It names the field, and never quotes its value: that may be a secret."""
+
+    def __init__(self, place: Sequence[int | str], fault: str) -> None:
+        self.place, self.fault = place, fault
+        field = "".join(f"[{p}]" if isinstance(p, int) else f".{p[:40]}" for p in place)
+        subject = f'Its field "{field[1:]}"' if field else "It"
+        super().__init__(fault if fault.endswith(".") else f"{subject} {fault}.")
+
+
 def validated(shape: type[Model], value: object) -> Model:
-    """The message names the first wrong field, and never quotes a value: it may be a secret."""
     try:
         return shape.model_validate(value)
     except ValidationError as error:
         first = error.errors()[0]
     context = first.get("ctx", {})
-    fault = str(
-        _FAULTS.get(first["type"])
+    fault = (
+        ("is there twice" if first["input"] is REPEATED else "")
+        or _FAULTS.get(first["type"])
         or _RULES.get(context.get("pattern", ""))
         or context.get("error")
         or first["msg"].partition(" ")[2].replace("should", "must").partition(" after valid")[0]
     )
-    field = "".join(f"[{p}]" if isinstance(p, int) else f".{p[:40]}" for p in first["loc"])
-    if field:
-        raise CmsError(f'Its field "{field[1:]}" {fault}.')
-    raise CmsError(fault if first["type"] == "value_error" else f"It {fault}.")
+    raise Fault(first["loc"], str(fault))

@@ -1,0 +1,1 @@
+"""Export a bundle; import one, or another machine's database."""
