@@ -53,3 +53,27 @@ def restore(
     screen.line(f"Restored {report['restored']}. The next sync reads what has happened since.")
     if report["previous"]:
         screen.line((f"The database that it replaced is kept as {report['previous']}.", "dim"))
+
+
+@snapshot.command()
+def scrub(
+    context: typer.Context,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only name them.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Clear what was forgotten from snapshots, and delete the damaged files that hold it."""
+    from cms.service.erasing.requests import scrub_snapshots
+
+    found = scrub_snapshots(dry_run=dry_run)
+    if as_json or context.obj:
+        screen.print_json(found)
+    elif found:
+        show_copies(found)
+    else:
+        screen.line("No snapshot holds anything that was forgotten.")
+
+
+def show_copies(copies: list[dict[str, str]]) -> None:
+    wordings = {"scrubbed": "Scrubbed {}.", "deleted": "Deleted {}, which was damaged."}
+    for each in copies:
+        screen.line(wordings.get(each["state"], "{} still holds it.").format(each["path"]))

@@ -1,7 +1,6 @@
 """What the tombstones say of a memory."""
 
 import sqlite3
-from collections.abc import Callable
 
 from cms.memory.records import Change, Log, Memory, Task, fingerprint
 from cms.store import tombstones
@@ -33,7 +32,7 @@ class Forgotten:
 
     def is_gone(self, memory: Memory) -> bool:
         stone = self.stones.all
-        if not stone.gone.isdisjoint((memory.id, memory.parent, plan_of(memory))):
+        if not stone.gone.isdisjoint((memory.id, memory.parent, source_of(memory))):
             return True
         if memory.at < stone.pasts.get(memory.id, 0):  # its text is an earlier wording
             return True
@@ -42,7 +41,7 @@ class Forgotten:
         return bool(stone.texts) and self._finder(memory)(*texts_of(memory))
 
     def needs_blanking(self, memory: Memory) -> bool:
-        named = not self.stones.all.blank.isdisjoint((memory.id, plan_of(memory)))
+        named = not self.stones.all.blank.isdisjoint((memory.id, source_of(memory)))
         return named and not is_redacted(memory)
 
     def forgotten_past(self, memory: Memory) -> list[Change]:
@@ -72,9 +71,10 @@ def wording(stones: Tombstones, text: str) -> str:
     return salted(stones.salt, str(fingerprint(text)).encode())
 
 
-def plan_of(memory: Memory) -> str:
-    """The id of the observation that it was picked up from, or ''."""
-    return memory.source.removeprefix("plan:") if memory.source.startswith("plan:") else ""
+def source_of(memory: Memory) -> str:
+    """The id of the plan that it was picked up from or the instinct that it stands for, or ''."""
+    kind, _, id = memory.source.partition(":")
+    return id if kind in ("plan", "instinct") else ""
 
 
 def texts_of(memory: Memory) -> list[str]:

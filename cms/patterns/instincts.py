@@ -4,6 +4,7 @@ import sqlite3
 
 from cms.patterns.weighing import Weighed
 from cms.store.database import insert_rows
+from cms.text.strings import MARK
 
 _COLUMNS = """id family project kind domain status text reason confidence sessions at decision
               superseded_by anchor claims""".split()
@@ -14,7 +15,10 @@ _UPSERT = f"""INSERT INTO instincts ({", ".join(_COLUMNS)}) VALUES ({",".join("?
 def store_instincts(db: sqlite3.Connection, family: int, weighed: list[Weighed]) -> None:
     listed = {each.id: each for each in weighed if each.belief.listed}
     taken_in = {alias for each in weighed for alias in each.aliases}
-    for (id,) in db.execute("SELECT id FROM instincts WHERE family = ?", (family,)).fetchall():
+    mined = (
+        "SELECT id FROM instincts WHERE family = ? AND text != ?"  # a redacted one stays as it is
+    )
+    for (id,) in db.execute(mined, (family, MARK)).fetchall():
         if id in listed:
             db.execute("DELETE FROM pattern_evidence WHERE pattern = ?", (id,))
             db.execute("DELETE FROM instinct_aliases WHERE instinct = ?", (id,))

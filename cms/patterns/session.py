@@ -13,6 +13,7 @@ from cms.patterns.commits import Commit, commits_after
 from cms.store.checkouts import is_outside, project_path
 from cms.store.packing import unpacked
 from cms.text.invocations import Invocation, invocations
+from cms.text.strings import MARK
 from cms.text.topics import subject_words
 
 PROMPT_CHARS = 800  # a request states its subject early; a pasted log may follow
@@ -170,7 +171,7 @@ def _fill(db: sqlite3.Connection, session: Session, origins: dict[int, tuple[str
     rows.row_factory = None  # plain tuples are faster
     for origin, id, at, command, detail, status, outcome, steps, output, task in rows.execute(
         f"""SELECT origin, id, at, text, detail, status, outcome, step_outcomes, output, task
-            FROM calls JOIN commands ON key = command WHERE {among}"""
+            FROM calls JOIN commands ON key = command WHERE {among} AND text != '{MARK}'"""
     ):
         agent, cwd, root, branch = origins[origin]
         session.runs.append(
@@ -201,7 +202,8 @@ def _fill(db: sqlite3.Connection, session: Session, origins: dict[int, tuple[str
             touches.append(Touch(id, at, agent, path, detail))
     rows.execute(
         f"""SELECT id, at, agent, kind, text FROM observations JOIN origins ON origins.n = origin
-            WHERE {among} AND (agent = '' OR kind NOT IN ('reply', 'thinking'))"""
+            WHERE {among} AND (agent = '' OR kind NOT IN ('reply', 'thinking'))
+            AND text != '{MARK}'"""
     )
     session.said = list(map(Said._make, rows))
     for found in (session.runs, session.edits, session.reads, session.said):

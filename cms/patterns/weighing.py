@@ -10,6 +10,7 @@ from cms.beliefs import lifecycle
 from cms.code.claims.claim import pack
 from cms.patterns.grounds import grounds_of
 from cms.patterns.miner import Belief, Sighting
+from cms.store import tombstones
 from cms.store.ids import stable_id
 
 EVERYWHERE = 0  # in place of a project
@@ -59,6 +60,7 @@ class Scales:
     def __init__(self, db: sqlite3.Connection, *, as_mined: bool = False) -> None:
         """`as_mined` leaves out what people and upkeep decided."""
         self.project_ids = dict(map(tuple, db.execute("SELECT n, id FROM projects")))
+        self.forgotten = tombstones.load().all
         self.decisions: dict[str, tuple[int, str]] = {}
         self.weakenings: dict[str, tuple[int, int, bool]] = {}
         if not as_mined:
@@ -67,9 +69,13 @@ class Scales:
             self.weakenings = {row[0]: row[1:] for row in db.execute("SELECT * FROM weakenings")}
 
     def weigh(self, beliefs: list[Belief]) -> list[Weighed]:
-        """Those of one family, less the pruned."""
+        """Those of one family, less the pruned and the forgotten."""
         distinct = {each.id: each for each in map(self._weigh, reversed(beliefs))}  # the first wins
-        weighed = {id(each.belief): each for each in reversed(distinct.values())}
+        weighed = {
+            id(each.belief): each
+            for each in reversed(distinct.values())
+            if not self._is_forgotten(each)
+        }
         for each in weighed.values():
             rival = weighed.get(id(each.belief.superseded_by))
             # What a person rejected displaces nothing, and what they confirmed yields only to
@@ -80,6 +86,11 @@ class Scales:
                     rival.status, rival.reason = "active", "it replaces what the user had said"
                 each.status, each.superseded_by = "superseded", rival.id
         return [each for each in weighed.values() if not each.pruned]
+
+    def _is_forgotten(self, each: Weighed) -> bool:
+        if not (self.forgotten.gone or self.forgotten.blank):
+            return False
+        return any(map(self.forgotten.covers, (each.id, each.anchor, *each.aliases)))
 
     def _yields(self, each: Weighed, rival: Weighed) -> bool:
         if each.decision != lifecycle.CONFIRMED:

@@ -1,6 +1,7 @@
 """Snapshots, the integrity check, and recovery from a damaged database."""
 
 import sqlite3
+from contextlib import closing, suppress
 from pathlib import Path
 
 from cms import clock, paths
@@ -8,9 +9,11 @@ from cms.beliefs import review
 from cms.errors import CmsError
 from cms.search.index import index_faults
 from cms.service import learning
+from cms.service.forgetting import apply_tombstones
 from cms.service.scope import Json
 from cms.service.syncing import exclusive, run_stages
-from cms.store import database, integrity, snapshots
+from cms.store import database, integrity, snapshots, tombstones
+from cms.store.readonly import connect_readonly
 from cms.store.salvage import decisions_in, salvage
 
 
@@ -45,10 +48,42 @@ def restore_snapshot(name: str | None = None) -> Json:
             f"There is no snapshot{f' {name}' if name else ''}. See `cms snapshot list`."
         )
     with exclusive(), database.explained():
+        tombstones.load(_tombstones_seen())  # without them, it would bring forgotten text back
         kept = snapshots.restore(candidates[0])
         if kept:
             _keep_decisions(kept)
+        with database.opened() as db:
+            apply_tombstones(db)
     return {"restored": str(candidates[0]), "previous": kept and str(kept)}
+
+
+def _tombstones_seen() -> int:
+    """By the database, as far as it can be read."""
+    with suppress(sqlite3.DatabaseError), closing(connect_readonly(paths.database())) as db:
+        return database.meta(db, tombstones.APPLIED)
+    return 0
+
+
+def _keep_memories(damaged: Path) -> list[str]:
+    """Those that can still be read in it, where they are later than the snapshot's."""
+    from cms.service.memory.rescuing import rescue
+
+    with database.opened() as db:
+        count = rescue(db, damaged)
+    return [f"Carried over {count:,} of its memories, which could still be read."] * bool(count)
+
+
+def _mend_tombstones() -> list[str]:
+    try:
+        tombstones.load(seen := _tombstones_seen())
+    except tombstones.Unusable:
+        kept = len(tombstones.mend())
+        of_all = f" of {seen:,}" * (seen > kept)
+        return [
+            f"The list of what was forgotten was damaged, and {kept:,}{of_all} of its entries "
+            "could be read. What the others stood for can come back: forget it again."
+        ]
+    return []
 
 
 def _keep_decisions(replaced: Path) -> None:
@@ -77,8 +112,8 @@ def check_integrity() -> Json:
 
 def repair() -> list[str]:
     """Mend the store, and say what was done. Nothing is deleted."""
-    done = []
     with exclusive(), database.explained():
+        done = _mend_tombstones()
         if not check_integrity()["ok"]:
             damaged = snapshots.set_aside()
             done.append(f"Set the damaged database aside as {damaged}.")
@@ -87,6 +122,10 @@ def repair() -> list[str]:
             else:
                 done += _restore_newest_sound_snapshot()
                 _keep_decisions(damaged)
+                done += _keep_memories(damaged)
+        if done:
+            with database.opened() as db:
+                apply_tombstones(db)
         if files := run_stages()["files"]:
             done.append(f"Read {files} transcripts.")
     return done

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from cms.store import database, tombstones
 from cms.store.database import meta, set_meta, transaction
+from cms.store.ids import stable_id
 from cms.store.tombstones import APPLIED, Tombstone, Tombstones
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ IN_THE_WAL, IN_THE_PAGES = 1, 2
 def apply_tombstones(db: sqlite3.Connection) -> None:
     """Remove what a restore, repair or merge has brought back. The caller holds the sync lock."""
     if stones := tombstones.load():
-        carry_out(db, stones)
+        carry_out(db, stones, from_elsewhere=True)
     else:  # it may be another store's snapshot, with that one's count
         set_meta(db, APPLIED, 0)
 
@@ -39,7 +40,9 @@ def resume(db: sqlite3.Connection) -> Tombstones:
     return stones
 
 
-def carry_out(db: sqlite3.Connection, stones: Tombstones) -> tuple["Erased", "Cleared"]:
+def carry_out(
+    db: sqlite3.Connection, stones: Tombstones, *, from_elsewhere: bool = False
+) -> tuple["Erased", "Cleared"]:
     from cms.context.offers import take_offers
     from cms.search.index import rebuild_index, update_index
     from cms.service.erasing import files, leftovers, rows
@@ -47,9 +50,9 @@ def carry_out(db: sqlite3.Connection, stones: Tombstones) -> tuple["Erased", "Cl
     # The files are cleared before the commit: after it, nothing could tell what they quote.
     with transaction(db):
         take_offers(db)
-        erased, cleared = rows.erase(db, stones), files.Cleared()
-        if is_due := erased or len(stones) != meta(db, APPLIED):
-            cleared = files.clear(db, stones, erased)
+        erased = rows.erase(db, stones, from_elsewhere=from_elsewhere)
+        is_due = bool(erased) or len(stones) != meta(db, APPLIED)
+        cleared = files.clear(db, stones, erased) if is_due else files.Cleared()
         erased.of("project").update(leftovers.erase_projects(db, stones))
         if is_due or erased:
             files.discard_indexes(db, stones, erased)
@@ -80,7 +83,12 @@ def follow_sessions(db: sqlite3.Connection, stones: Tombstones, later: Tombstone
     stones.include(later)
     stones.save()
     copied = "SELECT 1 FROM calls WHERE id = ?1 UNION ALL SELECT 1 FROM observations WHERE id = ?1"
-    if any(db.execute(copied, (id,)).fetchone() for id in later.gone):
+    waiting = db.execute("SELECT call_id, task FROM early_results").fetchall()
+    if (
+        any(db.execute(copied, (id,)).fetchone() for id in later.gone)
+        or any(stable_id(call_id or task) in later.results for call_id, task in waiting)
+        or any(anchor in later.titles for (anchor,) in db.execute("SELECT anchor FROM titles"))
+    ):
         carry_out(db, stones)
     else:
         set_meta(db, APPLIED, len(stones))

@@ -15,11 +15,12 @@ from cms.errors import CmsError
 from cms.hook.session import prune_sessions
 from cms.patterns.commits import read_git_logs
 from cms.search import index
-from cms.service import freshness, learning
+from cms.service import forgetting, freshness, learning
 from cms.service.memory import upkeep
 from cms.service.scope import Json, select_project
 from cms.store import database, journal, lock
 from cms.store.database import meta, set_meta, transaction
+from cms.sync.barring import Barrier
 from cms.sync.ingest import Progress as Progress
 from cms.sync.ingest import ingest, rewind
 from cms.sync.ledger import rejudge
@@ -70,13 +71,14 @@ def run_stages(
     with database.opened() as db:
         db.execute("PRAGMA cache_size = -32000")  # kB
         db.execute("PRAGMA wal_autocheckpoint = 4000")  # pages; each checkpoint waits for the disk
+        barrier = Barrier(forgetting.resume(db))
         if force:
             with transaction(db):
                 rewind(db, exclude)
                 db.execute("DELETE FROM meta WHERE key IN ('outcomes_version', 'mining_version')")
         _follow_versions(db)
         prefixes = ("",) if project is None else _transcript_folders(db, project)
-        with closing(ingest(db, exclude, progress, prefixes)) as commits:
+        with closing(ingest(db, exclude, progress, prefixes, barrier)) as commits:
             derived_up_to = 0
             for _ in commits:
                 on_progress(progress)
@@ -86,6 +88,7 @@ def run_stages(
                 if progress.bytes_read - derived_up_to >= step:
                     derived_up_to = progress.bytes_read
                     _derive(db)
+        forgetting.follow_sessions(db, barrier.stones, barrier.later)
         _derive(db, last=True)
         if force:  # last, so that no word of a text that was replaced stays behind
             index.rebuild_index(db)
@@ -98,6 +101,7 @@ def run_stages(
                 if not isinstance(error, CmsError):
                     journal.record_error("indexing", error)
                 progress.unreadable[root] = str(error).rstrip(".")
+        forgetting.sweep_code_history(db, barrier.stones)
         set_meta(db, "synced_at", clock.now())
     prune_sessions(time.time())
     report = asdict(progress)

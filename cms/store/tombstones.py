@@ -23,14 +23,19 @@ NAMES = ("forgotten.spare", "forgotten.log")  # in the order of writing: the spa
 APPLIED = "tombstones_applied"  # in `meta`: how many of them this database has seen
 
 
+class Unusable(CmsError):
+    """Neither copy can be trusted to be whole."""
+
+
 @dataclass
 class Tombstone:
     """One act of forgetting, or the sum of several. A name that may hold words is hashed."""
 
     gone: set[str] = field(default_factory=set)  # calls, observations, instincts and memories
     blank: set[str] = field(default_factory=set)  # those that stay, without their text
-    sessions: set[str] = field(default_factory=set)  # hashed
-    touched: set[str] = field(default_factory=set)  # sessions that lost a prompt, hashed
+    sessions: dict[str, int] = field(default_factory=dict)  # hashed, with the time of the last row
+    # Hashed: a session that lost a prompt, or a session with a forgotten folder that it was in.
+    touched: set[str] = field(default_factory=set)
     titles: set[int] = field(default_factory=set)  # their anchors
     results: set[str] = field(default_factory=set)  # calls and tasks that keep no output, hashed
     # Each of these holds up to the time that it maps to.
@@ -74,7 +79,7 @@ class Tombstones:
     def include(self, stone: Tombstone) -> None:
         """In this object alone, until it is saved."""
         values = {name: value for name, value in vars(stone).items() if value}
-        self.lines.append(_line(values))
+        self.lines.append(_line(values or {"gone": []}))
         self.all.update(stone)
         vars(self).pop("holds", None)
 
@@ -103,7 +108,7 @@ def load(at_least: int = 0) -> Tombstones:
     found = _from_lines(max(sound, key=len)) if sound else Tombstones()
     if (copies and not sound) or len(found) < at_least:
         fault = "damaged" if copies else "missing"
-        raise CmsError(
+        raise Unusable(
             f"{_paths()[-1]}, the list of what was forgotten, is {fault}, and so is its spare. "
             "Nothing is read in until it is back, as forgotten text could return. Copy it from a "
             "backup, or run `cms doctor --repair` to go on with what can be read of it."

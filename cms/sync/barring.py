@@ -5,6 +5,7 @@ import sqlite3
 
 import orjson
 
+from cms import clock
 from cms.store.ids import anchor_of, stable_id
 from cms.store.tombstones import Tombstone, Tombstones
 from cms.sync.events import Call, Events, Observation, Result
@@ -18,7 +19,10 @@ class Barrier:
         self.later = Tombstone()  # the new rows of forgotten sessions, which a fork may copy
 
     def sift(self, piece: Piece) -> None:
+        if not self.stones:
+            return
         events = piece.events
+        self._note_later(piece)
         barred = set(filter(self.stone.covers_session, events.sessions))
         untitled = {anchor_of(id) for id in barred | self._with_forgotten_opening(events)}
         untitled |= {anchor for anchor, session, _ in events.anchors if session in barred}
@@ -35,17 +39,32 @@ class Barrier:
             and not self.holds(title.text)
         ]
 
+    def _note_later(self, piece: Piece) -> None:
+        """Only what is later: its earlier rows may be copies from a session that stays."""
+        events, new = piece.events, Tombstone()
+        own = _session_of(piece.cursor)
+        for session in filter(self.stone.covers_session, {*events.sessions, own}):
+            end = self.stone.sessions[stable_id(session)]
+            rows = (row for row in _rows(events) if row.origin.session == session)
+            new.gone |= {row.id for row in rows if row.at > end}
+            named = (anchor for anchor in events.anchors if anchor[1] == session)
+            new.titles |= {anchor for anchor, _, second in named if second * clock.SECOND > end}
+            results = events.results if session == own else []
+            new.results |= {_name(result) for result in results if result.at > end}
+        new.gone -= self.stone.gone
+        new.titles -= self.stone.titles
+        new.results -= self.stone.results
+        self.later.update(new)
+        self.stone.update(new)
+
     def _with_forgotten_opening(self, events: Events) -> set[str]:
         """A fork's title sums up the records that it opens with."""
         first = {row.origin.session: row.id for row in reversed(events.observations)}
         return {session for session, id in first.items() if self.stone.covers(id)}
 
     def _sift_rows(self, events: Events, barred: set[str]) -> None:
-        rows: list[Observation | Call] = [*events.observations, *events.calls.values()]
-        later = {row.id for row in rows if row.origin.session in barred} - self.stone.gone
-        self.later.gone |= later
-        self.stone.gone |= later
-        places = {o for o in {row.origin for row in rows} if self.holds(o.cwd, o.branch)}
+        origins = {row.origin for row in _rows(events)}
+        places = {o for o in origins if o.session in barred or self.holds(o.cwd, o.branch)}
 
         def stays(row: Observation | Call, *texts: str | None) -> bool:
             if row.id in self.stone.gone or row.origin in places:
@@ -64,11 +83,20 @@ class Barrier:
         }
 
     def _result(self, result: Result) -> Result | None:
-        name = stable_id(result.call_id or result.task)
+        name = _name(result)
         if name in self.stone.gone:
             return None
         muted = name in self.stone.results or name in self.stone.blank or self.holds(result.output)
         return result._replace(output="") if muted else result
+
+
+def _rows(events: Events) -> list[Observation | Call]:
+    return [*events.observations, *events.calls.values()]
+
+
+def _name(result: Result) -> str:
+    """Its call's id, or the hash of its task's."""
+    return stable_id(result.call_id or result.task)
 
 
 def _blanked(call: Call) -> Call:
@@ -101,6 +129,7 @@ def must_veil(stones: Tombstones, cursor: Cursor) -> bool:
     return (
         session in stones.all.sessions
         or (any(queue) and session in stones.all.touched)
+        or stable_id(_session_of(cursor), state.get("cwd", "")) in stones.all.touched
         or stones.holds(cursor.path, state.get("cwd"), state.get("branch"), *queue)
     )
 

@@ -12,6 +12,7 @@ import orjson
 from cms import paths
 from cms.store.database import meta, set_meta, transaction
 from cms.store.ids import stable_key
+from cms.sync.barring import Barrier, keep_cursor, veiled
 from cms.sync.claude import reader
 from cms.sync.ledger import Ledger
 from cms.sync.tail import Cursor, Piece, read_piece, stamp_of
@@ -32,7 +33,11 @@ class Progress:
 
 
 def ingest(
-    db: sqlite3.Connection, exclude: list[str], progress: Progress, folder_prefixes: tuple[str, ...]
+    db: sqlite3.Connection,
+    exclude: list[str],
+    progress: Progress,
+    folder_prefixes: tuple[str, ...],
+    barrier: Barrier,
 ) -> Generator[None, None, None]:
     """Yield after each commit, with `progress` brought up to date."""
     _follow_changes(db, exclude)
@@ -45,8 +50,9 @@ def ingest(
         for pieces in batches:
             with transaction(db):
                 for piece in pieces:
+                    barrier.sift(piece)
                     ledger.write(piece.events)
-                    db.execute("REPLACE INTO indexed_files VALUES (?,?,?,?,?,?)", piece.cursor)
+                    keep_cursor(db, barrier.stones, piece.cursor)
             for piece in pieces:
                 if piece.has_more:
                     groups.appendleft([piece.cursor])
@@ -117,7 +123,7 @@ def changed_files(
     for path, status in sorted(
         found, key=lambda f: (f[0][len(root) + 1 :].partition(os.sep)[2], f[0])
     ):
-        if stamps.get(path) != stamp_of(status):
+        if (stamps.get(path) or stamps.get(veiled(path))) != stamp_of(status):
             row = db.execute("SELECT * FROM indexed_files WHERE path = ?", (path,)).fetchone()
             cursor = Cursor(*row) if row else Cursor(path)
             new = status.st_size - cursor.offset

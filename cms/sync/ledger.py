@@ -8,6 +8,7 @@ from cms.store.database import insert_rows, meta, set_meta
 from cms.store.ids import anchor_of, stable_id, stable_key
 from cms.store.packing import packed, unpacked
 from cms.sync.events import Call, Events, Observation, Origin, Result, answered, judged
+from cms.text.strings import MARK
 
 _CALL_COLUMNS = ", ".join(Call._fields)
 _STORED_CALL = _CALL_COLUMNS.replace("command", "text").replace("output", "unpacked(output)")
@@ -29,7 +30,7 @@ def touch_sessions(db: sqlite3.Connection, sessions: Iterable[int]) -> None:
 def rejudge(db: sqlite3.Connection) -> None:
     """Recompute every outcome from what the ledger keeps."""
     changes, sessions = [], set()
-    for run in db.execute("SELECT * FROM runs"):
+    for run in db.execute("SELECT * FROM runs WHERE command != ?", (MARK,)):
         outcomes = judged(run["command"], run["status"], unpacked(run["output"]))
         if outcomes != (run["outcome"], run["step_outcomes"]):
             changes.append((*outcomes, run["n"]))
@@ -189,7 +190,9 @@ class Ledger:
         return Call(row["id"], _NO_ORIGIN, *row[2:]) if row else None
 
     def _update(self, stored: Call, call: Call) -> None:
-        if stored[4:] == call[4:]:
+        # The outcome of a redacted run cannot be judged again.
+        is_final = stored.command == MARK and stored.status not in ("pending", "background")
+        if is_final or stored[4:] == call[4:]:
             return
         self.db.execute(
             f"UPDATE calls SET {_CALL_CONTENT} WHERE id = ?", (*_content(call), call.id)

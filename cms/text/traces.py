@@ -10,6 +10,7 @@ from hashlib import blake2b
 from unicodedata import normalize
 
 OUTLINE_BYTES = 8
+CHUNK_BYTES = 1 << 22
 
 
 def folded(text: str) -> bytes:
@@ -50,8 +51,17 @@ class Finder:
     def __call__(self, *texts: str | None) -> bool:
         return bool(self._traces) and self._is_in(folded("\0".join(filter(None, texts))))
 
-    def in_bytes(self, data: bytes) -> bool:
-        return self(data.decode(errors="ignore"))
+    def in_file(self, path: str) -> bool:
+        """Of any size, and whatever else is in it."""
+        if not self._traces:
+            return False
+        overlap, tail = 4 * max(length for length, _, _ in self._traces), b""
+        with open(path, "rb") as file:
+            while data := file.read(CHUNK_BYTES):
+                if self((tail + data).decode(errors="replace")):
+                    return True
+                tail = data[-overlap:]
+        return False
 
     def _is_in(self, data: bytes) -> bool:
         outlines = data.translate(self._classes)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 import orjson
 
-from cms.service.erasing.matching import LISTED, column, listed
+from cms.code.index.records import index_name
 from cms.store.ids import stable_id
 from cms.store.tombstones import Tombstone, Tombstones
 from cms.sync.barring import keep_cursor, must_veil
@@ -56,13 +56,14 @@ def _erase_offers(
 
 
 def erase_code_history(db: sqlite3.Connection, stones: Tombstones) -> int:
-    """An event that only loses its reason stays, so that it is not read from git again."""
+    """What git and the trees told. An event stays without its reason, or it is read again."""
     before = db.total_changes
     for project, holds in _finders(db, stones).items():
         if not holds:
             continue
         db.create_function("holds", -1, holds)
         here = f"project = {project}"
+        db.execute(f"DELETE FROM project_aliases WHERE {here} AND holds(value)")
         db.execute(f"DELETE FROM file_events WHERE {here} AND holds(path, former)")
         db.execute(f"UPDATE file_events SET reason = '' WHERE {here} AND holds(reason)")
         named = db.execute(f"SELECT hash, files FROM commits WHERE {here} AND holds(files)")
@@ -86,20 +87,26 @@ def erase_projects(db: sqlite3.Connection, stones: Tombstones) -> dict[str, str]
     """Gives the id and folder of those that are gone. One with later work in it stays."""
     gone = {}
     for n, id, path in db.execute("SELECT n, id, path FROM projects").fetchall():
-        is_named = stones.holds(path)
-        aliases = column(db, "SELECT value FROM project_aliases WHERE project = ?", n)
-        if named := list(filter(stones.holds, aliases)):
-            db.execute(f"DELETE FROM project_aliases WHERE value IN {LISTED}", (listed(named),))
-        if not (until := stones.all.projects.get(id)) and not is_named:
+        if not (until := stones.all.projects.get(id)) and not stones.holds(path):
             continue
         for table in ("file_events", "commits", "offers"):
             db.execute(f"DELETE FROM {table} WHERE project = ? AND at <= ?", (n, until or 0))
-        used = "SELECT 1 FROM origins WHERE project = ?1 UNION SELECT 1 FROM memories WHERE project = ?1"
+        used = """SELECT 1 FROM origins WHERE project = ?1
+                  UNION SELECT 1 FROM memories WHERE project = ?1"""
         if not db.execute(used, (n,)).fetchone():
             for table in ("file_events", "offers", "situations", "instincts", "hints", "cues"):
                 db.execute(f"DELETE FROM {table} WHERE project = ?", (n,))
             db.execute("UPDATE sessions SET project = NULL WHERE project = ?", (n,))
-            db.execute("DELETE FROM meta WHERE key = ?", (f"git_log_{n}",))
+            _drop_cursors(db, n, path)
             db.execute("DELETE FROM projects WHERE n = ?", (n,))
             gone[id] = path
+    for (key,) in db.execute("SELECT key FROM meta WHERE key GLOB '*/*'").fetchall():
+        if stones.holds(key):
+            db.execute("DELETE FROM meta WHERE key = ?", (key,))
     return gone
+
+
+def _drop_cursors(db: sqlite3.Connection, project: int, path: str) -> None:
+    """They bear the project's name, or its number, which the next project may get."""
+    trees = index_name(path).rpartition("-")[0]
+    db.execute("DELETE FROM meta WHERE key GLOB ? OR key GLOB ?", (f"{trees}-*", f"*[_:]{project}"))

@@ -63,8 +63,9 @@ def add_origins(db: sqlite3.Connection, stone: Tombstone, origins: list[int]) ->
 def add_sessions(db: sqlite3.Connection, stone: Tombstone, sessions: list[int]) -> None:
     """Their rows and messages are named too, as a fork copies those under another session's id."""
     among = listed(sessions)
-    ids = column(db, f"SELECT id FROM sessions WHERE n IN {LISTED}", among)
-    stone.sessions.update(map(stable_id, ids))
+    ends = f"""SELECT id, coalesce((SELECT max(last_at) FROM origins WHERE session = sessions.n), 0)
+               FROM sessions WHERE n IN {LISTED}"""
+    stone.sessions.update({stable_id(id): end for id, end in db.execute(ends, (among,))})
     add_origins(db, stone, column(db, f"SELECT n FROM origins WHERE session IN {LISTED}", among))
     stone.titles.update(column(db, f"SELECT anchor FROM anchors WHERE session IN {LISTED}", among))
     # A result whose call was never read names no session, so its time must tell.
@@ -81,6 +82,9 @@ def add_project(db: sqlite3.Connection, stone: Tombstone, project: int, until: i
     own = """SELECT n FROM sessions WHERE opened_at <= ?2 AND (project = ?1 OR (project IS NULL
              AND n IN (SELECT session FROM origins WHERE project = ?1)))"""
     add_sessions(db, stone, column(db, own, project, until))
+    stays = """SELECT id, cwd FROM origins JOIN sessions ON sessions.n = session
+               WHERE origins.project = ?"""
+    stone.touched.update(stable_id(*row) for row in db.execute(stays, (project,)))
     for table in LEDGER:
         visits = f"""SELECT id FROM {table} JOIN origins ON origins.n = origin
                      WHERE project = ? AND at <= ?"""

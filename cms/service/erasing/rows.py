@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from cms import clock
+from cms.beliefs import review
 from cms.context.stated import publish_memories
 from cms.memory import records
-from cms.memory.forgotten import Forgotten, blank
+from cms.memory.forgotten import Forgotten, blank, source_of
 from cms.service import learning
 from cms.service.erasing import leftovers
 from cms.service.erasing.matching import (
@@ -50,12 +51,19 @@ class Erased:
         self.of(type).update(map(tuple, rows))
 
 
-def erase(db: sqlite3.Connection, stones: Tombstones) -> Erased:
-    """All but the search index and the projects' own rows. The caller holds a transaction."""
-    erased, stone = Erased(), _spelled_out(db, stones)
+def erase(db: sqlite3.Connection, stones: Tombstones, *, from_elsewhere: bool = False) -> Erased:
+    """All but the search index and the projects' own rows. The caller holds a transaction.
+
+    Rows `from_elsewhere` may be a forgotten project's without being named by its tombstone.
+    """
+    erased, stone = Erased(), _spelled_out(db, stones, from_elsewhere)
     ids = db.execute("SELECT n, id FROM sessions")
     sessions = [n for n, id in ids if stone.covers_session(id)]
     add_sessions(db, stone, sessions)
+    _erase_instincts(db, stone, erased)
+    # Whatever changes after this is the work of forgetting, and not of a sync that was cut short.
+    settle_sessions(db)
+    learning.catch_up(db)
     summaries = _summaries(db)
     instincts = set(map(tuple, db.execute("SELECT id, text FROM instincts")))
     hints = set(column(db, "SELECT key FROM hints"))
@@ -66,7 +74,7 @@ def erase(db: sqlite3.Connection, stones: Tombstones) -> Erased:
     touch_sessions(db, changed)
     settle_sessions(db)
     _erase_memories(db, Forgotten(db, stones), stone, erased)
-    _mine_anew(db, stone, changed | set(sessions))
+    _mine_anew(db, changed | set(sessions))
 
     instincts -= set(map(tuple, db.execute("SELECT id, text FROM instincts")))
     erased.of("instinct").update(instincts)
@@ -76,20 +84,37 @@ def erase(db: sqlite3.Connection, stones: Tombstones) -> Erased:
     return erased
 
 
-def _spelled_out(db: sqlite3.Connection, stones: Tombstones) -> Tombstone:
+def _spelled_out(db: sqlite3.Connection, stones: Tombstones, projects: bool) -> Tombstone:
     """With the ids of what a text or a project stands for in this database."""
     stone = Tombstone()
     stone.update(stones.all)
     if stones.holds:
         stone.update(holding(db, stones.holds))
     for n, id in db.execute("SELECT n, id FROM projects").fetchall():
-        if id in stone.projects:
+        if projects and id in stone.projects:
             add_project(db, stone, n, stone.projects[id])
     return stone
 
 
 def _summaries(db: sqlite3.Connection) -> set[str]:
     return {text for row in db.execute("SELECT title, asked, ending FROM sessions") for text in row}
+
+
+def _erase_instincts(db: sqlite3.Connection, stone: Tombstone, erased: Erased) -> None:
+    names = "SELECT id, id FROM instincts UNION SELECT instinct, alias FROM instinct_aliases"
+    for id, name in db.execute(names).fetchall():
+        if not stone.covers(name):
+            continue
+        held = "SELECT id, text FROM instincts WHERE id = ? AND (text != ? OR ?)"
+        erased.note("instinct", db.execute(held, (id, MARK, name in stone.gone)))
+        review.reconsider(db, [id])  # what it superseded stands again
+        db.execute("DELETE FROM hints WHERE key = ?", (id,))
+        db.execute("DELETE FROM instincts WHERE id = ? AND ?", (id, name in stone.gone))
+        db.execute(
+            """UPDATE instincts SET (text, status, reason, claims, decision, superseded_by)
+               = (?, 'retired', 'it was redacted', '', NULL, NULL) WHERE id = ?""",
+            (MARK, id),
+        )
 
 
 def _erase_ledger(db: sqlite3.Connection, stone: Tombstone, erased: Erased) -> set[int]:
@@ -153,7 +178,7 @@ def _erase_memories(
 ) -> None:
     memories = list(records.select(db, "true"))
     gone = {each.id for each in memories if forgotten.is_gone(each)}
-    gone |= {each.id for each in memories if each.source.removeprefix("plan:") in stone.gone}
+    gone |= {each.id for each in memories if source_of(each) in stone.gone}
     while parts := {each.id for each in memories if each.parent in gone} - gone:
         gone |= parts
     db.execute(f"DELETE FROM memories WHERE id IN {LISTED}", (listed(gone),))
@@ -177,7 +202,7 @@ def _erase_memories(
     publish_memories(db)
 
 
-def _mine_anew(db: sqlite3.Connection, stone: Tombstone, sessions: set[int]) -> None:
+def _mine_anew(db: sqlite3.Connection, sessions: set[int]) -> None:
     """What rested on the rows goes by itself, unless a person confirmed it."""
     among = listed(sessions)
     # Observing writes a session's situation anew, but only for the projects that it still has.
@@ -187,20 +212,10 @@ def _mine_anew(db: sqlite3.Connection, stone: Tombstone, sessions: set[int]) -> 
         (among,),
     )
     learning.observe_sessions(db)
-    named = f"id IN {LISTED} OR id IN (SELECT instinct FROM instinct_aliases WHERE alias IN ({{}}))"
-    named = named.format("SELECT value FROM json_each(?1)")
     db.execute(
-        f"""UPDATE instincts SET (text, status, reason, claims, decision, superseded_by)
-            = ('{MARK}', 'retired', 'it was redacted', '', NULL, NULL) WHERE {named}""",
-        (listed(stone.blank),),
+        f"""DELETE FROM instincts WHERE decision IS NOT NULL AND family IN unconcluded
+            AND id IN (SELECT pattern FROM pattern_evidence WHERE session IN {LISTED})""",
+        (among,),
     )
-    db.execute(f"DELETE FROM hints WHERE key IN (SELECT id FROM instincts WHERE text = '{MARK}')")
-    dropped = db.execute(
-        f"""DELETE FROM instincts WHERE {named} OR (decision IS NOT NULL AND family IN unconcluded
-            AND id IN (SELECT pattern FROM pattern_evidence WHERE session IN {LISTED}))
-            RETURNING family""",
-        (listed(stone.gone), among),
-    )
-    db.executemany("INSERT OR IGNORE INTO unconcluded VALUES (?)", dropped.fetchall())
     learning.conclude(db)
     db.execute("DELETE FROM pattern_evidence WHERE session NOT IN (SELECT n FROM sessions)")

@@ -7,6 +7,7 @@ from cms.store.ids import stable_id
 from cms.sync.claude.fields import blocks, string
 from cms.sync.events import COMMAND_CAP, DETAIL_CAP, EDIT_SIDE_CAP, Call, Origin
 from cms.sync.lines import Record
+from cms.sync.own_commands import without_own_words
 from cms.text.clean import clean, names_a_secret, without_bare_values
 
 ACTIONS = {
@@ -36,8 +37,9 @@ def read_call(block: Record, arguments: Record, origin: Origin, at: int) -> Call
     action = ACTIONS.get(tool, "other")
     command, target = None, ""
     if action == "run":
-        command = clean(string(arguments, "command"), COMMAND_CAP)
-        detail = clean(string(arguments, "description"), DETAIL_CAP)
+        typed = string(arguments, "command")
+        command = clean(kept := without_own_words(typed), COMMAND_CAP)
+        detail = clean(string(arguments, "description"), DETAIL_CAP) if kept == typed else ""
     else:
         if path := _first(arguments, _PATH_FIELDS):
             target = _kept_path(path, origin.cwd)

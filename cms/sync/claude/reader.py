@@ -28,6 +28,7 @@ from cms.sync.events import (
     Title,
 )
 from cms.sync.lines import Record
+from cms.sync.own_commands import without_own_words
 from cms.text.clean import clean, clean_output, output_kind
 from cms.text.prompts import typed_part
 from cms.text.strings import one_line
@@ -234,7 +235,7 @@ class Reader:
     def _typed_command(self, command: str, id: str) -> None:
         """What the user ran with `!`. The agent did not, so it is no run."""
         if id:
-            detail = clean(command, DETAIL_CAP)
+            detail = clean(without_own_words(command), DETAIL_CAP)
             at = self._next_row()
             self.events.calls[id] = Call(id, self.origin, at, id, "!", "other", None, "", detail)
 

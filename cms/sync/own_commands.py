@@ -1,0 +1,27 @@
+"""What is told to cms belongs to the memory, and must go with it. So the ledger keeps no copy."""
+
+import re
+
+from cms.text.shell import split
+from cms.text.wrappers import program
+
+_TAKE_WORDS = "remember|attach|memories|review|forget|redact|task|log|project"
+_CALL = re.compile(rf"\bcms(?:\.exe)?[\"']?\s+(?:--as-agent\s+)?({_TAKE_WORDS})\b")
+_SUBSTITUTED = re.compile(rf"\$\([^()]{{0,200}}?{_CALL.pattern}")
+
+
+def without_own_words(command: str) -> str:
+    """`cms remember "…" && make` becomes `cms remember … && make`."""
+    if "cms" not in command or not _CALL.search(command):
+        return command
+    if found := _SUBSTITUTED.search(command):
+        return f"cms {found[1]} …"
+    is_fed = False
+    for step in split(command):
+        if program(step.words) == "cms" and (found := _CALL.search(step.text)):
+            is_fed = is_fed or bool(step.heredoc) or "$" in step.text or "<<<" in command
+            if is_fed or step.text not in command:  # its words may stand anywhere in the line
+                return f"cms {found[1]} …"
+            command = command.replace(step.text, f"cms {found[1]} …", 1)
+        is_fed = step.after == "|"
+    return command
