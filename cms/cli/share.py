@@ -9,6 +9,7 @@ from cms.service.sharing import giving, repository
 
 _STYLES = {"used": "green", "own": "green", "skipped": "red", "stale": "red"}
 _STYLES |= dict.fromkeys(("waiting", "edited", "untrusted"), "yellow")
+_STORED = ("used", "edited", "stale", "declined")  # an instinct then goes by its memory's id
 
 
 def share(
@@ -63,7 +64,8 @@ def _print_files(report: Json) -> None:
 def _print_removed(report: Json) -> None:
     memories, rules = report["removed"].values()
     taken = f"{memories:,} {'memory' if memories == 1 else 'memories'}"
-    screen.line(f"No longer trusted. Took out {taken} and {screen.count(rules, 'rule')}.")
+    done = "Would take out" if report["dry_run"] else "No longer trusted. Took out"
+    screen.line(f"{done} {taken} and {screen.count(rules, 'rule')}.")
 
 
 def _print_records(report: Json) -> None:
@@ -74,7 +76,9 @@ def _print_records(report: Json) -> None:
         # In full, as this is what a person reads before trusting it.
         text = screen.joined(record["text"] or record["path"])
         screen.line(
-            screen.short_id(record["id"] or ""),
+            screen.short_id(
+                (record["state"] in _STORED and record["memory"]) or record["id"] or ""
+            ),
             (f"{record['state']:<11}", _STYLES.get(record["state"], "dim")),
             (f"{kind}: ".replace("_", " ") if kind and record["text"] else "", "blue"),
             text,

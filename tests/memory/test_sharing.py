@@ -528,6 +528,15 @@ def test_a_withdrawal_lifts_only_what_came_from_sharing(team, vendor):
         assert [rule["reason"] for rule in guarding.list_rules(limit=9)] == ["My own reason"]
 
 
+def test_a_forgotten_reason_does_not_come_back(team, vendor):
+    _, ben = team
+    with ben:
+        cms("forget", "--matching", "Vendored code", "--yes")
+        sync()
+        assert "[REDACTED]" in refusal("vendor/lib.py")
+        assert b"Vendored code" not in Path(paths.guard()).read_bytes()
+
+
 def test_a_shared_rule_holds_in_worktrees_and_stays_lifted(team, vendor):
     _, ben = team
     with ben:
@@ -622,6 +631,8 @@ def test_a_recipe_serves_a_teammate_and_is_told_once(team):
         proven("make check", "Run the tests", ben.root, "3 passed")
         sync()
         assert (states(), active(), told().count("make check")) == (["known"], [], 1)
+        with database.opened() as db:
+            assert erase_shared(db, [id]) == []  # it is Ana's to withdraw
 
 
 def test_a_fix_answers_the_error_that_a_teammate_meets(team):

@@ -45,7 +45,7 @@ class Record:
 
 
 def digest_of(fields: Fields) -> int:
-    said = {name: value for name, value in fields.items() if value and name not in PROVENANCE}
+    said = {name: value for name, value in fields.items() if name not in PROVENANCE}
     return stable_key(repr(sorted(said.items())))
 
 

@@ -15,13 +15,13 @@ from cms.memory.shared.folder import File
 from cms.memory.shared.notation import Fields
 from cms.service.memory import views
 from cms.service.memory.access import Home, writing
+from cms.service.memory.sharing import author_in
 from cms.service.scope import Json, by_an_agent, only_a_person
 from cms.service.sharing import choosing, repository, states
 from cms.service.sharing.choosing import Chosen
 from cms.service.sharing.commits import Commits
 from cms.service.sharing.places import without_machine_paths
 from cms.store.git import ask_git
-from cms.text.strings import valid_unicode
 
 Plan = tuple[Record, str]  # a file as it is to be, and what that does to it
 
@@ -31,8 +31,7 @@ def share(ids: list[str], *, project: str | None = None, dry_run: bool = False) 
     with repository.opened(project) as (db, home):
         chosen = {each.path: each for each in (choosing.choose(db, home, id) for id in ids)}
         warnings: list[str] = []
-        author = " ".join((ask_git(home.root, "config", "user.name") or "").split())
-        origin = {"author": valid_unicode(author), "date": date.today()}
+        origin = {"author": author_in(home.root), "date": date.today()}
         plans = [_plan(db, home, each, origin, warnings) for each in chosen.values()]
         memories = [each.memory for each in chosen.values() if each.memory]
         for memory, shown in zip(memories, views.shown(db, memories, home.root), strict=True):

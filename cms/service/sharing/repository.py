@@ -110,9 +110,8 @@ def untrust(*, project: str | None = None, dry_run: bool = False) -> Json:
                 for each in trusted:
                     drop_trust(edited, each.path)
             take_in(db, stage.team_of(home.project, []))
-    removed = {"memories": memories, "rules": rules}
-    root = home.root or None
-    return {"root": root, "trusted": dry_run and bool(trusted), "removed": removed}
+    about = {"root": home.root or None, "trusted": dry_run and bool(trusted), "dry_run": dry_run}
+    return about | {"removed": {"memories": memories, "rules": rules}}
 
 
 def _report(db: sqlite3.Connection, home: Home, listed: list[Json] | None, limit: int) -> Json:

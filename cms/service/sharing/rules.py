@@ -14,8 +14,10 @@ from cms.service.scope import Json
 from cms.service.sharing import states
 from cms.service.sharing.commits import Commits
 from cms.service.sharing.states import State
+from cms.store import tombstones
 from cms.store.ids import stable_id
 from cms.text.globs import is_glob
+from cms.text.strings import MARK
 
 
 def fields_of(rule: Rule) -> Fields:
@@ -27,6 +29,9 @@ def fields_of(rule: Rule) -> Fields:
 def take_rules(kept: Book, trust: Trust, found: dict[str, Record], commits: Commits) -> list[Json]:
     if folder.NAME in found:  # it cannot be read
         return []
+    is_forgotten = tombstones.load().holds
+    for fields in (record.fields for record in found.values() if record.fields):
+        fields["reason"] = MARK if is_forgotten(fields["reason"]) else fields["reason"]
     taken = {
         folder.path_of(folder.RULES, rule.shared_as): rule
         for rule in kept.rules
