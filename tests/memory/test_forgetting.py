@@ -254,6 +254,15 @@ def test_a_project_goes_whole_and_later_sessions_start_it_anew(tmp_path):
     assert texts("cart", type="observation") == ["Start over with the cart"]
 
 
+def test_a_mistyped_path_forgets_no_project(shop):
+    Transcript(cwd=shop).prompt("Fix the cart").save()
+    Transcript("far").prompt("Fix the cart").save()
+    for path in ("blgo", f"{SHOP}/blgo", "/srv"):
+        with pytest.raises(CmsError, match="knows no project"):
+            forget(project=path)
+    assert forget(project=f"{SHOP}/")["counts"]["sessions"] == 1
+
+
 # By text
 
 
@@ -463,6 +472,26 @@ def test_generated_files_lose_the_entries_and_nothing_else(shop, tmp_path):
     cms("import", bundle)
     cms("import", tmp_path / "theirs.json")
     assert not holds()
+
+
+def test_a_shared_file_is_withdrawn_even_if_only_it_has_the_old_wording(shop):
+    ids = [remember(text)["id"] for text in (f"Ask {WORD} first", f"Ship with {WORD}")]
+    cms("share", *ids)
+    cms("memories", "edit", ids[0], "--text", "Ask the desk first")
+    files = forget(matching=WORD)["files"]
+    assert len(files) == 2
+    assert not any(WORD in Path(path).read_text("utf-8") for path in files)
+    sync()
+    assert rows("SELECT text, status FROM memories") == [("Ask the desk first", "active")]
+
+
+def test_a_merged_store_brings_nothing_back(tmp_path):
+    Transcript().prompt(f"Fix the {WORD}").save()
+    sync()
+    theirs = shutil.move(care.take_snapshot()["path"], tmp_path / "theirs.db")
+    forget(session="s1")
+    cms("import", theirs)
+    assert_stays_gone()
 
 
 def test_a_bundle_that_cannot_be_scrubbed_is_named(shop, tmp_path):

@@ -71,7 +71,9 @@ def clear(db: sqlite3.Connection, stones: Tombstones, erased: Erased) -> Cleared
         if stones.holds(path):
             db.execute("DELETE FROM generated_files WHERE path = ?", (path,))
     try:
-        cleared.files += erase_shared(db, [*erased.of("memory"), *erased.of("instinct")])
+        # A shared file does not follow an edit, so it may hold the earlier wording.
+        shared = [*erased.of("memory"), *erased.of("wording"), *erased.of("instinct")]
+        cleared.files += erase_shared(db, shared)
     except (OSError, CmsError) as error:
         cleared.warnings.append(f"A shared file may still hold it: {error}")
     try:

@@ -1,5 +1,6 @@
 """`forget`, `redact` and the scrubbing of snapshots, as every surface calls them."""
 
+import os
 import sqlite3
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -10,13 +11,15 @@ from cms.memory import records
 from cms.service import forgetting, reading
 from cms.service.erasing import copies, leftovers
 from cms.service.erasing.choosing import Choice, refuse_an_agent
-from cms.service.erasing.matching import holding
+from cms.service.erasing.matching import column, holding
 from cms.service.erasing.rows import Erased
 from cms.service.ids import resolve
 from cms.service.scope import Json, by_an_agent, only_a_person, select_project
 from cms.service.syncing import exclusive, run_stages
 from cms.store import database
+from cms.store.checkouts import path_key
 from cms.store.database import meta
+from cms.store.identity import project_folder
 from cms.store.tombstones import Tombstones
 from cms.text.strings import MARK, one_line, valid_unicode
 from cms.text.traces import Finder, folded, trace_of
@@ -138,12 +141,23 @@ def _choose(
                 raise CmsError(f"{session} is no session. `cms forget {session}` forgets it alone.")
             choice.add(table, n)
         return
-    if (chosen := select_project(db, project)) == 0:
-        raise CmsError(f"cms knows no project at {paths.absolute(project or '.')}.")
+    chosen = None if project is None else _project(db, project)
     if text is not None:
         choice.add_text(text.replace("\r\n", "\n"), chosen)
     elif chosen:
         choice.add_project(chosen)
+
+
+def _project(db: sqlite3.Connection, given: str) -> int:
+    """A mistyped path must not stand for the project that it would lie in."""
+    folder = paths.absolute(given := valid_unicode(given))
+    if n := select_project(db, given):
+        path = project_folder(db, n)
+        known = column(db, "SELECT value FROM project_aliases WHERE project = ?", n)
+        is_known = not {path_key(given), path_key(folder)}.isdisjoint((*known, path_key(path)))
+        if os.path.exists(folder) or is_known or given == path.rpartition("/")[2]:
+            return n
+    raise CmsError(f"cms knows no project at {folder}.")
 
 
 def _left(
