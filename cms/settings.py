@@ -23,11 +23,15 @@ TEMPLATE = """\
 # max_chars = 2000  # the most that one injection may hold
 # strictness = 'normal'   # 'strict' offers only what is proven and close; 'loose' offers more
 # deny_dead_ends = false  # true refuses a command that never works, once, and names what does
+# health_notice = true    # tell you, once, when a session has grown too long
 """
 
 
 class Settings:
-    __slots__ = ("budget_ms", "deny_dead_ends", "enabled", "exclude", "max_chars", "strictness")
+    __slots__ = (
+        *("budget_ms", "deny_dead_ends", "enabled", "exclude", "health_notice", "max_chars"),
+        "strictness",
+    )
 
     def __init__(self) -> None:
         self.exclude: list[str] = []
@@ -36,11 +40,19 @@ class Settings:
         self.max_chars = 2000
         self.strictness = "normal"
         self.deny_dead_ends = False
+        self.health_notice = True
 
 
 _SECTIONS = {
     "sync": ("exclude",),
-    "inject": ("enabled", "budget_ms", "max_chars", "strictness", "deny_dead_ends"),
+    "inject": (
+        "enabled",
+        "budget_ms",
+        "max_chars",
+        "strictness",
+        "deny_dead_ends",
+        "health_notice",
+    ),
 }
 
 
@@ -119,7 +131,7 @@ def _expectation(name: str, value: object) -> str:
         return "free of escapes (put Windows paths in 'single quotes')" if escaped else ""
     if name == "strictness":
         return "" if value in ("loose", "normal", "strict") else "'loose', 'normal' or 'strict'"
-    if name in ("enabled", "deny_dead_ends"):
+    if name in ("enabled", "deny_dead_ends", "health_notice"):
         return "" if isinstance(value, bool) else "true or false"
     return "" if type(value) is int and value >= 0 else "a whole number, 0 or more"
 

@@ -2,10 +2,13 @@ from cms.cli import screen
 from cms.cli.options import AsJson, Project
 from cms.cli.telemetry import print_requests
 from cms.service import overview
+from cms.service.scope import Json
+
+_VERDICT_STYLES = {"fine": "green", "long": "yellow", "too long": "red"}
 
 
 def status(project: Project = None, as_json: AsJson = False) -> None:
-    """Show what is stored, its size, the last sync and the hook's last day."""
+    """Show what is stored, its size, the last sync, the hook's last day and sessions' health."""
     found = overview.status(project=project)
     if as_json:
         screen.print_json(found)
@@ -36,3 +39,22 @@ def status(project: Project = None, as_json: AsJson = False) -> None:
     else:
         screen.field("Last sync", ("never; run `cms install` or `cms sync`", "yellow"))
     print_requests(found["telemetry"], 24)
+    _print_health(found["session_health"])
+
+
+def _print_health(sessions: list[Json]) -> None:
+    for place, each in enumerate(sessions):
+        facts = (
+            screen.count(each["messages"], "message"),
+            screen.size(each["bytes"]),
+            screen.count(each["compactions"], "compaction"),
+        )
+        screen.field(
+            "" if place else "Health",
+            screen.short_id(each["session"]),
+            (each["verdict"], _VERDICT_STYLES[each["verdict"]]),
+            f": {', '.join(facts)}",
+            (f" · {screen.project_name(each['project'])}, {screen.age(each['time'])}", "dim"),
+        )
+    if advice := next((each["advice"] for each in sessions if each["advice"]), None):
+        screen.field("", (advice, "yellow"))

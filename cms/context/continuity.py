@@ -2,16 +2,19 @@
 
 from cms import clock
 from cms.beliefs.lifecycle import USERS_WORDS
-from cms.context import hints
+from cms.context import checkpoint, hints
 from cms.context.items import Item, hint_item
-from cms.context.request import Scene
+from cms.context.request import Request, Scene
 from cms.context.sieve import Sieve
+from cms.patterns.wording import quoted
 from cms.text.strings import one_line
 
 SUBJECT_CAP = 110
 FILES_NAMED = 3
 MAX_TOLD = 6
 LATEST_KEYS = 60
+COMPARED_CHARS = 100
+MIN_QUOTE_CHARS = 12  # a shorter text is part of another by chance
 
 
 def last_session(scene: Scene) -> Item | None:
@@ -43,25 +46,70 @@ def _changed(files: list[str], most: int = FILES_NAMED) -> str:
     return f"changed {', '.join(files[:most])}{' and more' * (len(files) > most)}"
 
 
+class Progress:
+    """What a session was doing: by its checkpoint, and by the ledger, which may be behind."""
+
+    def __init__(self, request: Request) -> None:
+        self.session = request.session
+        self.began = ""
+        self.requests, self.files, self.todos, self.failing = checkpoint.by_kind(request.checkpoint)
+
+    def items(self, known: str = "") -> list[Item]:
+        """`known` is what other lines of the same injection say."""
+        known = _bare(f'{known} "{self.began}"')
+
+        def news(texts: list[str]) -> list[str]:
+            return [text for text in dict.fromkeys(texts) if not _is_said(text, known)]
+
+        parts = [f'began with "{one_line(self.began, SUBJECT_CAP)}"'] * bool(self.began)
+        if requests := news(self.requests):
+            latest = "last" if requests[0] == self.requests[0] else "also"
+            parts.append(f'was {latest} asked "{requests[0]}"')
+            parts += [f'before that "{text}"' for text in requests[1:]]
+        parts += [f"has {_changed(self.files, 2 * FILES_NAMED)}"] * bool(self.files)
+        lines = {
+            "this-session": ("This session ", parts),
+            "todos": ("Its unfinished to-do items: ", news(self.todos)),
+            "failing": ("Failing when last run: ", list(map(quoted, self.failing))),
+        }
+        why = "what the session was doing"
+        return [
+            Item(key, "session", self.session, opening + "; ".join(entries), why)
+            for key, (opening, entries) in lines.items()
+            if entries
+        ]
+
+
+def _bare(text: str) -> str:
+    """The ledger keeps a session's first request without its Markdown."""
+    return " ".join(text.casefold().replace("#", "").replace("**", "").split()).rstrip(".…")
+
+
+def _is_said(text: str, known: str) -> bool:
+    """All of it, or as much as a line that is cut short has room for."""
+    start = _bare(text)[:COMPARED_CHARS]
+    return start in known if len(start) >= MIN_QUOTE_CHARS else f'"{start}"' in known
+
+
 def recap(scene: Scene, sieve: Sieve) -> None:
     """What this session was doing, and what the user and cms had told it."""
-    session = scene.request.session
+    progress = Progress(scene.request)
     query = "SELECT n, asked, changed FROM sessions WHERE id = ?"
-    n, asked, changed = scene.db.execute(query, (session,)).fetchone() or (0, "", "")
-    if asked:
-        text = f'This session began with "{one_line(asked, SUBJECT_CAP)}"'
-        if scene.last_request[:40] not in asked:
-            text += f'; its latest request was "{scene.last_request}"'
-        files = scene.present(changed.splitlines(), 2 * FILES_NAMED + 1)
-        text += f"; it has {_changed(files, 2 * FILES_NAMED)}" if files else ""
-        sieve.offer(Item("this-session", "session", session, text, "what the session was doing"))
+    row = scene.db.execute(query, (progress.session,)).fetchone()
+    n, progress.began, changed = row or (0, "", "")
+    if scene.last_request and not progress.requests:
+        progress.requests = [scene.last_request]
+    progress.files = scene.present([*progress.files, *changed.splitlines()], 2 * FILES_NAMED + 1)
     told = scene.db.execute(
         f"""SELECT id, text, claims FROM pattern_evidence JOIN instincts ON id = pattern
             WHERE session = ? AND kind IN {USERS_WORDS} AND status IN ('active', 'candidate')
             ORDER BY pattern_evidence.at DESC LIMIT {MAX_TOLD}""",
         (n,),
-    )
-    for id, text, claims in told.fetchall():
+    ).fetchall()
+    known = [item.text for item in sieve.chosen] + [text for _, text, _ in told]
+    for item in progress.items(" ".join(known)):
+        sieve.offer(item)
+    for id, text, claims in told:
         item = Item(id, "instinct", id, text, "the user said it in this session")
         item.claims = claims
         sieve.offer(item)

@@ -2,7 +2,7 @@
 
 import os
 
-from cms.context.items import Item, frame
+from cms.context.items import Item, frame, room
 from cms.context.request import PassedOver, Request, Scene
 from cms.context.sieve import Sieve
 from cms.settings import Settings
@@ -44,6 +44,21 @@ def recall(db: Connection, request: Request, settings: Settings, now: int) -> Re
     found.project, found.items, found.topics = scene.project, sieve.chosen, scene.topics
     found.text, found.withheld = frame(sieve.chosen), sieve.withheld
     found.near_misses = scene.near_misses
+    return found
+
+
+def recall_without_store(request: Request, settings: Settings) -> Recall:
+    """Before the first sync has ended, a checkpoint is all that there is to say."""
+    found, left = Recall(), room(settings.max_chars)
+    if not request.checkpoint or any(excluded_by(f, settings.exclude) for f in request.folders):
+        return found
+    from cms.context.continuity import Progress
+
+    for item in Progress(request).items():
+        if item.size() <= left:
+            found.items.append(item)
+            left -= item.size()
+    found.text = frame(found.items)
     return found
 
 

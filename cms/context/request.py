@@ -32,6 +32,7 @@ class Request:
         self.role = ""  # the type of subagent that asks
         self.said: set[str] = set()
         self.wiped: list[str] = []  # what had been said before a compaction
+        self.checkpoint: list[str] = []  # what was saved before it: see checkpoint.py
         self.earlier: list[str] = []  # the topics of the session's last prompts
         self.explain = False
         self.unhurried = False  # there is time to parse a file

@@ -26,6 +26,13 @@ def handle(event: dict[str, str], settings: Settings, started: float) -> None:
     try:
         if settings.enabled and (wants := wanted(event, session, settings)):
             _inject(event, wants, session, settings, started)
+        elif name == "PreCompact":
+            session.take("checkpoint")  # of a compaction that was broken off
+            if settings.enabled and session.id and not _is_private(event, settings):
+                from cms.hook.checkpoint import save_checkpoint
+
+                deadline = started + WORK_SHARE * settings.budget_ms / 1000
+                save_checkpoint(event, session, settings.exclude, _folders(event), deadline)
     finally:
         if name in SYNC_EVENTS:
             from cms.store.lock import request_sync
@@ -52,9 +59,13 @@ def _inject(
         found = before(deadline, lambda: _look_up(event, wants, session, settings))
         project = found.project
         # A fork's context holds its parent's briefing already.
-        if found.text and event["source"] != "fork":
-            (write_denial if name == "PreToolUse" else write_answer)(name, found.text)
-            chars = len(found.text)
+        text = "" if event["source"] == "fork" else found.text
+        notice = _notice(event, session, settings, deadline) if name == "UserPromptSubmit" else ""
+        if text and name == "PreToolUse":
+            write_denial(name, text)
+        elif text or notice:
+            write_answer(name, text, notice)
+        if chars := len(text):
             telemetry.record_offers(session.id, name, project, found.items)
         _remember(session, wants, found)
     except TimeoutError:
@@ -66,6 +77,19 @@ def _inject(
         # Tool calls far outnumber prompts, and their silence would drown the hit rate.
         if name not in TOOL_EVENTS or late or chars or timed_out:
             telemetry.record("late" if late else name, milliseconds, chars, timed_out, project)
+
+
+def _notice(event: dict[str, str], session: Session, settings: Settings, deadline: float) -> str:
+    """For the user, when the session has grown too long. It gets what time the answer has left."""
+    path = event["transcript_path"]
+    if not (settings.health_notice and path and session.id) or _is_private(event, settings):
+        return ""
+    from cms.hook.health import BYTES_PER_PROMPT, Health
+
+    try:
+        return before(deadline, lambda: Health(session, path).count(BYTES_PER_PROMPT)).take_notice()
+    except OSError:  # no time, or nowhere to note that it was said
+        return ""
 
 
 def _folders(event: dict[str, str]) -> list[str]:
@@ -84,12 +108,10 @@ def _is_private(event: dict[str, str], settings: Settings) -> bool:
 def _look_up(
     event: dict[str, str], wants: dict[str, str], session: Session, settings: Settings
 ) -> "Recall":
-    from cms.context.recall import Recall, recall
+    from cms.context.recall import recall, recall_without_store
     from cms.context.request import Request
     from cms.store.readonly import open_current
 
-    if (db := open_current()) is None:
-        return Recall()
     request = Request(_folders(event), "" if event["agent_id"] else session.id)
     vars(request).update(wants)
     request.role = event["agent_type"]
@@ -98,6 +120,9 @@ def _look_up(
         request.earlier = session.lines("topics")
     if request.briefing == "compact":
         request.wiped = session.lines("wiped")
+        request.checkpoint = session.lines("checkpoint")
+    if (db := open_current()) is None:
+        return recall_without_store(request, settings)
     try:
         return recall(db, request, settings, clock.now())
     except db.OperationalError as error:
@@ -109,6 +134,8 @@ def _look_up(
 
 
 def _remember(session: Session, wants: dict[str, str], found: "Recall") -> None:
+    if wants.get("briefing") == "compact":
+        session.take("checkpoint")
     if found.items:
         session.add_said([key for item in found.items for key in item.said_keys()])
     # Only words that the store has already, so no secret of a prompt is written.

@@ -28,6 +28,8 @@ def wanted(event: dict[str, str], session: Session, settings: Settings) -> dict[
         wants = _owed(session, "briefing") | _owed(session, "prompt") | _after_call(event)
     elif name in ("Stop", "SessionEnd"):
         session.take("prompt")
+        if name == "SessionEnd":
+            session.take("checkpoint")
     return wants
 
 

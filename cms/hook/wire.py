@@ -10,7 +10,7 @@ MAX_EVENT_BYTES = 64 << 20
 # The fields that are read, by the object that holds them.
 _FIELDS = {
     "": """hook_event_name session_id cwd prompt source agent_id agent_type tool_name error
-           is_interrupt""",
+           is_interrupt transcript_path""",
     "tool_input": "command file_path notebook_path path pattern glob type -i",
     "tool_response": "stdout stderr",
 }
@@ -47,8 +47,9 @@ def _text_fields(event: dict[str, object]) -> dict[str, str]:
     return found
 
 
-def write_answer(event_name: str, text: str) -> None:
-    _write(hookEventName=event_name, additionalContext=text)
+def write_answer(event_name: str, text: str, notice: str = "") -> None:
+    """The text is for the model, and the notice for the user alone."""
+    _write(notice, hookEventName=event_name, additionalContext=text)
 
 
 def write_denial(event_name: str, text: str) -> None:
@@ -60,7 +61,8 @@ def write_refusal(event_name: str, reason: str) -> None:
     _write(hookEventName=event_name, permissionDecision="deny", permissionDecisionReason=reason)
 
 
-def _write(**values: str) -> None:
+def _write(notice: str = "", /, **values: str) -> None:
     fields = ", ".join(f'"{name}": {encode_basestring_ascii(v)}' for name, v in values.items())
+    beside = f', "systemMessage": {encode_basestring_ascii(notice)}' if notice else ""
     with open(1, "wb", closefd=False) as stdout:
-        stdout.write(f'{{"hookSpecificOutput": {{{fields}}}}}\n'.encode())
+        stdout.write(f'{{"hookSpecificOutput": {{{fields}}}{beside}}}\n'.encode())

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cms import clock, paths
 from cms.context import telemetry as hook_telemetry
-from cms.service import reading, verdicts
+from cms.service import health, reading, verdicts
 from cms.service.scope import Json, select_project
 from cms.store import database
 
@@ -46,11 +46,13 @@ def status(*, project: str | None = None) -> Json:
         query = f"SELECT id, text, status FROM instincts WHERE status = 'active' AND {_IN_PROJECT}"
         proven = [dict(row) for row in db.execute(query, scope)]
         db.commit()  # a check may have to index
+        latest = health.latest_sessions(db, scope["project"])
         statuses = [row["status"] for row in verdicts.checked(db, proven, project)]
     return counts | {
         "active_instincts": statuses.count("active"),
         "contradicted_instincts": statuses.count("stale"),
         "busiest_projects": [dict(row) for row in busiest],
+        "session_health": latest,
         "files": files,
         "skipped_lines": int(skipped),
         "last_sync": clock.iso(synced_at) if synced_at else None,
