@@ -2,7 +2,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from cms.cli import screen
+from cms.cli import beside_screen, screen
 from cms.cli.options import AsJson
 from cms.cli.sync import print_report, progress_shown
 from cms.service import setup
@@ -18,22 +18,34 @@ Folder = Annotated[
         "-p", "--project", metavar="PATH", help="That project's folder; implies its scope."
     ),
 ]
+Mode = Annotated[
+    Literal["bootstrap", "augment", "audit"] | None,
+    typer.Option(help="With `audit`, import what CLAUDE.md and its kin say, as candidates."),
+]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the change and make none.")]
 
 
 def install(
-    scope: Scope = None, project: Folder = None, dry_run: DryRun = False, as_json: AsJson = False
+    scope: Scope = None,
+    project: Folder = None,
+    mode: Mode = None,
+    dry_run: DryRun = False,
+    as_json: AsJson = False,
 ) -> None:
     """Add the hooks to Claude Code's settings and read your history."""
     with progress_shown(quiet=as_json) as on_progress:
-        report = setup.install(scope, project=project, dry_run=dry_run, on_progress=on_progress)
+        report = setup.install(
+            scope, project=project, mode=mode, dry_run=dry_run, on_progress=on_progress
+        )
     if as_json:
         screen.print_json(report)
         return
     _print_change(report, "Added the hooks to", "The hooks are already in")
+    if not dry_run:
+        print_report(report["sync"])
+    beside_screen.print_findings(report["existing_memory"])
     if dry_run:
         return
-    print_report(report["sync"])
     found = report["status"]
     if not found["sessions"]:
         screen.line("There is no history yet. cms will learn from your next Claude Code session.")
@@ -68,8 +80,7 @@ def _print_change(report: Json, changed: str, unchanged: str) -> None:
     if not report["changed"]:
         screen.line(f"{unchanged} {report['path']}.")
     elif report["dry_run"]:
-        for line in report["diff"].splitlines():
-            screen.line((line, {"+": "green", "-": "red"}.get(line[:1], "dim")))
+        beside_screen.print_diff(report["diff"])
         screen.line(f"Dry run: {report['path']} is unchanged.")
     else:
         screen.line(f"{changed} {report['path']}.")

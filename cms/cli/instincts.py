@@ -4,7 +4,7 @@ import typer
 
 from cms.beliefs.lifecycle import DOMAINS, STATUSES
 from cms.cli import screen
-from cms.cli.options import AsJson, Limit, Project
+from cms.cli.options import AsJson, Limit, Project, Yes
 from cms.service import listing
 from cms.service.scope import Json
 
@@ -38,7 +38,7 @@ def list_(
     limit: Limit = 50,
     as_json: AsJson = False,
 ) -> None:
-    """List what cms has learned; confirm or reject it."""
+    """List what cms has learned; confirm, reject or promote it."""
     context.obj = as_json  # `instincts -j reject` means `instincts reject -j`
     if context.invoked_subcommand:
         return
@@ -72,6 +72,42 @@ def reject(context: typer.Context, id: Id, as_json: AsJson = False) -> None:
     from cms.service import steering
 
     _report("Rejected", steering.reject(id), as_json or context.obj)
+
+
+@instincts.command()
+def promote(
+    context: typer.Context,
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Their starts will do.")],
+    file: Annotated[
+        str | None, typer.Option(metavar="PATH", help="Write this file, not the project's own.")
+    ] = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Take them out of it.")] = False,
+    project: Project = None,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write proven instincts into a marked block of CLAUDE.md. It shows the diff first."""
+    from cms.cli.beside_screen import print_diff
+    from cms.service import promoting
+
+    as_json = as_json or context.obj
+
+    def approve(change: Json) -> bool:
+        if not as_json:
+            print_diff(change["diff"])
+        return yes or (not as_json and screen.confirm(f"Write {change['path']}?"))
+
+    done = promoting.promote(ids, file=file, remove=remove, project=project, approve=approve)
+    if as_json:
+        screen.print_json(done)
+    elif done["written"]:
+        screen.line(f"Wrote {done['path']}.")
+    elif not done["changed"]:
+        screen.line(f"{done['path']} needs no change.")
+    else:
+        screen.line(f"{done['path']} is unchanged.", " --yes writes it." * (not screen.can_ask()))
+    if done["changed"] and not done["written"]:
+        raise typer.Exit(1)
 
 
 def _report(done: str, instinct: Json, as_json: bool) -> None:

@@ -1,17 +1,21 @@
-"""What the agent is told anyway, by CLAUDE.md and its kin."""
+"""What the agent is told anyway, by CLAUDE.md, its kin and the auto-memory index."""
 
 import os
 
 from cms import paths
 from cms.context.hints import Hint
-from cms.store.checkouts import lineage, spelling
+from cms.context.items import SHORT_ID
+from cms.store.checkouts import find_checkout, lineage, spelling
 from cms.text.dead_ends import literal_words
 from cms.text.strings import decoded
 
 MAX_BYTES = 1 << 18  # of each file; the client warns of a far smaller one
 MAX_FILES = 24
+# The client loads no more of the auto-memory index than this.
+INDEX_LINES = 200
+INDEX_BYTES = 25_000
 SAID_SHARE = 0.8  # of a line's topics
-_NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+NAMES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _NEGATIONS = frozenset(("never", "not", "t", "dont", "no", "avoid", "stop"))
 _FRAMING = frozenset(("user", "said", "says", "decided", "asked"))
 _STEM_CHARS = 5
@@ -22,20 +26,29 @@ class Instructions:
         self.texts: dict[str, str] = {}
         self._add(os.path.join(paths.claude_folder(), "CLAUDE.md"))
         for folder in dict.fromkeys(above for f in folders for above in lineage(spelling(f))):
-            if not [name for name in _NAMES if self._add(f"{folder}/{name}")]:
+            if not [name for name in NAMES if self._add(f"{folder}/{name}")]:
                 self._add(f"{folder}/AGENTS.md")  # the client reads it only in their absence
+        if folders:
+            self._add_index(folders[-1])
+
+    def _add_index(self, folder: str) -> None:
+        """The other auto-memory files are read only when the agent thinks of them."""
+        if os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "").lower() in ("1", "true"):
+            return
+        checkout = find_checkout(folder)
+        name = paths.as_file_name(checkout.main_root() if checkout else folder)
+        path = os.path.join(paths.transcripts(), name, "memory", "MEMORY.md")
+        if (text := _read(path, INDEX_BYTES)) is not None:
+            self.texts[path] = "\n".join(text.splitlines()[:INDEX_LINES])
 
     def _add(self, path: str) -> bool:
         """With the files that it imports by `@path`."""
         path = os.path.normpath(path)
-        if path in self.texts or len(self.texts) >= MAX_FILES or not os.path.isfile(path):
+        if path in self.texts or len(self.texts) >= MAX_FILES:
             return path in self.texts
-        try:
-            with open(path, "rb") as file:
-                data = file.read(MAX_BYTES)
-        except OSError:
+        if (text := _read(path, MAX_BYTES)) is None:
             return False
-        self.texts[path] = text = decoded(data)
+        self.texts[path] = text
         for word in text.split() if "@" in text else ():
             if word.startswith("@") and word.rstrip(".,)").lower().endswith((".md", ".txt")):
                 name = os.path.expanduser(word[1:].rstrip(".,)").replace("\0", ""))
@@ -46,8 +59,12 @@ class Instructions:
         """Its name, or ''."""
         for path, text in self.texts.items():
             if hint.type == "memory":
+                from cms.context.restating import restates
+
                 words = hint.text.partition(": ")[2]
-                said = hint.kind != "task" and not hint.anchor and _has_line(text, words)
+                said = hint.kind != "task" and not hint.anchor and restates(words, text)
+            elif f" [{hint.key[:SHORT_ID]}]" in text:  # `cms instincts promote` put it there
+                said = True
             elif hint.kind == "recipe":
                 said = _has_command(text, hint.command) and hint.folder in text
             elif hint.kind == "fix":  # it takes both the trouble and the remedy
@@ -64,6 +81,16 @@ class Instructions:
             if said:
                 return os.path.basename(path)
         return ""
+
+
+def _read(path: str, most_bytes: int) -> str | None:
+    if not os.path.isfile(path):
+        return None
+    try:
+        with open(path, "rb") as file:
+            return decoded(file.read(most_bytes))
+    except OSError:
+        return None
 
 
 def _addresses(fact: str) -> list[str]:

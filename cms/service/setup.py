@@ -10,7 +10,7 @@ from typing import get_args
 
 from cms import paths, settings
 from cms.errors import CmsError
-from cms.service import overview, syncing, wiring
+from cms.service import beside, overview, syncing, wiring
 from cms.service.scope import Json
 from cms.store import database
 from cms.sync.ingest import Progress
@@ -20,21 +20,24 @@ def install(
     scope: wiring.Scope | None = None,
     *,
     project: str | None = None,
+    mode: str | None = None,
     dry_run: bool = False,
     on_progress: Callable[[Progress], None] = lambda progress: None,
 ) -> Json:
     """Wire the hooks, then read the history so that the very next prompt gains from it."""
+    beside.refuse_unknown(mode)
     with database.explained():
         change = wiring.install_hooks(_settings_file(scope, project), dry_run=dry_run)
         report = _report(change, dry_run)
         if dry_run:
-            return report
+            return report | {"existing_memory": beside.set_up(project, mode, dry_run=True)}
         if not os.path.lexists(paths.config()):
             with open(paths.config(), "xb", opener=paths.open_private) as file:
                 file.write(settings.TEMPLATE.encode())
     # Some installers leave this to the first run, which would then miss its budget.
     compileall.compile_dir(Path(paths.__file__).parent, quiet=2)
-    return report | {"sync": syncing.sync(on_progress=on_progress), "status": overview.status()}
+    report["sync"] = syncing.sync(on_progress=on_progress)
+    return report | {"existing_memory": beside.set_up(project, mode), "status": overview.status()}
 
 
 def uninstall(

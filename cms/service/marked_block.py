@@ -1,0 +1,149 @@
+"""Edit a block that cms owns in a text file that it does not. All else stays, byte for byte."""
+
+import difflib
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from cms.errors import CmsError
+from cms.service.client_settings import _BYTE_ORDER_MARKS, _content, _is_writable, _replace
+from cms.text.redact import redact
+from cms.text.strings import decoded
+
+MAX_BYTES = 10 << 20
+_LINE = re.compile(r"([^\r\n]*+)(\r\n?|\n|\Z)")
+_FENCE = re.compile(r" {0,3}(`{3,}+(?!.*`)|~{3,}+)")
+
+
+@dataclass(frozen=True)
+class Block:
+    path: Path
+    content: bytes | None  # None: there is no such file yet
+    mark: bytes
+    encoding: str
+    markers: tuple[str, str]
+    text: str
+    span: tuple[int, int] | None  # from the first marker's start to the second's end
+
+    @property
+    def lines(self) -> list[str]:
+        """Those between the markers."""
+        return re.split(r"\r\n?|\n", self.text[slice(*self.span)])[1:-1] if self.span else []
+
+
+def read(path: Path, name: str) -> Block:
+    """The block between `<!-- cms:NAME:start -->` and `<!-- cms:NAME:end -->`, if there is one."""
+    if os.path.isfile(path) and os.path.getsize(path) > MAX_BYTES:
+        raise CmsError(f"{path} is larger than {MAX_BYTES >> 20} MB, which is the most.")
+    raw = (content := _content(path)) or b""
+    mark = next((mark for mark in _BYTE_ORDER_MARKS if raw.startswith(mark)), b"")
+    is_legacy = not mark and decoded(raw) != raw.decode(errors="replace")
+    encoding = _BYTE_ORDER_MARKS.get(mark, "cp1252" if is_legacy else "utf-8")
+    try:
+        text = raw[len(mark) :].decode(encoding, _errors(encoding))
+    except UnicodeDecodeError as error:
+        raise CmsError(f"{path} is not valid {encoding.upper()} (byte {error.start}).") from error
+    if "\0" in text:
+        raise CmsError(f"{path} is no text: it holds a NUL byte. Save it as UTF-8.")
+    markers = f"<!-- cms:{name}:start -->", f"<!-- cms:{name}:end -->"
+    return Block(path, content, mark, encoding, markers, text, _span(path, text, markers))
+
+
+def _errors(encoding: str) -> str:
+    """Bytes that do not fit the encoding pass through unchanged."""
+    return "surrogateescape" if encoding in ("utf-8", "cp1252") else "surrogatepass"
+
+
+def _span(path: Path, text: str, markers: tuple[str, str]) -> tuple[int, int] | None:
+    """A marker in a code block is only quoted."""
+    found, fence, opened_at = [], "", 0
+    for number, line in enumerate(_LINE.finditer(text), 1):
+        bare = line[1].strip()
+        if fence:
+            fence = "" if bare.startswith(fence) and not bare.strip("`~") else fence
+        elif opening := _FENCE.match(line[1]):
+            fence, opened_at = opening[1], number
+        elif bare in markers:
+            found.append((bare, number, *line.span(1)))
+        elif bare.startswith(markers) or bare.endswith(markers):
+            raise CmsError(f"{path}:{number}: cms's marker must stand alone on its line.")
+    if tuple(each[0] for each in found) == markers:
+        return found[0][2], found[1][3]
+    if found:
+        places = ", ".join(
+            f"{each[0].split(':')[2].split()[0]} on line {each[1]}" for each in found[:6]
+        )
+        raise CmsError(
+            f"The markers in {path} are broken ({places}). It needs one {markers[0]} and then one "
+            f"{markers[1]}, or neither. Mend it and try again."
+        )
+    if fence:
+        raise CmsError(f"{path}:{opened_at}: this code block never ends. Close it and try again.")
+    return None
+
+
+def render(block: Block, lines: list[str], opening: str = "") -> str:
+    """The file's text with these lines in its block; with none, the block goes.
+
+    A new file begins with `opening`. A new block comes last, and ends as the file did.
+    """
+    if any(
+        marker in line or "\n" in line or "\r" in line for line in lines for marker in block.markers
+    ):
+        raise CmsError("A line of the block would hold a line break, or one of its markers.")
+    text = block.text if block.content is not None or not lines else opening
+    first_break = re.search(r"\r\n?|\n", text[block.span[0] :] if block.span else text)
+    newline = first_break[0] if first_break else "\n"
+    whole = newline.join((block.markers[0], *lines, block.markers[1]))
+    if block.span is None:
+        if not lines:
+            return text
+        if text[-1:] not in ("", "\r", "\n"):
+            return text + 2 * newline + whole
+        return text + newline * bool(text) + whole + newline
+    before, after = text[: block.span[0]], text[block.span[1] :]
+    if lines:
+        return text if lines == block.lines else before + whole + after
+    if not after:
+        return before.removesuffix(newline).removesuffix(newline)
+    after = after.removeprefix("\r").removeprefix("\n")
+    is_set_off = re.search(r"[\r\n]\Z", before.removesuffix(newline)) and not after[:1].strip()
+    return (before.removesuffix(newline) if is_set_off else before) + after
+
+
+def diff(block: Block, text: str) -> str:
+    """Safe to show."""
+    name = str(block.path)
+    lines = difflib.unified_diff(
+        block.text.splitlines(), text.splitlines(), name, name, lineterm=""
+    )
+    return redact("".join(f"{line}\n" for line in lines)).encode(errors="replace").decode()
+
+
+def write(block: Block, text: str | None) -> None:
+    """At once, through any symlink, and only if the file is as it was read. None removes it."""
+    target = Path(os.path.realpath(block.path))
+    try:
+        content = block.mark + (text or "").encode(block.encoding, _errors(block.encoding))
+    except UnicodeEncodeError as error:
+        raise CmsError(
+            f"{block.path} is in an older encoding, which has no {error.object[error.start]!r}. "
+            "Save it as UTF-8 and try again."
+        ) from error
+    if _content(block.path) != block.content:
+        raise CmsError(f"Another program changed {block.path} just now. Try again.")
+    try:
+        if block.content is None:
+            with open(target, "xb") as file:  # with the user's usual permissions
+                file.write(content)
+        elif not _is_writable(target):
+            raise CmsError(f"{target} is read-only. Make it writable and try again.")
+        elif text is None:
+            target.unlink()
+        elif target.stat().st_nlink > 1:  # a rename would part it from its other names
+            target.write_bytes(content)
+        else:
+            _replace(target, content)
+    except OSError as error:
+        raise CmsError(f"Cannot write {block.path}: {error.strerror or error}.") from error
