@@ -1,4 +1,9 @@
-"""Which project a folder belongs to. The hook calls this, so it only looks up."""
+"""Which project a folder belongs to. The hook calls this, so it only looks up.
+
+Beside the aliases that schema.sql names, three kinds come from people and are kept for good:
+'stated' (a plain folder), 'merged' (the id of a project that is now part of this one) and
+'linked' (such a project's remote).
+"""
 
 import os
 
@@ -19,14 +24,14 @@ def project_of_checkout(db: Connection, checkout: Checkout) -> int | None:
     remote = checkout.remote()
     return (
         # A local clone's remote is another checkout's path, and the other way round.
-        aliased(db, remote, "checkout")
-        or _project_of_remote(db, remote)
-        or _project_of_remote(db, path_key(checkout.main_root()))
+        aliased(db, remote, "checkout", "linked")
+        or project_of_remote(db, remote)
+        or project_of_remote(db, path_key(checkout.main_root()))
         or moved_project(db, checkout.first_commit())
     )
 
 
-def _project_of_remote(db: Connection, remote: str) -> int | None:
+def project_of_remote(db: Connection, remote: str) -> int | None:
     """Unless its checkout has another remote by now: that one may have been a starter kit."""
     project = aliased(db, remote, "remote")
     if (
@@ -45,6 +50,12 @@ def moved_project(db: Connection, commit: str) -> int | None:
     """
     project = aliased(db, commit, "commit")
     return project if project and not is_on_disk(db, project) else None
+
+
+def project_with_id(db: Connection, id: str) -> int | None:
+    """Or the one that it was merged into."""
+    row = db.execute("SELECT n FROM projects WHERE id = ?", (id,)).fetchone()
+    return int(row[0]) if row else aliased(db, id, "merged")
 
 
 def is_on_disk(db: Connection, project: int) -> bool:

@@ -13,7 +13,13 @@ from collections.abc import Iterable
 from cms.store.checkouts import Checkout, find_checkout, is_home, lineage, path_key, spelling
 from cms.store.database import transaction
 from cms.store.git import ask_git
-from cms.store.identity import is_on_disk, moved_project, project_of_checkout
+from cms.store.identity import (
+    aliased,
+    is_on_disk,
+    moved_project,
+    project_of_checkout,
+    project_with_id,
+)
 from cms.store.ids import stable_id
 from cms.sync.ledger import touch_sessions
 from cms.text.shell import split
@@ -60,23 +66,37 @@ def enrol(db: sqlite3.Connection, root: str) -> int:
 
 def keep_folder(db: sqlite3.Connection, project: int, root: str) -> None:
     """A plain folder in which something was stated is a project from then on."""
-    _add_aliases(db, project, "stated", [path_key(root)])
+    add_aliases(db, project, "stated", [path_key(root)])
+
+
+def move_to(db: sqlite3.Connection, project: int, root: str) -> None:
+    """This folder on this machine is the project's from now on, as its earlier ones still are."""
+    checkout = find_checkout(root)
+    root = checkout.main_root() if checkout else root
+    db.execute("UPDATE projects SET path = ? WHERE n = ?", (root, project))
+    alias = (path_key(root), "checkout" if checkout else "stated", project)
+    db.execute("REPLACE INTO project_aliases VALUES (?, ?, ?)", alias)
+    if checkout:
+        _remember(db, checkout, _root_commit(checkout))
+    _Inference(db).run()
 
 
 def _project_at(db: sqlite3.Connection, path: str, remote: str = "") -> int:
     """The project first known by this path. Where it can, its id is one that every clone gets."""
     id = stable_id("project", remote)
-    if not remote or db.execute("SELECT 1 FROM projects WHERE id = ?", (id,)).fetchone():
-        id = stable_id("project", path_key(path))
-    row = db.execute(
-        """INSERT INTO projects (id, path) VALUES (?, ?)
-           ON CONFLICT DO UPDATE SET id = id RETURNING n""",
-        (id, path),
-    ).fetchone()
-    return int(row["n"])
+    if not remote or project_with_id(db, id):
+        id = _id_at(path)
+    if project := project_with_id(db, id):
+        return project
+    row = db.execute("INSERT INTO projects (id, path) VALUES (?, ?) RETURNING n", (id, path))
+    return int(row.fetchone()["n"])
 
 
-def _add_aliases(db: sqlite3.Connection, project: int, kind: str, values: Iterable[str]) -> None:
+def _id_at(path: str) -> str:
+    return stable_id("project", path_key(path))
+
+
+def add_aliases(db: sqlite3.Connection, project: int, kind: str, values: Iterable[str]) -> None:
     rows = [(value, kind, project) for value in values if value]
     db.executemany("INSERT OR IGNORE INTO project_aliases VALUES (?, ?, ?)", rows)
 
@@ -86,9 +106,9 @@ def _remember(db: sqlite3.Connection, checkout: Checkout, commit: str) -> int:
     project = project_of_checkout(db, checkout)
     project = project or moved_project(db, commit) or _project_at(db, main, checkout.remote())
     roots = [main, checkout.root, *checkout.worktrees()]
-    _add_aliases(db, project, "checkout", map(path_key, roots))
-    _add_aliases(db, project, "remote", [checkout.remote()])
-    _add_aliases(db, project, "commit", [commit, checkout.first_commit()])
+    add_aliases(db, project, "checkout", map(path_key, roots))
+    add_aliases(db, project, "remote", [checkout.remote()])
+    add_aliases(db, project, "commit", [commit, checkout.first_commit()])
     if not is_on_disk(db, project):
         db.execute("UPDATE projects SET path = ? WHERE n = ?", (main, project))
     return project
@@ -107,7 +127,7 @@ class _Inference:
         self.origins = db.execute("SELECT * FROM origins ORDER BY agent != '', first_at").fetchall()
         known = db.execute("SELECT value, project FROM project_aliases WHERE kind = 'checkout'")
         self.trees: dict[str, int] = dict(map(tuple, known))
-        self.folders: dict[str, int] = {}
+        self.folders: dict[str, tuple[int, str]] = {}  # each with its path below its root
         self.added_worktrees: dict[str, str] | None = None
 
     def run(self) -> None:
@@ -146,8 +166,8 @@ class _Inference:
                     # Through a symlink, the root as this folder's own spelling has it.
                     own_root = path.removesuffix(candidate[len(root) :])
                     return project, max(own_root, _worktree_root(path), key=len)
-        project = self.folders.get(path_key(path))
-        return (project, path) if project else None
+        project, below_root = self.folders.get(path_key(path), (0, ""))
+        return (project, path[: len(path) - len(below_root)]) if project else None
 
     def _settle_start(self, cwd: str, branch: str) -> None:
         if self._place(cwd):
@@ -162,11 +182,24 @@ class _Inference:
             self._add("tree", path, sibling)
         else:
             was_repository = branch not in ("", "HEAD") and not is_home(path)
-            self._add("tree" if was_repository else "folder", path, _project_at(self.db, path))
+            stated, root = self._stated_around(path, was_repository)
+            kind = "tree" if was_repository else "folder"
+            self._add(kind, path, stated or _project_at(self.db, path), path[len(root) :])
 
-    def _add(self, kind: str, path: str, project: int) -> int:
-        (self.trees if kind == "tree" else self.folders)[path_key(path)] = project
-        _add_aliases(self.db, project, kind, [path_key(path)])
+    def _stated_around(self, path: str, was_repository: bool) -> tuple[int | None, str]:
+        """The plain folder that a person made a project. What is one by itself stays apart."""
+        stands_alone = was_repository or project_with_id(self.db, _id_at(path))
+        for root in [path] if stands_alone else lineage(path):
+            if project := aliased(self.db, path_key(root), "stated"):
+                return project, root
+        return None, path
+
+    def _add(self, kind: str, path: str, project: int, below_root: str = "") -> int:
+        if kind == "tree":
+            self.trees[path_key(path)] = project
+        else:
+            self.folders[path_key(path)] = project, below_root
+        add_aliases(self.db, project, kind, [path_key(path)])
         return project
 
     def _owner_of_deleted_worktree(self, path: str, branch: str) -> int | None:
