@@ -117,7 +117,8 @@ def _describe(report: Json, *, as_asked: bool) -> None:
             screen.line((f"{_memories(report[name])}: {why}", "dim"))
     for each in report["projects"]:
         moved = f" (from {each['from']})" * (each["from"] != each["project"])
-        screen.field("New project" if each["created"] else "Project", each["project"] + moved)
+        if each["created"] or moved or len(report["projects"]) == 1:
+            screen.field("New project" if each["created"] else "Project", each["project"] + moved)
     if not report["as_candidates"]:
         return
     if not as_asked:

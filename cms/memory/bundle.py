@@ -18,7 +18,6 @@ MAX_RECORDS = 200_000  # in a list
 MAX_PROJECTS = 2000
 MAX_RULES = 10_000
 MAX_DEPTH = 6  # what the shapes allow: a task's phase is the deepest
-_MAX_DIGITS = 30
 
 
 def rendered(bundle: dict[str, Any]) -> bytes:
@@ -70,7 +69,7 @@ def _parsed(data: bytes) -> object:
     if not text.strip():
         raise CmsError("It is empty.")
     try:
-        value = json.loads(text, object_pairs_hook=_object, parse_int=_integer)
+        value = json.loads(text, object_pairs_hook=_object, parse_int=_number, parse_float=_number)
     except json.JSONDecodeError as error:
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
         raise CmsError(
@@ -98,9 +97,10 @@ def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
     return found
 
 
-def _integer(digits: str) -> float:
-    """Python refuses a very long one without saying where it is."""
-    return int(digits) if len(digits) <= _MAX_DIGITS else float("inf")
+def _number(digits: str) -> float:
+    """4.0 is a whole number, as it is to JSON Schema. A very long one is left to its field."""
+    number = float(digits)
+    return int(number) if number.is_integer() else number
 
 
 def _check_ids(bundle: "Bundle") -> None:

@@ -38,6 +38,7 @@ from tests.support import (
     rows,
     stored_bytes,
     texts,
+    write,
 )
 
 RECORDS = ("memories", "instincts", "decisions", "rules")
@@ -463,7 +464,9 @@ def test_a_file_past_the_limit_is_refused(monkeypatch):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
 def test_a_bundle_reads_alike_however_it_was_saved(file, machine, encoding):
-    file.write_text(SAMPLE.read_text("utf-8"), encoding, newline="\r\n")
+    text = SAMPLE.read_text("utf-8").replace('"salience": 4', '"salience": 4.0')
+    text = text.replace("2026-03-02T10:00:00+01:00", "2026-03-02 10:00:00+0100")
+    file.write_text(text, encoding, newline="\r\n")
     import_(str(file))
     saved = exported()
     machine("second")
@@ -480,6 +483,7 @@ def test_the_file_is_private_noted_and_never_the_store(shop, file):
     assert cms("export").stdout == cms("export", "-j").stdout == file.read_text("utf-8")
     for output, cause in (
         (paths.database(), "own files"),
+        (write(shop, {"CLAUDE.md": "Ours"}) / "CLAUDE.md", "another memory"),
         (shop, "is a folder"),
         (shop / "no" / "x", "Cannot write"),
     ):
@@ -514,3 +518,16 @@ def test_only_reading_a_bundle_loads_pydantic(command):
         check=True,
     )
     assert "typer" in done.stderr and "pydantic" not in done.stderr
+
+
+def test_a_bundle_brings_back_nothing_that_cms_forget_took(shop, file, tmp_path):
+    id = remember(CENTS)["id"]
+    remember("Invoices are sent by mail")
+    exported(file)
+    kept = shutil.copy(file, tmp_path / "out-of-reach.json")
+    cms("forget", id, "--yes")
+    assert CENTS not in file.read_text("utf-8")
+    blog = repository(tmp_path / "blog")
+    for options in ({}, {"as_candidates": True}, {"project": str(blog)}):
+        assert import_(str(kept), **options)["forgotten"] == 1
+    assert CENTS.encode() not in stored_bytes()

@@ -12,8 +12,6 @@ from cms.service.carrying import merging
 from cms.service.carrying.importing import import_
 from cms.service.memory.remembering import remember
 from cms.service.syncing import sync
-from cms.store import tombstones
-from cms.store.ids import stable_id
 from cms.store.migrations import SCRIPTS
 from tests.memory.carrying import REMOTE, dump, exported, files_in, held
 from tests.memory.carrying import machine as machine
@@ -92,7 +90,7 @@ def test_a_checkout_at_another_path_is_the_same_project(tmp_path, machine):
     git(tmp_path, "clone", there, here := tmp_path / "here")
     git(here, "remote", "set-url", "origin", REMOTE)
     machine("theirs", there)
-    source = put(work("quokka", there / "src"))
+    source = put(work("quokka", there))
     remember("Refunds are rounded to whole cents")
     machine("ours", here)
     put(work("wombat", here, day=1))
@@ -240,12 +238,12 @@ def test_a_merge_that_is_cut_short_leaves_nothing(theirs, monkeypatch):
 
 
 def test_a_forgotten_session_does_not_come_back(theirs):
-    stones = tombstones.load()
-    stones.include(tombstones.Tombstone(sessions={stable_id("quokka")}))
-    stones.save()
+    put(work("quokka"))
+    cms("forget", "--session", "quokka", "--yes")
     assert import_(theirs, dry_run=True)["history"]["sessions"] == 1
     assert import_(theirs)["history"]["sessions"] == 1
-    assert b"wombat" in stored_bytes() and b"quokka" not in stored_bytes()
+    assert b"the wombat tests" in stored_bytes() and b"the quokka tests" not in stored_bytes()
+    assert column("SELECT id FROM sessions") == ["wombat"]
 
 
 def test_an_excluded_folder_stays_out(theirs):
@@ -260,3 +258,17 @@ def test_as_candidates_it_brings_no_history(theirs, tmp_path):
     assert import_(theirs, as_candidates=True)["history"] is None
     assert held() == [("Answer in short sentences", "candidate", None)]
     assert not rows("SELECT * FROM calls")
+
+
+def test_their_project_may_turn_out_to_be_a_folder_of_ours(machine):
+    machine("theirs")
+    session = work("quokka", f"{SHOP}/web")
+    session.call("ExitPlanMode", plan="# Add a coupon page\n\n1. Write the form").result("Approved")
+    source = put(session)
+    assert [folder for *_, folder in held()] == [f"{SHOP}/web"]
+    machine("ours")
+    sync()
+    Transcript("wombat").prompt("Look at the whole shop please").save()
+    import_(source)
+    assert rows(PLACES) == [("quokka", SHOP), ("wombat", SHOP)]
+    assert [folder for *_, folder in held()] == column("SELECT path FROM projects") == [SHOP]

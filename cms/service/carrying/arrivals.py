@@ -58,20 +58,20 @@ class Arrivals:
             return "forgotten"
         project = self.placing.found(memory.project)
         memory.project = _UNMADE if project is None else project
-        names = [memory.id, stand_ins.instinct_of(memory)]
+        their_id = memory.id
         if self.placing.chosen and memory.project:
-            memory.id = self._ids[names[0]] = self._free_id(memory)
+            memory.id = self._ids[their_id] = self._free_id(memory)
         elif memory.project and self._projects.get(memory.id):
             memory.project = self._projects[memory.id]  # where it lives is this store's matter
-        others = (replace(memory, id=id) for id in names if id not in ("", memory.id))
-        if any(map(self._forgotten.bars, (memory, *others))):
+        original = [replace(memory, id=their_id)] if their_id != memory.id else []
+        if any(map(self._forgotten.bars, (memory, *original))):
             return "forgotten"
         if self._instincts.outranks(memory) and not (memory.history or self._is_copied(memory)):
             return "unchanged"
         if self.as_candidates and memory.id in self._projects:
             return "unchanged"
         if self.as_candidates and (twin := self._twin(memory)):
-            self._ids[names[0]] = twin.id
+            self._ids[their_id] = twin.id
             return "unchanged"
         return ""
 

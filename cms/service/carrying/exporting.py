@@ -22,7 +22,7 @@ from cms.service.carrying.repositories import (
 from cms.service.memory.access import Home, home_of
 from cms.service.scope import Json
 from cms.store import database, generated
-from cms.store.checkouts import is_home, is_outside, real
+from cms.store.checkouts import is_home, is_outside, is_within, real
 from cms.store.git import ask_git
 from cms.store.identity import find_project
 
@@ -146,11 +146,7 @@ def _as_record(repository: Repository) -> Json:
 def _write(db: sqlite3.Connection, output: str, content: bytes) -> None:
     """All at once, and for this user alone."""
     target = real(output)
-    own = {real(path) for path in (paths.config(), paths.guard(), paths.guard_spare())}
-    if os.path.isdir(output):
-        raise CmsError(f"{output} is a folder. Name a file in it.")
-    if target in own or target.startswith(real(paths.database())) or databases.is_one(output):
-        raise CmsError(f"{output} is a database or one of cms's own files. Choose another name.")
+    _refuse_to_overwrite(output, target)
     draft = ""
     try:
         if os.path.exists(output) and not os.path.isfile(output):  # a pipe or a device
@@ -170,3 +166,13 @@ def _write(db: sqlite3.Connection, output: str, content: bytes) -> None:
     finally:
         with suppress(OSError):
             os.remove(draft)
+
+
+def _refuse_to_overwrite(output: str, target: str) -> None:
+    if os.path.isdir(output):
+        raise CmsError(f"{output} is a folder. Name a file in it.")
+    is_own = is_within(target, real(paths.data_folder())) and not target.endswith(".json")
+    if is_own or target in map(real, (paths.guard(), paths.guard_spare())):
+        raise CmsError(f"{output} is among cms's own files. Choose another folder.")
+    if databases.is_one(output) or (os.path.exists(target) and target.lower().endswith(".md")):
+        raise CmsError(f"{output} may be another memory, and cms never overwrites one.")

@@ -12,7 +12,7 @@ from cms.code.guard.entries import Rule
 from cms.errors import CmsError, UsageError
 from cms.memory import bundle, stand_ins
 from cms.memory.forgotten import Forgotten
-from cms.memory.records import AGENT, EVERYWHERE
+from cms.memory.records import AGENT, EVERYWHERE, Memory
 from cms.search.index import update_index
 from cms.service import learning
 from cms.service.carrying import cargo as reading
@@ -110,16 +110,15 @@ class _Import:
             arrivals = Arrivals(db, placing, self.forgotten, as_candidates=self.as_candidates)
             arrivals.take(cargo.memories)
             arriving = self._rules(placing)
-            placing.keep_folders()
+            if not history:  # a database says itself which folders are projects
+                placing.keep_folders()
         if history:
             db.execute("DETACH theirs")
         ruled = rules.add_missing(arriving, dry_run=self.dry_run)
         projects = placing.described()
         if not self.dry_run:
+            self._prepare_trees(placing, arrivals.stored)  # first: a sync may regroup projects
             self._derive(is_merge=bool(history), has_decisions=bool(decided))
-            for number, stored in arrivals.stored.items():
-                if number != EVERYWHERE:
-                    prepare_tree(db, placing.home(number), stored)
         held_back = {"decisions": len(cargo.decisions), "rules": len(cargo.rules)}
         return dict(arrivals.outcomes) | {
             "decisions": decided,
@@ -173,3 +172,9 @@ class _Import:
         elif has_decisions:
             learning.catch_up(self.db)
             update_index(self.db)
+
+    def _prepare_trees(self, placing: Placing, stored: dict[int, list[Memory]]) -> None:
+        claiming = {id for (id,) in self.db.execute("SELECT id FROM memories WHERE claims != ''")}
+        for project in stored.keys() - {EVERYWHERE}:
+            if (home := placing.home(project)).root:
+                prepare_tree(self.db, home, [m for m in stored[project] if m.id in claiming])
