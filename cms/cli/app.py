@@ -1,6 +1,7 @@
 """The command tree. A command's module is loaded only when that command runs."""
 
 from importlib import import_module
+from keyword import iskeyword
 from typing import Annotated
 
 import typer
@@ -16,7 +17,28 @@ COMMANDS = {
         "instincts": "instincts",
         "context": "context",
     },
-    "Remember": {"remember": "remember", "attach": "remember"},
+    "Remember": {
+        "remember": "remember",
+        "attach": "remember",
+        "memories": "memories",
+        "review": "review",
+        "compact": "compact",
+        "forget": "forget",
+        "redact": "forget",
+    },
+    "Carry on": {
+        "task": "task",
+        "log": "log",
+        "project": "project",
+        "brief": "context",
+        "handoff": "handoff",
+    },
+    "Take it elsewhere": {
+        "export": "bundle",
+        "import": "bundle",
+        "schema": "bundle",
+        "share": "share",
+    },
     "Check against the code": {
         "check": "check",
         "fact-check": "check",
@@ -68,7 +90,8 @@ def build_app(only: str = "") -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for panel, name, module in chosen or entries:
-        command = getattr(import_module(f"cms.cli.{module}"), name.replace("-", "_"))
+        function = name.replace("-", "_") + "_" * iskeyword(name)
+        command = getattr(import_module(f"cms.cli.{module}"), function)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name, rich_help_panel=panel)
         else:

@@ -1,5 +1,4 @@
 import json
-import sys
 from typing import Annotated
 
 import typer
@@ -36,7 +35,7 @@ def export(
         strict=strict,
     )
     if not report["output"]:
-        _print(content)
+        screen.print_bytes(content)
     elif as_json:
         screen.print_json(report)
     else:
@@ -87,14 +86,7 @@ def schema(as_json: AsJson = False) -> None:
     """Print the JSON Schema of a bundle."""
     from cms.memory.bundle_shapes import json_schema
 
-    _print(json.dumps(json_schema(), indent=2).encode() + b"\n")
-
-
-def _print(content: bytes) -> None:
-    """Laid out for people also in a pipe, as it is bound for a file."""
-    with screen._until_the_pipe_closes():
-        sys.stdout.buffer.write(content)
-        sys.stdout.buffer.flush()
+    screen.print_bytes(json.dumps(json_schema(), indent=2).encode() + b"\n")
 
 
 def _describe(report: Json, *, as_asked: bool) -> None:

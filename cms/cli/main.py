@@ -22,6 +22,9 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a narrow code page must never raise
     _take_agent_flag()
+    if sys.argv[1:2] == ["forget"]:  # its --project may stand alone, so to the parser it is a flag
+        valued = "--project="
+        sys.argv = [f"-p{w[len(valued) :]}" if w.startswith(valued) else w for w in sys.argv]
     try:
         build_app("".join(sys.argv[1:2]))(prog_name="cms")
     except CmsError as error:

@@ -63,8 +63,12 @@ def note(message: str) -> None:
 def print_json(value: object) -> None:
     """Always UTF-8, whatever the terminal's code page."""
     text = json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None)
+    print_bytes(text.encode(errors="replace") + b"\n")
+
+
+def print_bytes(content: bytes) -> None:
     with _until_the_pipe_closes():
-        sys.stdout.buffer.write(text.encode(errors="replace") + b"\n")
+        sys.stdout.buffer.write(content)
         sys.stdout.buffer.flush()
 
 

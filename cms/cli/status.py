@@ -29,6 +29,14 @@ def status(project: Project = None, as_json: AsJson = False) -> None:
         f"{found['instincts']:,}, of which {found['active_instincts']:,} active",
         (f" and {contradicted:,} contradicted by the code" * bool(contradicted), "yellow"),
     )
+    waiting = found["candidate_memories"]
+    screen.field(
+        "Memories",
+        f"{found['memories']:,} active",
+        (f", and {waiting:,} for `cms review`" * bool(waiting), "yellow"),
+    )
+    if found["sharing_notice"]:
+        screen.field("Shared", (found["sharing_notice"], "yellow"))
     screen.field("Size", f"{screen.size(found['size_bytes'])} in {found['folder']}")
     if found["last_sync"]:
         skipped = f", {screen.count(found['skipped_lines'], 'line')} skipped" * bool(

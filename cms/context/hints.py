@@ -36,7 +36,7 @@ class Hint:
     sessions: int
     at: int
     claims: str
-    # Only a stated memory has these. Its `line` says who stated it.
+    # Only a stated memory has these. Its `line` says who stated it, and `purpose` a task's state.
     branch: str
     role: str
     expires_at: int

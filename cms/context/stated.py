@@ -80,14 +80,19 @@ def _weight(memory: Memory) -> int:
 
 
 def _about(memory: Memory) -> list[tuple[str, float]]:
-    """What every briefing says needs no words to bring it up."""
+    """What the briefing says needs no words to bring it up."""
     is_current = memory.task is not None and memory.task.state == CURRENT
-    if is_current or memory.slot:
+    if is_current or memory.slot or memory.is_bare_plan:
         return []
     text = memory.text.partition("\n")[0] if memory.task else memory.text[:ABOUT_CHARS]
     name = memory.path.rpartition("/")[2].partition(".")[0]
     subject = " ".join(topic_words(text, negated=True)[:SUBJECT_TOPICS])
-    return [(subject, 1), (text, REST_WEIGHT), (" ".join(memory.tags), TAG_WEIGHT), (name, PATH_WEIGHT)]
+    return [
+        (subject, 1),
+        (text, REST_WEIGHT),
+        (" ".join(memory.tags), TAG_WEIGHT),
+        (name, PATH_WEIGHT),
+    ]
 
 
 def _events(memory: Memory) -> list[str]:

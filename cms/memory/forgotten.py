@@ -2,14 +2,12 @@
 
 import sqlite3
 
-from cms.memory.records import Change, Log, Memory, Task, fingerprint
+from cms.memory.records import REDACTED, UPKEEP, Change, Log, Memory, Task, fingerprint
 from cms.store import tombstones
 from cms.store.database import meta
 from cms.store.tombstones import Tombstones
 from cms.text.strings import MARK
 from cms.text.traces import Finder, salted
-
-REDACTED = "redacted"  # in its history
 
 
 class Forgotten:
@@ -42,7 +40,7 @@ class Forgotten:
 
     def needs_blanking(self, memory: Memory) -> bool:
         named = not self.stones.all.blank.isdisjoint((memory.id, source_of(memory)))
-        return named and not is_redacted(memory)
+        return named and not memory.is_redacted
 
     def forgotten_past(self, memory: Memory) -> list[Change]:
         """The changes whose earlier wording must go."""
@@ -89,10 +87,6 @@ def texts_of(memory: Memory) -> list[str]:
     return texts
 
 
-def is_redacted(memory: Memory) -> bool:
-    return any(change.what == REDACTED for change in memory.history)
-
-
 def blank(memory: Memory, now: int) -> Memory:
     """Its id, kind, times and scope stay. Being retired, it is never injected."""
     memory.text, memory.status, memory.reason = MARK, "retired", "it was redacted"
@@ -101,6 +95,6 @@ def blank(memory: Memory, now: int) -> Memory:
     memory.task = memory.task and Task(memory.task.state, memory.task.moved_at)
     memory.log = memory.log and Log()
     past = [Change(change.at, change.what, change.by) for change in memory.history]
-    memory.history = [*past, Change(now, REDACTED, "cms")]
+    memory.history = [*past, Change(now, REDACTED, UPKEEP)]
     memory.revision += 1
     return memory

@@ -26,6 +26,9 @@ def tidy(memory: Memory) -> Memory:
         raise UsageError(f"The confidence is from 0 to 1, not {memory.confidence}.")
     if memory.project == EVERYWHERE and (memory.path or memory.branch):
         raise UsageError("A memory for every project can have no path and no branch.")
+    for place in (memory.path, memory.attached):
+        if min(place, default=" ") < " ":
+            raise UsageError(f"{place[:200]!r} has a control character, so it cannot be stored.")
     memory.text = _text("text", memory.text, MAX_TEXT_CHARS)
     if not memory.text:
         raise UsageError("The text is empty.")

@@ -4,7 +4,7 @@ import sqlite3
 
 from cms import clock
 from cms.memory import records, tasks
-from cms.memory.records import AGENT, UPKEEP, Memory
+from cms.memory.records import AGENT, Memory
 from cms.memory.stating import Act
 from cms.store.ids import stable_id
 
@@ -20,7 +20,7 @@ def pick_up(db: sqlite3.Connection, sessions: list[int], now: int) -> None:
         _store(db, approved)
     picked = "kind = 'task' AND status = 'active' AND source GLOB 'plan:*'"
     for memory in records.select(db, f"project IN (SELECT n FROM projects) AND {picked}"):
-        if _is_untouched(memory) and (ending := _ending(db, memory)):
+        if memory.is_bare_plan and (ending := _ending(db, memory)):
             tasks.finish(db, memory, Act(min(ending[0], now)), ending[1])
 
 
@@ -31,7 +31,7 @@ def _store(db: sqlite3.Connection, approved: list[sqlite3.Row]) -> None:
     forgotten = Forgotten(db)
     for row in approved:
         if known := records.load(db, id := stable_id("plan", row["id"])):
-            if known.project != row["project"] and _is_untouched(known):
+            if known.project != row["project"] and known.is_bare_plan:
                 known.project = row["project"]
                 records.save(db, known)
             continue
@@ -60,11 +60,6 @@ def _has_twin(db: sqlite3.Connection, memory: Memory) -> bool:
     near = "fingerprint = ? AND project = ? AND kind = 'task' AND abs(created_at - ?) < ?"
     values = (records.fingerprint(memory.text), memory.project, memory.at, clock.HOUR)
     return any(records.select(db, near, *values))
-
-
-def _is_untouched(memory: Memory) -> bool:
-    """Once someone has worked with it, only they close it."""
-    return all(change.by == UPKEEP for change in memory.history)
 
 
 def _ending(db: sqlite3.Connection, memory: Memory) -> tuple[int, str] | None:

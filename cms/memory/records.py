@@ -24,6 +24,7 @@ USER, AGENT = "user", "agent"
 UPKEEP = "cms"  # it changes memories, and states none
 CURRENT, OPEN, PARKED, BLOCKED, DONE = TASK_STATES = "current", "open", "parked", "blocked", "done"
 LIVE = ("active", "candidate")  # the statuses of what has not been put aside
+REDACTED = "redacted"  # a change in its history
 EVERYWHERE = 0  # in place of a project
 
 USUAL_SALIENCE = 3
@@ -117,6 +118,15 @@ class Memory:
     def is_plain(self) -> bool:
         """Whether its text is all that there is to it."""
         return not (self.task or self.log or self.attached or self.slot)
+
+    @property
+    def is_bare_plan(self) -> bool:
+        """Picked up from a transcript, and not worked with since. Only then may cms close it."""
+        return self.source.startswith("plan:") and all(c.by == UPKEEP for c in self.history)
+
+    @property
+    def is_redacted(self) -> bool:
+        return any(change.what == REDACTED for change in self.history)
 
     def has_expired(self, now: int) -> bool:
         return 0 < self.expires_at <= now

@@ -103,6 +103,7 @@ def revise(db: sqlite3.Connection, memory: Memory, act: Act, what: str, was: str
 
 def edit(db: sqlite3.Connection, before: Memory, after: Memory, act: Act) -> Memory:
     refuse_an_agent(before, act, "change")
+    _refuse_redacted(before)
     if tidy(after) == before:
         return before
     if act.by == AGENT and after.kind in NEED_A_PERSON and after.status == "active":
@@ -114,6 +115,7 @@ def edit(db: sqlite3.Connection, before: Memory, after: Memory, act: Act) -> Mem
 
 def promote(db: sqlite3.Connection, memory: Memory, act: Act, what: str = "promoted") -> Memory:
     """A person vouches for it. That also brings back one that was retired."""
+    _refuse_redacted(memory)
     memory.status, memory.reason, memory.superseded_by = "active", "", ""
     memory.decision = lifecycle.CONFIRMED
     memory.confidence = max(memory.confidence, lifecycle.CONFIRMED_CONFIDENCE)
@@ -153,6 +155,11 @@ def _displace(db: sqlite3.Connection, memory: Memory, act: Act) -> None:
         rivals += records.select(db, in_slot, memory.project, memory.slot, memory.id)
     for rival in {each.id: each for each in rivals if each.status in LIVE}.values():
         supersede(db, rival, memory, act, "it was replaced")
+
+
+def _refuse_redacted(memory: Memory) -> None:
+    if memory.is_redacted:
+        raise CmsError(f"{memory.id[:8]} has been redacted. `cms remember` states something new.")
 
 
 def refuse_an_agent(memory: Memory, act: Act, deed: str) -> None:

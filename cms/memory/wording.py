@@ -26,6 +26,8 @@ def speaker(memory: Memory) -> str:
         return f"shared by {memory.author or 'a teammate'}"
     if memory.source.startswith("file:"):
         return f"from {memory.source.rpartition('/')[2].removeprefix('file:')}"
+    if memory.source.startswith("instinct:"):
+        return "learned on another machine"
     if memory.source.startswith("plan:"):
         return "approved by the user"
     if memory.stated_by == AGENT:
@@ -35,7 +37,7 @@ def speaker(memory: Memory) -> str:
 
 def line_of(memory: Memory, attachments: list[Memory]) -> str:
     """A label, a colon, and the rest. The hook puts a note's place before that colon."""
-    if memory.task and memory.source.startswith("plan:") and not memory.history:
+    if memory.is_bare_plan:
         label, text = "Plan", f'"{title_of(memory)}"'  # how far it has got is not known
     elif memory.task:
         label = _TASK_LABELS.get(memory.task.state, "Task")

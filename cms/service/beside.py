@@ -79,7 +79,7 @@ def _roots(project: str | None) -> list[str]:
     checkout = find_checkout(folder)
     root = checkout.root if checkout else folder
     names = (*claims.INSTRUCTIONS, ".claude/CLAUDE.md")
-    has_memory = any(os.path.isfile(f"{root}/{n}") for n in names) or claims._auto_memory(root)
+    has_memory = any(os.path.isfile(f"{root}/{n}") for n in names) or claims.auto_memory(root)
     if project or (not is_home(root) and (checkout or has_memory)):
         known = [root]
     elif (db := readonly.open_current()) is None:
@@ -96,7 +96,7 @@ def _inspect(
     with closing(open_tree(root)) as tree:
         tree.parses = True
         # A tree is not indexed only to find that it has no memory, unless that was asked for.
-        if dry_run or not (_files(tree) or (audit and find_checkout(root))):
+        if dry_run or not (claims.memory_files(tree) or (audit and find_checkout(root))):
             return _checked(tree, findings, warnings)
     try:
         with trees.opened(root) as (_, _, tree):
@@ -106,17 +106,10 @@ def _inspect(
         return []
 
 
-def _files(tree: Tree) -> list[str]:
-    """CLAUDE.md is often a link to AGENTS.md, which is then the one to name."""
-    found = claims._instructions(tree) + claims._auto_memory(tree.root)
-    by_target = {os.path.realpath(p): p for p in sorted(found, key=os.path.islink)[::-1]}
-    return [path for path in found if path in by_target.values()]
-
-
 def _checked(tree: Tree, findings: list[Json], warnings: list[str]) -> list[Document]:
-    documents = [_read(path, tree.root, warnings) for path in _files(tree)]
+    documents = [_read(path, tree.root, warnings) for path in claims.memory_files(tree)]
     for each in documents:
-        found = claims._findings(each.text or "", claims._folder_of(each.path, tree), tree)
+        found = claims.check_text(each.text or "", each.path, tree)
         findings += [finding | {"file": each.name, "project": tree.root} for finding in found]
     return documents
 

@@ -44,7 +44,7 @@ def fact_check(text: str, *, project: str | None = None, file: str | None = None
     if len(text) > MAX_BYTES:
         raise _too_large("The text")
     with trees.opened(trees.root_of(project)) as (_, _, tree):
-        return _findings(valid_unicode(text), _folder_of(file, tree) if file else "", tree)
+        return check_text(valid_unicode(text), file, tree)
 
 
 def read_text(path: str) -> str:
@@ -76,14 +76,10 @@ def check_project(
     findings: list[Json] = []
     with trees.opened(trees.root_of(project)) as (db, number, tree):
         named = [paths.absolute(file) for file in files]
-        documents = named or _instructions(tree) + _auto_memory(tree.root)
-        # CLAUDE.md is often a link to AGENTS.md, which is then the one to name.
-        by_target = {os.path.realpath(p): p for p in sorted(documents, key=os.path.islink)[::-1]}
-        documents = [p for p in dict.fromkeys(documents) if p in by_target.values()]
+        documents = _distinct(named) or memory_files(tree)
         for path in documents:
             source = {"file": _shown(path, tree), "id": None, "fails": True}
-            found = _findings(read_text(path), _folder_of(path, tree), tree)
-            findings += [each | source for each in found]
+            findings += [each | source for each in check_text(read_text(path), path, tree)]
         notes = [] if named else _notes(db, number, tree.root)
     for note in notes:
         # What was only mined is withheld anyway, and may hold on another branch.
@@ -103,10 +99,10 @@ def check_project(
     }
 
 
-def _findings(text: str, folder: str, tree: Tree) -> list[Json]:
+def check_text(text: str, file: str | None, tree: Tree) -> list[Json]:
     known: dict[str, Json] = {}
     findings, rules = [], Rules()
-    for claim, line, words in claims_in(text, folder):
+    for claim, line, words in claims_in(text, _folder_of(file, tree) if file else ""):
         if (key := claim.stored()) not in known:
             known[key] = verdicts.as_json(_excluded(claim, tree, rules) or check(claim, tree))
         said = one_line(words, WORDS_CAP)
@@ -135,6 +131,17 @@ def _folder_of(path: str, tree: Tree) -> str:
     return "" if os.path.isabs(shown) else shown.rpartition("/")[0] or "."
 
 
+def memory_files(tree: Tree) -> list[str]:
+    """All that agents are told in this tree."""
+    return _distinct(_instructions(tree) + auto_memory(tree.root))
+
+
+def _distinct(files: list[str]) -> list[str]:
+    """CLAUDE.md is often a link to AGENTS.md, which is then the one to name."""
+    by_target = {os.path.realpath(p): p for p in sorted(files, key=os.path.islink)[::-1]}
+    return [path for path in dict.fromkeys(files) if path in by_target.values()]
+
+
 def _instructions(tree: Tree) -> list[str]:
     found = [path for name in INSTRUCTIONS for path in (name, *tree.ending_with(name))]
     found = [path for path in found if not _OTHER_PROJECTS.search(path)]
@@ -143,7 +150,7 @@ def _instructions(tree: Tree) -> list[str]:
     return list(filter(os.path.isfile, (f"{tree.root}/{path}" for path in ordered)))
 
 
-def _auto_memory(root: str) -> list[str]:
+def auto_memory(root: str) -> list[str]:
     """The client keeps one folder of them for all of a repository's worktrees."""
     checkout = find_checkout(root)
     roots = dict.fromkeys((checkout.main_root() if checkout else root, root))

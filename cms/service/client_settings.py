@@ -6,7 +6,6 @@ import hashlib
 import json
 import os
 import stat
-import tempfile
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,10 +15,11 @@ from typing import Any, NoReturn
 from cms import paths
 from cms.errors import CmsError
 from cms.service import json_edit
+from cms.store.atomic import replace_file
 from cms.text.redact import redact
 
 # UTF-32 comes first, because its little-endian mark starts with that of UTF-16.
-_BYTE_ORDER_MARKS = {
+BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",
     codecs.BOM_UTF16_LE: "utf-16-le",
@@ -41,10 +41,10 @@ class SettingsFile:
 
 def read(path: Path) -> SettingsFile:
     """A missing or empty file holds no settings. Anything but a JSON object is refused."""
-    content = _content(path)
+    content = content_of(path)
     raw = content or b""
-    mark = next((mark for mark in _BYTE_ORDER_MARKS if raw.startswith(mark)), b"")
-    encoding = _BYTE_ORDER_MARKS.get(mark) or json.detect_encoding(raw)
+    mark = next((mark for mark in BYTE_ORDER_MARKS if raw.startswith(mark)), b"")
+    encoding = BYTE_ORDER_MARKS.get(mark) or json.detect_encoding(raw)
     repeated: list[str] = []
 
     def note_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -101,19 +101,19 @@ def write(file: SettingsFile, text: str) -> Path | None:
     target = Path(os.path.realpath(file.path))
     content = file.mark + text.encode(file.encoding, _error_handler(file.encoding))
     try:
-        if file.content is not None and not _is_writable(target):
+        if file.content is not None and not is_writable(target):
             raise CmsError(
                 f"{target} is read-only. Make it writable, or apply the change that "
                 "--dry-run shows to whatever generates it."
             )
-        if _content(file.path) != file.content:
+        if content_of(file.path) != file.content:
             raise CmsError(f"Another program changed {file.path} just now. Try again.")
         if file.content is None:
             _create(target, content)
             return None
         backup = _back_up(target, file.content)
         if json.loads(text) or not _remove_if_created(target):
-            _replace(target, content)
+            replace_file(target, content)
     except OSError as error:
         raise CmsError(
             f"Cannot change {file.path}: {error}. Check the permissions and the free space there."
@@ -130,7 +130,7 @@ def _refuse_constant(name: str) -> NoReturn:
     raise ValueError(f"{name} is not a JSON value")
 
 
-def _content(path: Path) -> bytes | None:
+def content_of(path: Path) -> bytes | None:
     try:
         if not stat.S_ISREG(path.stat().st_mode):
             raise CmsError(f"{path} is not a regular file. Move it away and try again.")
@@ -143,7 +143,7 @@ def _content(path: Path) -> bytes | None:
         ) from error
 
 
-def _is_writable(target: Path) -> bool:
+def is_writable(target: Path) -> bool:
     # A rename would go through all the same, and so would root; neither is the owner's wish.
     return os.access(target, os.W_OK) and bool(target.stat().st_mode & 0o222)
 
@@ -163,7 +163,7 @@ def _record_of(target: Path, suffix: str) -> Path:
 def _back_up(target: Path, content: bytes) -> Path:
     """The name derives from the content, so no backup replaces a different one."""
     backup = _record_of(target, f"-{_digest(content)}.json")
-    _replace(backup, content)
+    replace_file(backup, content)
     return backup
 
 
@@ -171,8 +171,8 @@ def _create(target: Path, content: bytes) -> None:
     record = _record_of(target, ".created")
     made = b"file" if target.parent.exists() else b"folder"
     target.parent.mkdir(parents=True, exist_ok=True)
-    _replace(target, content)
-    _replace(record, made)
+    replace_file(target, content)
+    replace_file(record, made)
 
 
 def _remove_if_created(target: Path) -> bool:
@@ -185,22 +185,3 @@ def _remove_if_created(target: Path) -> bool:
             target.parent.rmdir()
     record.unlink()
     return True
-
-
-def _replace(target: Path, content: bytes) -> None:
-    """An existing file keeps its mode and owner; a new one is private."""
-    descriptor, temporary = tempfile.mkstemp(prefix=f".{target.name}.", dir=target.parent)
-    try:
-        with open(descriptor, "wb") as stream:
-            stream.write(content)
-            stream.flush()
-            os.fsync(descriptor)
-        if target.exists():
-            status = target.stat()
-            if hasattr(os, "chown"):
-                with suppress(OSError):  # only root may give a file away
-                    os.chown(temporary, status.st_uid, status.st_gid)
-            os.chmod(temporary, stat.S_IMODE(status.st_mode))
-        os.replace(temporary, target)
-    finally:
-        Path(temporary).unlink(missing_ok=True)

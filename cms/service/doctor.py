@@ -13,15 +13,17 @@ from typing import Literal, NamedTuple
 from cms import clock, paths, settings
 from cms.code.guard import book
 from cms.errors import CmsError
-from cms.service import care, wiring
+from cms.service import care, forgetting, wiring
 from cms.service.memory import auditing
 from cms.service.scope import Json, select_project
-from cms.store import database, journal
+from cms.service.sharing import stage as sharing
+from cms.store import database, journal, tombstones
 from cms.sync.ingest import changed_files
 
 HOOK_SECONDS = 10
 TIMEOUT_SHARE = 0.1  # more timeouts than this deserve a warning
 IDS_NAMED = 5
+_NEED_THE_DATABASE = ("transcripts", "memories", "forgotten")  # they would only repeat its fault
 _MEMORY_REMEDIES = {
     "contradicted": "Run `cms review --everywhere`.",
     "missing attachment": "Put the file back, or run `cms review --reject ID`.",
@@ -44,6 +46,7 @@ def diagnose(*, project: str | None = None, repair: bool = False) -> Json:
         "database": _database,
         "transcripts": _transcripts,
         "memories": lambda: _memories(project),
+        "forgotten": _forgotten,
         "guard": _guard,
         "hooks": lambda: _hooks(folder),
         "recent hooks": _recent_hooks,
@@ -54,8 +57,7 @@ def diagnose(*, project: str | None = None, repair: bool = False) -> Json:
         for finding in _guarded(check)
     ]
     if any(f["name"] == "database" and f["status"] == "failed" for f in findings):
-        # These checks need the database, and would only repeat its fault.
-        findings = [f for f in findings if f["name"] not in ("transcripts", "memories")]
+        findings = [f for f in findings if f["name"] not in _NEED_THE_DATABASE]
     ok = all(finding["status"] != "failed" for finding in findings)
     return {"ok": ok, "checks": findings, "repaired": repaired}
 
@@ -117,6 +119,8 @@ def _memories(project: str | None) -> Iterator[Finding]:
     with database.opened() as db:
         faults = auditing.audit(db, select_project(db, project), project)
         statuses = Counter(row["status"] for row in db.execute("SELECT status FROM memories"))
+        if notice := sharing.notice(db, project or "."):
+            yield Finding("warning", notice)
     for check, count in Counter(fault["check"] for fault in faults).items():
         ids = [fault["id"][:8] for fault in faults if fault["check"] == check]
         named = ", ".join(ids[:IDS_NAMED]) + " and more" * (count > IDS_NAMED)
@@ -124,6 +128,18 @@ def _memories(project: str | None) -> Iterator[Finding]:
         yield Finding("warning", f"{check}: {count:,} ({named})", remedy)
     if not faults:
         yield Finding("ok", f"{statuses['active']:,} active, {statuses['candidate']:,} to review")
+
+
+def _forgotten() -> Iterator[Finding]:
+    """Silent until something has been."""
+    with database.opened() as db:
+        stones = tombstones.load(database.meta(db, tombstones.APPLIED))
+        unfinished = len(stones) > database.meta(db, tombstones.APPLIED)
+        if unfinished or database.meta(db, forgetting.UNWIPED):
+            remedy = "Close any program that has memory.db open, and run `cms sync`."
+            yield Finding("warning", "forgotten text may still lie in the database's files", remedy)
+        elif stones:
+            yield Finding("ok", f"tombstones: {len(stones):,}, all applied")
 
 
 def _guard() -> Iterator[Finding]:

@@ -8,7 +8,6 @@ from glob import glob
 from cms import paths
 from cms.code.index import records
 from cms.errors import CmsError
-from cms.service.sharing import stage as sharing
 from cms.store import lock
 from cms.store.checkouts import find_checkout, is_home
 from cms.store.database import BRIEF_SECONDS, transaction, unless_locked
@@ -19,17 +18,17 @@ from cms.sync.sessions import changed_sessions
 
 
 def due_trees(
-    db: sqlite3.Connection, exclude: list[str], every: bool, project: int | None
+    db: sqlite3.Connection, exclude: list[str], every: bool, project: int | None, folders: set[str]
 ) -> list[str]:
     """The roots of those where a session has gone on or asked for a sync, or of every one.
 
-    Shared records are taken in first, as the tree of one that is new has its claims to answer.
+    The trees of these `folders` are due in any case.
     """
     with transaction(db):
         sessions = changed_sessions(db, "trees")
     worked = "SELECT DISTINCT root FROM origins WHERE session = ?"
-    folders = {row[0] for n in sessions for row in db.execute(worked, (n,))} | lock.take_folders()
-    folders |= sharing.keep_up(db, exclude)
+    folders = folders | lock.take_folders()
+    folders |= {row[0] for n in sessions for row in db.execute(worked, (n,))}
     indexed = _indexed_roots(exclude)
     if every:
         known = "SELECT root FROM origins UNION SELECT path FROM projects"

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cms.errors import CmsError
-from cms.service.client_settings import _BYTE_ORDER_MARKS, _content, _is_writable, _replace
+from cms.service.client_settings import BYTE_ORDER_MARKS, content_of, is_writable
+from cms.store.atomic import replace_file
 from cms.text.redact import redact
 from cms.text.strings import decoded
 
@@ -36,10 +37,10 @@ def read(path: Path, name: str) -> Block:
     """The block between `<!-- cms:NAME:start -->` and `<!-- cms:NAME:end -->`, if there is one."""
     if os.path.isfile(path) and os.path.getsize(path) > MAX_BYTES:
         raise CmsError(f"{path} is larger than {MAX_BYTES >> 20} MB, which is the most.")
-    raw = (content := _content(path)) or b""
-    mark = next((mark for mark in _BYTE_ORDER_MARKS if raw.startswith(mark)), b"")
+    raw = (content := content_of(path)) or b""
+    mark = next((mark for mark in BYTE_ORDER_MARKS if raw.startswith(mark)), b"")
     is_legacy = not mark and decoded(raw) != raw.decode(errors="replace")
-    encoding = _BYTE_ORDER_MARKS.get(mark, "cp1252" if is_legacy else "utf-8")
+    encoding = BYTE_ORDER_MARKS.get(mark, "cp1252" if is_legacy else "utf-8")
     try:
         text = raw[len(mark) :].decode(encoding, _errors(encoding))
     except UnicodeDecodeError as error:
@@ -131,19 +132,19 @@ def write(block: Block, text: str | None) -> None:
             f"{block.path} is in an older encoding, which has no {error.object[error.start]!r}. "
             "Save it as UTF-8 and try again."
         ) from error
-    if _content(block.path) != block.content:
+    if content_of(block.path) != block.content:
         raise CmsError(f"Another program changed {block.path} just now. Try again.")
     try:
         if block.content is None:
             with open(target, "xb") as file:  # with the user's usual permissions
                 file.write(content)
-        elif not _is_writable(target):
+        elif not is_writable(target):
             raise CmsError(f"{target} is read-only. Make it writable and try again.")
         elif text is None:
             target.unlink()
         elif target.stat().st_nlink > 1:  # a rename would part it from its other names
             target.write_bytes(content)
         else:
-            _replace(target, content)
+            replace_file(target, content)
     except OSError as error:
         raise CmsError(f"Cannot write {block.path}: {error.strerror or error}.") from error

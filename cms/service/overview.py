@@ -8,6 +8,7 @@ from cms import clock, paths
 from cms.context import telemetry as hook_telemetry
 from cms.service import health, reading, verdicts
 from cms.service.scope import Json, select_project
+from cms.service.sharing import stage as sharing
 from cms.store import database
 
 _COUNTS = {
@@ -48,7 +49,13 @@ def status(*, project: str | None = None) -> Json:
         db.commit()  # a check may have to index
         latest = health.latest_sessions(db, scope["project"])
         statuses = [row["status"] for row in verdicts.checked(db, proven, project)]
+        stated = f"""SELECT count(*) FILTER (WHERE status = 'active') AS memories,
+                            count(*) FILTER (WHERE status = 'candidate') AS candidate_memories
+                     FROM memories WHERE {_IN_PROJECT} OR project = 0"""
+        counts |= dict(db.execute(stated, scope).fetchone())
+        notice = sharing.notice(db, project or ".")
     return counts | {
+        "sharing_notice": notice or None,
         "active_instincts": statuses.count("active"),
         "contradicted_instincts": statuses.count("stale"),
         "busiest_projects": [dict(row) for row in busiest],

@@ -34,11 +34,11 @@ def context(
         if os.path.isdir(folder):
             freshness.freshen(db, find_root(db, folder))
         found = recall(db, request, chosen, clock.now())
-        synced = database.meta(db, "synced_at")
+        synced = database.meta(db, "synced_at") or db.execute("SELECT 1 FROM hints").fetchone()
     silent = not found.text
     silences = {
         "injection is switched off": not chosen.enabled,
-        "nothing is synced yet; run `cms install` or `cms sync`": silent and not synced,
+        "nothing is synced yet; run `cms install` or `cms sync`": not synced,
         f"{folder} is excluded in config.toml": excluded_by(folder, chosen.exclude),
         f"no session is known in {folder}; -p selects another project": silent
         and not found.project,

@@ -18,6 +18,7 @@ from cms.search import index
 from cms.service import forgetting, freshness, learning
 from cms.service.memory import upkeep
 from cms.service.scope import Json, select_project
+from cms.service.sharing import stage as sharing
 from cms.store import database, journal, lock
 from cms.store.database import meta, set_meta, transaction
 from cms.sync.barring import Barrier
@@ -92,7 +93,9 @@ def run_stages(
         _derive(db, last=True)
         if force:  # last, so that no word of a text that was replaced stays behind
             index.rebuild_index(db)
-        for root in freshness.due_trees(db, exclude, every_tree, select_project(db, project)):
+        shared = sharing.keep_up(db, exclude)  # their trees have new claims to answer
+        chosen = select_project(db, project)
+        for root in freshness.due_trees(db, exclude, every_tree, chosen, shared):
             progress.tree = root
             on_progress(progress)
             try:

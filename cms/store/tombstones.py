@@ -14,6 +14,7 @@ import orjson
 
 from cms import paths
 from cms.errors import CmsError
+from cms.store.atomic import replace_file
 from cms.store.ids import stable_id
 from cms.text.strings import decoded
 from cms.text.traces import Finder
@@ -86,12 +87,9 @@ class Tombstones:
     def save(self) -> None:
         """Durably, and all or nothing. The caller holds the sync lock."""
         header = _line({"format": FORMAT, "salt": self.salt})
+        content = "".join(f"{line}\n" for line in (header, *self.lines)).encode()
         for path in _paths():
-            with open(f"{path}.new", "wb", opener=paths.open_private) as file:
-                file.write("".join(f"{line}\n" for line in (header, *self.lines)).encode())
-                file.flush()
-                os.fsync(file.fileno())
-            os.replace(f"{path}.new", path)
+            replace_file(path, content)
         if os.name != "nt":  # there a folder cannot be opened, and a rename needs no flush
             folder = os.open(paths.data_folder(), os.O_RDONLY)
             try:

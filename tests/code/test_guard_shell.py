@@ -327,6 +327,7 @@ def test_the_agent_cannot_use_cms_against_the_guard(shop):
         env -u CLAUDECODE /opt/bin/cms change approve 1234
         CLAUDECODE= python3 -m cms.cli.main guard remove .env
         bash -lc 'cms uninstall'
+        cms share --untrust
         script -qc 'cms change approve' /dev/null
         uv tool uninstall claude-memory-system
         rm -rf ~/.claude-memory-system

@@ -95,7 +95,8 @@ def test_text_from_stdin_reads_like_a_clean_one():
 
 def test_no_secret_is_written():
     token = "ghp_" + "a1B2" * 9
-    remember(f"Log in with {token}", tags=[token], evidence=[f"token={token}"])
+    found = remember(f"Log in with {token}", tags=[token], evidence=[f"token={token}"])
+    assert "looks like a secret" in found["warnings"][0]
     attach(f"https://example.com/report?access_token={token}", "shop")
     assert token.lower().encode() not in stored_bytes().lower()
 

@@ -17,8 +17,8 @@ from cms.service.listing import instincts
 from cms.service.memory import browsing, reviewing
 from cms.service.memory.anchoring import attach
 from cms.service.memory.remembering import remember
-from cms.service.memory.sharing import erase_shared
 from cms.service.sharing import giving, repository, stage
+from cms.service.sharing.erasure import erase_shared
 from cms.service.syncing import sync
 from cms.store import database, journal
 from tests import support

@@ -105,9 +105,6 @@ def _rendered(book: Book) -> bytes:
 
 
 def _replace(path: str, content: bytes) -> None:
-    path = os.path.realpath(path)
-    with open(f"{path}.new", "wb", opener=paths.open_private) as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    os.replace(f"{path}.new", path)
+    from cms.store.atomic import replace_file
+
+    replace_file(os.path.realpath(path), content)

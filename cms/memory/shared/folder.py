@@ -4,10 +4,10 @@ Every sync reads them, so this imports little.
 """
 
 import os
-from contextlib import suppress
 from typing import NamedTuple
 
 from cms.errors import CmsError
+from cms.store.atomic import USUAL, replace_file
 
 NAME = ".cms"
 MEMORIES, INSTINCTS, RULES = FOLDERS = "memories", "instincts", "rules"
@@ -98,16 +98,10 @@ def _flaw_of_folder(path: str) -> str:
 
 def write(root: str, path: str, text: str) -> None:
     """All or nothing."""
-    folder, _, name = f"{root}/{path}".rpartition("/")
     if (found := read(root, path)) and found.path != path:
         raise CmsError(f"Cannot write in {root}/{found.path}: {found.flaw}.")
-    draft = f"{folder}/.{name}.{os.urandom(4).hex()}"
     try:
-        os.makedirs(folder, exist_ok=True)
-        with open(draft, "xb") as file:
-            file.write(text.encode())
-        os.replace(draft, f"{root}/{path}")
+        os.makedirs(os.path.dirname(f"{root}/{path}"), exist_ok=True)
+        replace_file(f"{root}/{path}", text.encode(), USUAL)
     except OSError as error:
-        with suppress(OSError):
-            os.remove(draft)
         raise CmsError(f"Cannot write {root}/{path}: {error.strerror}.") from error

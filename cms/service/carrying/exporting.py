@@ -2,8 +2,6 @@
 
 import os
 import sqlite3
-import tempfile
-from contextlib import suppress
 from typing import NamedTuple
 
 from cms import paths
@@ -22,6 +20,7 @@ from cms.service.carrying.repositories import (
 from cms.service.memory.access import Home, home_of
 from cms.service.scope import Json
 from cms.store import database, generated
+from cms.store.atomic import replace_file
 from cms.store.checkouts import is_home, is_outside, is_within, real
 from cms.store.git import ask_git
 from cms.store.identity import find_project
@@ -147,25 +146,16 @@ def _write(db: sqlite3.Connection, output: str, content: bytes) -> None:
     """All at once, and for this user alone."""
     target = real(output)
     _refuse_to_overwrite(output, target)
-    draft = ""
     try:
         if os.path.exists(output) and not os.path.isfile(output):  # a pipe or a device
             with open(output, "wb") as stream:
                 stream.write(content)
             return
-        descriptor, draft = tempfile.mkstemp(prefix=".cms-bundle.", dir=os.path.dirname(target))
-        with open(descriptor, "wb") as stream:
-            stream.write(content)
-            stream.flush()
-            os.fsync(descriptor)
         with database.transaction(db):
             generated.note(db, target, generated.BUNDLE)
-            os.replace(draft, target)
+            replace_file(target, content)
     except OSError as error:
         raise CmsError(f"Cannot write {output}: {error.strerror}.") from error
-    finally:
-        with suppress(OSError):
-            os.remove(draft)
 
 
 def _refuse_to_overwrite(output: str, target: str) -> None:

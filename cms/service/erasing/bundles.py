@@ -1,14 +1,13 @@
 """Take forgotten records out of a bundle that was exported from here."""
 
 import json
-import os
-import shutil
 import sqlite3
 from pathlib import Path
 from typing import Any
 
 from cms.memory import bundle, portable
 from cms.memory.forgotten import Forgotten, source_of
+from cms.store.atomic import replace_file
 from cms.store.tombstones import Tombstones
 from cms.text.strings import MARK, decoded
 
@@ -46,22 +45,10 @@ def scrub(db: sqlite3.Connection, path: str, stones: Tombstones, ids: set[str]) 
         return False
     content = json.dumps(value, ensure_ascii=False, indent=2).encode(errors="replace") + b"\n"
     bundle.read(content)
-    replace(path, content)
+    replace_file(path, content)
     return True
 
 
 def _keep(value: dict[str, Any], name: str, records: list[dict[str, Any]]) -> None:
     if name in value:
         value[name] = records
-
-
-def replace(path: str, content: bytes) -> None:
-    """All or nothing, and with the mode that it had."""
-    draft = Path(f"{path}.{os.getpid()}.new")
-    try:
-        draft.touch(0o600)
-        draft.write_bytes(content)
-        shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -15,8 +15,9 @@ from cms.context.items import SHORT_ID
 from cms.errors import CmsError
 from cms.service.erasing import bundles
 from cms.service.erasing.rows import Erased
-from cms.service.memory.sharing import erase_shared
+from cms.service.sharing.erasure import erase_shared
 from cms.store import generated
+from cms.store.atomic import replace_file
 from cms.store.checkouts import is_within
 from cms.store.identity import find_project
 from cms.store.readonly import connect_readonly
@@ -110,7 +111,7 @@ def _rewrite(path: str, change: Callable[[str], str], heading: str = "") -> bool
         raise CmsError("It is no longer the file that cms wrote")
     if heading not in changed:
         changed = f"{heading}\n{changed}"
-    bundles.replace(path, changed.encode(encoding, errors))
+    replace_file(path, changed.encode(encoding, errors))
     return True
 
 

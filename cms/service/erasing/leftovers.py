@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 import orjson
 
 from cms.code.index.records import index_name
+from cms.store.identity import project_with_id
 from cms.store.ids import stable_id
 from cms.store.tombstones import Tombstone, Tombstones
 from cms.sync.barring import keep_cursor, must_veil
@@ -77,8 +78,8 @@ def _finders(db: sqlite3.Connection, stones: Tombstones) -> dict[int, Finder]:
     """For each project, of the texts that were forgotten there or everywhere."""
     local = [each.split() for each in stones.all.local_texts]
     finders = {}
-    for n, id in db.execute("SELECT n, id FROM projects"):
-        own = [trace for project, trace in local if project == id]
+    for (n,) in db.execute("SELECT n FROM projects"):
+        own = [trace for id, trace in local if project_with_id(db, id) == n]
         finders[n] = Finder(stones.salt, [*stones.all.texts, *own]) if own else stones.holds
     return finders
 

@@ -105,7 +105,7 @@ def _write(db: sqlite3.Connection, path: str, text: str) -> str:
         )
     try:
         Path(path).parent.mkdir(parents=True, exist_ok=True)
-        Path(path).write_bytes(text.encode())
+        Path(path).write_bytes(text.encode(errors="replace"))
     except OSError as error:
         raise CmsError(f"Cannot write {path}: {error.strerror}.") from error
     with database.transaction(db):

@@ -18,6 +18,7 @@ from cms.service.memory.access import Home, acting, find_memory, home_of, writin
 from cms.service.scope import Json, moment
 from cms.store import database
 from cms.store.checkouts import branch_at
+from cms.text.strings import MARK
 
 SCOPES = ("user", "project", "branch", "role")
 LAST_MOMENT = 200 * 365 * clock.DAY
@@ -117,8 +118,10 @@ def expiry(given: str | None, now: int) -> int:
 
 def store(db: sqlite3.Connection, memory: Memory, home: Home, act: stating.Act) -> Json:
     """Save a draft, and say what there is to say of it."""
+    marks = memory.text.count(MARK)
+    tidy(memory)
     if memory.project == home.project:
-        prepare_tree(db, home, [tidy(memory)])
+        prepare_tree(db, home, [memory])
     with writing(db):
         stored = stating.state(db, memory, act)
     found = views.shown(db, [stored], home.root)[0]
@@ -130,6 +133,8 @@ def store(db: sqlite3.Connection, memory: Memory, home: Home, act: stating.Act) 
         for claim in found["claims"]
         if claim["verdict"] in (REFUTED, MOVED)
     ]
+    if memory.text.count(MARK) > marks:
+        warnings.append(f"What looks like a secret was replaced with {MARK}.")
     return found | {"merged": merged, "similar": similar, "warnings": warnings}
 
 

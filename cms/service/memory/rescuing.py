@@ -8,6 +8,7 @@ from cms.memory import records, stating
 from cms.memory.forgotten import Forgotten
 from cms.memory.records import EVERYWHERE, Memory
 from cms.service.memory.access import writing
+from cms.store.identity import project_with_id
 from cms.store.readonly import connect_readonly
 
 MAX_GAP = 20_000  # row numbers in a row that give nothing, after which no more are tried
@@ -55,8 +56,8 @@ def _project(db: sqlite3.Connection, old: sqlite3.Connection, memory: Memory) ->
     if row is None:
         ours = records.load(db, memory.id)
         return ours.project if ours else None
-    if known := db.execute("SELECT n FROM projects WHERE id = ?", row[:1]).fetchone():
-        return int(known[0])
+    if known := project_with_id(db, row[0]):
+        return known
     (n,) = db.execute("INSERT INTO projects (id, path) VALUES (?, ?) RETURNING n", row).fetchone()
     with suppress(sqlite3.DatabaseError):
         named = "SELECT value, kind, ? FROM project_aliases WHERE project = ?"

@@ -153,7 +153,7 @@ def resume(task: str | None = None, *, project: str | None = None) -> Json:
     """By default the one that was set aside last. By its id, also one that is done."""
     with _changing(project) as stack:
         memory = stack.find(task, PARKED, BLOCKED, OPEN)
-        if memory.status != "active" and task_of(memory).state != DONE:
+        if memory.is_redacted or (memory.status != "active" and task_of(memory).state != DONE):
             raise CmsError(f'"{title_of(memory)}" is {memory.status}. See `cms review`.')
         return stack.answer(memory, parked=tasks.take_up(stack.db, memory, stack.act))
 

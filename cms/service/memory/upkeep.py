@@ -21,7 +21,7 @@ def keep_up(db: sqlite3.Connection) -> None:
              AND expires_at != 0 AND source != 'shared' """
     if not (outdated or compacts or db.execute(due, (meta(db, _PLANS), now)).fetchone()):
         return
-    from cms.memory import compaction, plans, records, stating
+    from cms.memory import compaction, plans, records, stand_ins, stating
     from cms.service.memory.access import writing
     from cms.sync.sessions import changed_sessions
 
@@ -31,5 +31,6 @@ def keep_up(db: sqlite3.Connection) -> None:
         set_meta(db, "memory_version", memory.VERSION)
         if sessions := changed_sessions(db, _PLANS):
             plans.pick_up(db, sessions, now)
+            stand_ins.dismiss(db)
         compaction.apply(db, compaction.plan(db, None, now, only_safe=True), stating.Act(now))
         set_meta(db, "compacted_at", now)

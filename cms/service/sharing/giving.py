@@ -15,11 +15,11 @@ from cms.memory.shared.folder import File
 from cms.memory.shared.notation import Fields
 from cms.service.memory import views
 from cms.service.memory.access import Home, writing
-from cms.service.memory.sharing import author_in
 from cms.service.scope import Json, by_an_agent, only_a_person
 from cms.service.sharing import choosing, repository, states
 from cms.service.sharing.choosing import Chosen
 from cms.service.sharing.commits import Commits
+from cms.service.sharing.erasure import author_in
 from cms.service.sharing.places import without_machine_paths
 from cms.store.git import ask_git
 

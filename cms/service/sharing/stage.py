@@ -1,9 +1,11 @@
 """The stage of a sync that takes in shared records. Only a change loads the modules that do it."""
 
+import os
 import sqlite3
 from collections import defaultdict
 from typing import NamedTuple
 
+from cms import paths
 from cms.code.guard import book
 from cms.code.guard.entries import Trust
 from cms.errors import CmsError
@@ -92,7 +94,7 @@ def stamp(db: sqlite3.Connection, team: Team, kept: book.Book) -> int:
 
 def notice(db: sqlite3.Connection, place: str) -> str:
     """One line if the repository around this folder needs the user's attention, else ''."""
-    if not (checkout := find_checkout(place)):
+    if not (os.path.isdir(place) and (checkout := find_checkout(paths.absolute(place)))):
         return ""
     if trusting.is_trusted(checkout.root, book.load().trusted):
         count = meta(db, f"{TROUBLE}{find_project(db, checkout.root)}")

@@ -25,6 +25,8 @@ def _cms(command: Command) -> None:
     for start, deed in _FOR_PEOPLE.items():
         if operands[: len(start)] == start and not arguments.has("--dry-run"):
             raise PersonsCall(deed)
+    if operands[:1] == ("share",) and arguments.has("--trust --untrust"):
+        raise PersonsCall("say whose shared rules hold")
     named = arguments.values("-f --file")
     for start in _READING:
         if operands[: len(start)] == start:
