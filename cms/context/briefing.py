@@ -16,6 +16,7 @@ from cms.text.strings import MARK, one_line
 
 CANDIDATES = 60  # of each kind
 CHECKED = 100  # the best-proven beliefs that the count of contradictions covers
+CHECKED_STATED = 25  # fewer, as each has claims of its own
 COUNTED = 10  # it stops there, as a refutation takes far longer than a confirmation
 PER_VERB = {"Test": 4, "Lint": 2, "Format": 1, "Type-check": 1, "Build": 2, "Run": 3, "Deploy": 1}
 # Beside a purpose's best-proven command, another needs this share of its sessions.
@@ -76,6 +77,7 @@ def _count_contradicted(scene: Scene, sieve: Sieve) -> None:
     if not scene.root:
         return
     checked = hints.triggered(scene.db, scene.project, [triggers.CLAIMS], CHECKED)
+    checked += hints.heaviest(scene.db, scene.project, [triggers.STATED_CLAIMS], CHECKED_STATED)
     count = 0
     for hint in checked:
         count += scene.admits(hint) and _is_refuted(scene, hint)

@@ -52,9 +52,9 @@ class Sieve:
             return "it is unproven, and strictness is strict"
         if hint and hint.confidence < MIN_CONFIDENCE[strictness]:
             return f"its confidence is {hint.confidence:.0%}"
-        if contradiction := self._check_claims(item):
+        if item.size() <= self.room and (contradiction := self._check_claims(item)):
             return contradiction
-        if item.size() > self.room:
+        if item.size() > self.room:  # a new place may have made it longer
             return "it does not fit max_chars"
         if self.scene.request.about_to_run:  # the agent is about to ignore what it was told
             return ""

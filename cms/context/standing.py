@@ -7,7 +7,7 @@ from cms.context.request import Scene
 from cms.context.sieve import Sieve
 from cms.text import triggers
 
-SPARE = 10  # beyond those that are wanted, as some may be withheld
+SPARE = 5  # beyond those that are wanted, as some may be withheld
 MAX_SET_ASIDE = 20
 # How many lines each part may have: in a session's briefing, and in a subagent's.
 _MOST = {

@@ -63,7 +63,7 @@ def _draft(db: sqlite3.Connection, memory: Memory, claims: str) -> Draft:
         "salience": memory.salience,
     }
     events = dict.fromkeys(_events(memory), _weight(memory))
-    events |= {triggers.CLAIMS: _weight(memory)} if claims else {}
+    events |= {triggers.STATED_CLAIMS: _weight(memory)} if claims else {}
     events |= {triggers.FORBIDS: 100} if row["avoid"] else {}
     return Draft(stable_key(memory.id), 0, row, _about(memory), events)
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cms.patterns.speech.claims import Claim, agree, claims, contradict, terms
-from cms.patterns.speech.grouping import Neighbours
 from cms.patterns.speech.rule_wording import read_rule
 
 SAME, SIMILAR, OPPOSED = "same", "similar", "opposed"
@@ -74,6 +73,8 @@ def _in_one_order(one: list[str], other: list[str]) -> bool:
 
 def pairs(texts: list[str]) -> Iterator[tuple[int, int, str]]:
     """The places of each two that are related, the earlier first, and their relation."""
+    from cms.patterns.speech.grouping import Neighbours  # it loads the miners
+
     found, index = stances(texts), Neighbours()
     holders: dict[Claim, list[int]] = defaultdict(list)
     for place, stance in enumerate(found):

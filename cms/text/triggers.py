@@ -3,6 +3,7 @@
 BRIEFING = "at:start"
 BUSY_FILES = "at:files"
 CLAIMS = "at:claims"  # an active belief that the working tree can contradict
+STATED_CLAIMS = "stated:claims"  # the same of a memory
 FORBIDS = "rule:forbids"  # a rule that bars a command
 OVERRULED = "rule:overruled"  # a general rule that does not hold in this project
 SET_ASIDE = "task:aside"  # a task that "back to the previous topic" may mean

@@ -28,38 +28,61 @@ _PARTS = {
     "also": r"(?:(?:defined|declared|lives) in F,? and (?:is )?)?",
     "end": r"(?=$|[.,;:)]| [-–—(|]| (?:and|which|for|to|from|at|as|with|via|when|on|in)\b)",
 }
+# Compiling them all takes as long as Python's start, so each waits for a word that it needs.
 _FORMS = [
-    (re.compile(pattern.format_map(_PARTS)), predicate, stance)
-    for pattern, predicate, stance in (
-        ("{names}{is}{also}re-?exported (?:via|from|by|through|in) {file}", REEXPORTED_VIA, STATED),
-        ("{file} (?:also )?re-?exports {names}{end}", REEXPORTED_VIA, STATED),
-        ("{names}{is}{also}exported (?:from|by|in) {file}", EXPORTED_FROM, STATED),
-        ("{file} (?:also )?exports {names}{end}", EXPORTED_FROM, STATED),
-        ("{names}{is}(?:read|checked) (?:in|by|at) {file}", ENV_READ_AT, STATED),
-        ("{file} (?:also )?reads {names}{end}", ENV_READ_AT, STATED),
-        ("{names}{is}(?:defined|declared|lives?|resides?) (?:in|at) {file}", DEFINED_AT, STATED),
-        ("{file} (?:also )?(?:defines|declares) {names}{end}", DEFINED_AT, STATED),
+    (needs.split("|"), pattern.format_map(_PARTS), predicate, stance)
+    for needs, pattern, predicate, stance in (
         (
+            "exported",
+            "{names}{is}{also}re-?exported (?:via|from|by|through|in) {file}",
+            REEXPORTED_VIA,
+            STATED,
+        ),
+        ("exports", "{file} (?:also )?re-?exports {names}{end}", REEXPORTED_VIA, STATED),
+        ("exported", "{names}{is}{also}exported (?:from|by|in) {file}", EXPORTED_FROM, STATED),
+        ("exports", "{file} (?:also )?exports {names}{end}", EXPORTED_FROM, STATED),
+        ("read |checked", "{names}{is}(?:read|checked) (?:in|by|at) {file}", ENV_READ_AT, STATED),
+        ("reads", "{file} (?:also )?reads {names}{end}", ENV_READ_AT, STATED),
+        (
+            "defined|declared|live|reside",
+            "{names}{is}(?:defined|declared|lives?|resides?) (?:in|at) {file}",
+            DEFINED_AT,
+            STATED,
+        ),
+        (
+            "defines|declares",
+            "{file} (?:also )?(?:defines|declares) {names}{end}",
+            DEFINED_AT,
+            STATED,
+        ),
+        (
+            "used|called|set |referenced|implemented",
             "{names}{is}(?:used|called|set|referenced|implemented) (?:in|by|from|at) {file}",
             DEFINED_AT,
             USED,
         ),
-        ("{file} (?:calls|contains|has|holds|provides) {names}{end}", DEFINED_AT, USED),
-        ("{names} from {file}", DEFINED_AT, USED),
-        ("added {names} to {file}", DEFINED_AT, USED),
         (
+            "calls|contains|has |holds|provides",
+            "{file} (?:calls|contains|has|holds|provides) {names}{end}",
+            DEFINED_AT,
+            USED,
+        ),
+        (" from ", "{names} from {file}", DEFINED_AT, USED),
+        ("added", "added {names} to {file}", DEFINED_AT, USED),
+        (
+            "in |at ",
             "{names}{is}(?:located |(?:can be )?found )?(?:in|at) {file}",
             DEFINED_AT,
             IMPLIED,
         ),
-        (r"{names} \({file}\)", DEFINED_AT, IMPLIED),
-        ("{file}'s {names}", DEFINED_AT, IMPLIED),
+        (" (", r"{names} \({file}\)", DEFINED_AT, IMPLIED),
+        ("F's", "{file}'s {names}", DEFINED_AT, IMPLIED),
     )
 ]
 _FILES = rf"F(?:{_AND}F){{0,12}}"
 _IMPORTING = (
-    re.compile(rf"(?P<importer>F) (?:also |still )?imports (?:(?:N )?from )?(?P<module>{_FILES})"),
-    re.compile(rf"(?P<module>F) is imported (?:by|in) (?P<importer>{_FILES})"),
+    rf"(?P<importer>F) (?:also |still )?imports (?:(?:N )?from )?(?P<module>{_FILES})",
+    rf"(?P<module>F) is imported (?:by|in) (?P<importer>{_FILES})",
 )
 # After these, the file may be that of the whole phrase: "the tests for N in F".
 _USE = re.compile(
@@ -79,13 +102,14 @@ class Placement(NamedTuple):
 def placements(outline: str, mentions: dict[int, Mention]) -> Iterator[Placement]:
     if FILE not in outline:
         return
-    for found in (found for form in _IMPORTING for found in form.finditer(outline)):
+    importing = _IMPORTING if "import" in outline else ()
+    for found in (found for form in importing for found in re.finditer(form, outline)):
         for importer, module in product(_places(found, "importer"), _places(found, "module")):
             if is_code(mentions[importer].text) and is_code(mentions[module].text):
                 yield Placement(IMPORTS, STATED, importer, module, 0)
     taken: set[tuple[int, int]] = set()
-    for form, *reading in _FORMS if re.search("[NW]", outline) else ():
-        for found in form.finditer(outline):
+    for needs, form, *reading in _FORMS if re.search("[NW]", outline) else ():
+        for found in re.finditer(form, outline) if any(map(outline.__contains__, needs)) else ():
             file = found.start("file")
             for at in _places(found, "names"):
                 meant = _meant(found, mentions[at], mentions[file], *reading)
