@@ -50,6 +50,10 @@ def guard_spare() -> str:
     return os.path.join(data_folder(), "guard.last-good.json")
 
 
+def tombstones() -> str:
+    return os.path.join(data_folder(), "forgotten.log")
+
+
 def state(*names: str) -> str:
     """A lock, log or cache. Nothing under this folder is needed to keep the memory."""
     return os.path.join(data_folder(), "state", *names)

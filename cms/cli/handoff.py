@@ -21,6 +21,7 @@ def handoff(
     as_json: AsJson = False,
 ) -> None:
     """Write the Markdown packet with which another model or runtime can carry on."""
+    output = None if output == "-" else output
     found = handing_off.handoff(output=output, strict=strict, project=project, limit=limit)
     if as_json:
         screen.print_json(found)

@@ -40,7 +40,10 @@ Tags = Annotated[
     list[str] | None,
     Option("-t", "--tag", "--tags", metavar="TAG", help="Repeat it, or use commas."),
 ]
-Salience = Annotated[int | None, Option(metavar="1-5", help="Its importance; 3 is usual.")]
+Salience = Annotated[
+    int | None,
+    Option("--salience", "--importance", metavar="1-5", help="Its importance; 3 is usual."),
+]
 Severity = Annotated[
     str | None, Option(metavar="LEVEL", help="info, low, medium, high or critical.")
 ]

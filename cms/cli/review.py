@@ -36,6 +36,8 @@ def review(
     elif decides:
         for row in rows:
             memory_screen.report("Rejected" if row["status"] == "retired" else "Promoted", row)
+            if row["status"] == "stale":
+                screen.note("It stays withheld while the code contradicts it. Edit or reject it.")
     elif not rows:
         screen.note("Nothing waits for review.")
     elif only_list or not screen.can_ask() or by_an_agent():
@@ -70,6 +72,7 @@ def _walk(rows: list[Json], project: str | None, everywhere: bool) -> None:
             rows[place] = _carry_out(choice, row, project)
         except CmsError as error:
             screen.note(str(error))
+            place += 1  # what it shows of this one may be out of date
         else:
             place += choice != "edit" or rows[place]["status"] == "active"
 
@@ -94,6 +97,7 @@ def _carry_out(choice: str, row: Json, project: str | None) -> Json:
         return row | in_editor(row["id"], project)
     if choice != "skip":
         ids = [row["id"]]
-        reviewing.decide(ids * (choice == "promote"), ids * (choice == "reject"))
+        verdicts = ids * (choice == "promote"), ids * (choice == "reject")
+        reviewing.decide(*verdicts, revision=row.get("revision"))
         screen.line(" " * 10, "Promoted." if choice == "promote" else "Rejected.")
     return row

@@ -59,7 +59,7 @@ class Instructions:
         """Its name, or ''."""
         for path, text in self.texts.items():
             if hint.type == "memory":
-                from cms.context.restating import restates
+                from cms.context.repetition import restates
 
                 words = hint.text.partition(": ")[2]
                 said = hint.kind != "task" and not hint.anchor and restates(words, text)

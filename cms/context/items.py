@@ -54,7 +54,8 @@ def worded(hint: Hint, text: str, why: str) -> Item:
 def hint_item(hint: Hint, now: int, why: str, *, in_briefing: bool = False) -> Item:
     """A hint in its usual words, with how often and how lately it held."""
     if hint.type == "memory":
-        return worded(hint, f"{_placed(hint)} ({hint.line}, {clock.ago(hint.at, now)})", why)
+        age = f", {clock.ago(hint.at, now)}" * bool(hint.at)
+        return worded(hint, f"{_placed(hint)} ({hint.line}{age})", why)
     held = proof(hint, now, dated=not in_briefing)
     if hint.kind != "recipe":
         return worded(hint, f"{hint.text} ({held})", why)

@@ -54,7 +54,8 @@ def _draft(db: sqlite3.Connection, memory: Memory, claims: str) -> Draft:
         "active": True,
         "confidence": memory.confidence,
         "sessions": 1,
-        "at": memory.task.moved_at if memory.task else memory.at,
+        # A shared file has only the day of its first sharing, so no age is told of it.
+        "at": memory.task.moved_at if memory.task else memory.at * (memory.source != "shared"),
         "claims": claims,
         "branch": memory.branch,
         "role": memory.role.casefold(),

@@ -3,6 +3,7 @@
 import os
 import time
 
+from cms import clock, paths
 from cms.hook import transcript
 from cms.store.checkouts import spelling
 from cms.store.exclusions import excluded_by
@@ -28,6 +29,14 @@ _PLANNERS = ("TodoWrite", "TaskCreate", "TaskUpdate")
 _UNFINISHED = ("in_progress", "pending")
 
 
+def _last_forgetting() -> str:
+    """What is older may have been forgotten. The ledger has the rest of it."""
+    try:
+        return clock.iso(os.stat(paths.tombstones()).st_mtime_ns // 1000)
+    except OSError:
+        return ""
+
+
 class Latest:
     """Every list but the to-do items has the latest first."""
 
@@ -41,6 +50,7 @@ class Latest:
         self._results: dict[bytes, bytes] = {}  # lines, by the id of a call that is yet to come
         self._exclude = exclude
         self._excluded: dict[str, bool] = {}
+        self._since = _last_forgetting()
 
     @property
     def todos(self) -> list[str]:
@@ -87,6 +97,8 @@ class Latest:
     def _record(self, record: "Record") -> None:
         cwd, content = _string(record, "cwd"), _mapping(record.get("message")).get("content")
         if record.get("isSidechain") or self._is_excluded(cwd):
+            return
+        if _string(record, "timestamp") < self._since:
             return
         blocks = _blocks(content)
         for block in reversed(blocks):

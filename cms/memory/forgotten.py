@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from cms.memory.records import REDACTED, UPKEEP, Change, Log, Memory, Task, fingerprint
+from cms.memory.records import REDACTED, UPKEEP, USER, Change, Log, Memory, Task, fingerprint
 from cms.store import tombstones
 from cms.store.database import meta
 from cms.store.tombstones import Tombstones
@@ -20,12 +20,13 @@ class Forgotten:
         """Whether one from a bundle, a shared file, a plan or an instruction file must stay out."""
         if not self.stones:
             return False
-        worded_until = self.stones.all.wordings.get(wording(self.stones, memory.text), 0)
         return (
             self.is_gone(memory)
             or self.needs_blanking(memory)
             or bool(self.forgotten_past(memory))
-            or not _is_restated(memory, worded_until)
+            # Only here can a thing be stated anew, whatever time a record from outside bears.
+            or wording(self.stones, memory.text) in self.stones.all.wordings
+            or self.stones.holds(*texts_of(memory))
         )
 
     def is_gone(self, memory: Memory) -> bool:
@@ -62,7 +63,8 @@ class Forgotten:
 
 def _is_restated(memory: Memory, forgotten_at: int) -> bool:
     """To state a thing anew, after it was forgotten, is to want it kept."""
-    return not forgotten_at or (memory.at > forgotten_at and not memory.source)
+    edits = (c.at for c in memory.history if c.by == USER and c.what in ("edited", "restated"))
+    return max(edits if memory.source else [memory.at], default=0) > forgotten_at
 
 
 def wording(stones: Tombstones, text: str) -> str:

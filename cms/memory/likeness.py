@@ -7,15 +7,20 @@ from typing import NamedTuple
 
 from cms.patterns.speech.claims import Claim, agree, claims, contradict, terms
 from cms.patterns.speech.rule_wording import read_rule
+from cms.text.stems import stems
 
 SAME, SIMILAR, OPPOSED = "same", "similar", "opposed"
 SIMILAR_SHARE = 0.6  # of all their terms, the share that both have
 COMPARED_CHARS = 1000
 RULE_CHARS = 300
 HOLDERS = 3  # of the texts that make one claim, the latest are compared
-_ORDER_CHARS = 4
 _NEGATION = re.compile(r"\b(?:not|never|no|cannot|dont)\b|n['’]t\b")
-_DECISIVE = frozenset(("before", "after", "without", "except", "unless", "until"))
+_TOKEN = re.compile(r"--?\w[\w-]*|\w+|[^\w\s`'\"’*]")
+_CLAUSE_ENDS = frozenset(",;:.(—")
+# Words that add nothing, wherever they stand.
+_HARMLESS = frozenset("a an the our we always please just really".split())
+_HERE = re.compile(r"\b(?:in|for) this (?:repo|repository|project|codebase)\b")
+_EXCEPTIONS = frozenset("but except unless until without only if when although though".split())
 _NUMBER = re.compile(r"\d+")
 
 
@@ -23,9 +28,8 @@ class Stance(NamedTuple):
     claim: Claim  # what it asks for, if it is a rule; else what it affirms or denies
     is_rule: bool
     terms: frozenset[str]
-    order: list[str]  # of its terms, each cut short
     numbers: list[str]
-    whole: bool  # all of the text was read
+    tokens: list[str]  # all its words and signs, in order; none of a text too long to compare
 
 
 def stances(texts: list[str]) -> list[Stance]:
@@ -37,21 +41,28 @@ def stances(texts: list[str]) -> list[Stance]:
         for rule, text, said in zip(rules, lowered, plain, strict=True)
     ]
     found = claims([*parts, *((said, "", "") for said in plain)])
+    tokens = [_tokens(text) if len(text) <= COMPARED_CHARS else [] for text in texts]
+    stem_of = stems({t for each in tokens for t in each if t.isascii() and t.isalpha()})
     return [
         Stance(
             claim=found[n],
             is_rule=rules[n] is not None,
             terms=found[len(texts) + n].wanted,
-            order=[*dict.fromkeys(term[:_ORDER_CHARS] for term in plain[n].split())],
             numbers=_NUMBER.findall(text),
-            whole=len(text) <= COMPARED_CHARS,
+            tokens=[stem_of.get(token, token) for token in tokens[n]],
         )
         for n, text in enumerate(texts)
     ]
 
 
+def _tokens(text: str) -> list[str]:
+    found = _TOKEN.findall(_HERE.sub("", text).rstrip(" .!,"))
+    lowered = (token if token[0] == "-" else token.casefold() for token in found)
+    return [token for token in lowered if token not in _HARMLESS]
+
+
 def relation(one: Stance, other: Stance) -> str:
-    """SAME only if nothing is lost by keeping the one with more terms; '' if they are unrelated."""
+    """SAME only if nothing is lost by keeping the longer; '' if they are unrelated."""
     # "Use 2 spaces" opposes "use 4 spaces", but ticket 12 and ticket 13 can both be closed.
     comparable = one.numbers == other.numbers or (one.is_rule and other.is_rule)
     if comparable and contradict(one.claim, other.claim):
@@ -59,16 +70,22 @@ def relation(one: Stance, other: Stance) -> str:
     shared, both = one.terms & other.terms, one.terms | other.terms
     if len(shared) < max(SIMILAR_SHARE * len(both), 2) and not agree(one.claim, other.claim):
         return ""
-    nested = shared in (one.terms, other.terms) and _DECISIVE.isdisjoint(both - shared)
-    bearings = {(bool(s.claim.wanted), s.claim.scope, *s.numbers) for s in (one, other)}
-    same = nested and len(bearings) == 1 and one.whole and other.whole
-    return SAME if same and _in_one_order(one.order, other.order) else SIMILAR
+    return SAME if _says_all_of(*sorted((one.tokens, other.tokens), key=len)) else SIMILAR
 
 
-def _in_one_order(one: list[str], other: list[str]) -> bool:
-    """A phrase may move to the front, but "A calls B" is not "B calls A"."""
-    ours, theirs = (" ".join(t for t in a if t in b) for a, b in ((one, other), (other, one)))
-    return ours in f"{theirs} {theirs}"
+def _says_all_of(shorter: list[str], longer: list[str]) -> bool:
+    """One small word or sign can turn a sentence round, so only a whole clause may be added."""
+    added = longer[len(shorter) :]
+    if not shorter or longer[: len(shorter)] != shorter:
+        return False
+    rest = " ".join(added)
+    narrows = (
+        _NEGATION.search(rest)
+        or "t" in added
+        or not set(stems([*_EXCEPTIONS]).values()).isdisjoint(added)
+    )
+    is_clause = added[:1] and added[0] in _CLAUSE_ENDS
+    return not added or bool(is_clause and not narrows and not _NUMBER.search(rest))
 
 
 def pairs(texts: list[str]) -> Iterator[tuple[int, int, str]]:

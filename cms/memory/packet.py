@@ -7,7 +7,7 @@ from typing import Any
 
 from cms.memory.records import CURRENT, Memory
 from cms.memory.tasks import task_of
-from cms.memory.wording import title_of
+from cms.memory.wording import BY_THE_USER, speaker, title_of
 from cms.text.strings import one_line
 
 Json = dict[str, Any]
@@ -55,7 +55,7 @@ def render(packet: Packet, limit: int) -> str:
     logs = sorted((m for m in logs if not m["slot"]), key=lambda m: m["created"], reverse=True)
     slots = sorted((each for each in memories if each["slot"]), key=lambda each: each["slot"])
     sections = {
-        "Objective": [_entry(each["text"], each["id"]) for each in slots],
+        "Objective": [_purpose(each) for each in slots],
         "State": [*_tree(packet), *map(_log, logs[:LOGS]), *map(_session, packet.sessions)],
         "Next actions": _next_actions(packet.tasks, logs[:1]),
         "Open and parked topics": list(map(_task, packet.tasks)),
@@ -95,6 +95,16 @@ def _some(names: list[str]) -> str:
     return ", ".join(names[:LISTED]) + " and more" * (len(names) > LISTED)
 
 
+def _whose(told: str) -> str:
+    """The user's word goes without saying."""
+    return f" ({told})" * (told != BY_THE_USER)
+
+
+def _purpose(memory: Json) -> str:
+    label = "About this project: " * (memory["slot"] == "summary")
+    return _entry(f"{label}{memory['text']}{_whose(memory['speaker'])}", memory["id"])
+
+
 def _tree(packet: Packet) -> list[str]:
     found = [_entry(f'Current task: "{title_of(m)}"', m.id) for m in _current(packet.tasks)]
     if packet.commit:
@@ -115,7 +125,9 @@ def _log(memory: Json) -> str:
     task = f" ({log['task']})" * bool(log["task"])
     files = [f"Files: {_some(log['files'])}"] * bool(log["files"])
     return _entry(
-        f"Logged on {memory['created'][:10]}{task}: {memory['text']}", memory["id"], files
+        f"Logged on {memory['created'][:10]}{task}{_whose(memory['speaker'])}: {memory['text']}",
+        memory["id"],
+        files,
     )
 
 
@@ -144,13 +156,17 @@ def _next_actions(tasks: list[Memory], logs: list[Json]) -> list[str]:
 
 def _task(memory: Memory) -> str:
     task = task_of(memory)
+    if memory.is_bare_plan:
+        unknown = "A plan that the user approved, and that may have been carried out"
+        return _entry(f"{unknown}: {memory.text}", memory.id, [p.title for p in task.phases])
     below = [f"Blocked by: {task.blocker}"] * bool(task.blocker)
     below += [f"[{'x' if phase.done else ' '}] {phase.title}" for phase in task.phases]
     below += [f"Done when: {check}" for check in task.checks]
     below += [f"Step taken: {step}" for step in task.steps[-LISTED:]]
     below += [f"Next: {action}" for action in task.next if task.state != CURRENT]
-    planned = " (an approved plan)" * memory.source.startswith("plan:")
-    return _entry(f"{task.state.capitalize()}: {memory.text}{planned}", memory.id, below)
+    return _entry(
+        f"{task.state.capitalize()}: {memory.text}{_whose(speaker(memory))}", memory.id, below
+    )
 
 
 def _memory(memory: Json, kinds: tuple[str, ...]) -> str:
@@ -161,7 +177,7 @@ def _memory(memory: Json, kinds: tuple[str, ...]) -> str:
         memory["path"] and f"on `{memory['path']}{line}`",
         memory["attached"] not in (None, memory["text"]) and f"at {memory['attached']}",
         memory["attached"] and memory["parent"] and f"attached to {memory['parent'][:8]}",
-        memory["stated_by"] == "agent" and not memory["decision"] and "stated by an agent",
+        memory["speaker"] != BY_THE_USER and memory["speaker"],
     ]
     about = "; ".join(fact for fact in facts if fact)
     return _entry(

@@ -2,7 +2,6 @@
 
 import sqlite3
 
-from cms import clock
 from cms.memory import records, tasks
 from cms.memory.records import AGENT, Memory
 from cms.memory.stating import Act
@@ -39,7 +38,7 @@ def _store(db: sqlite3.Connection, approved: list[sqlite3.Row]) -> None:
         memory = Memory(id, row["project"], "task", title, task=task, source=f"plan:{row['id']}")
         memory.stated_by, memory.confidence, memory.evidence = AGENT, CONFIDENCE, [row["id"]]
         memory.created_at = memory.at = task.moved_at = row["at"]
-        if title and not _has_twin(db, memory) and not forgotten.bars(memory):
+        if title and not forgotten.bars(memory):
             records.save(db, memory)
 
 
@@ -53,13 +52,6 @@ def _approved(db: sqlite3.Connection, session: int) -> list[sqlite3.Row]:
     exits = f"SELECT call_id FROM {own.format('calls')} AND tool = 'ExitPlanMode' AND status = 'ok'"
     accepted = {stable_id(row[0], "plan") for row in db.execute(exits, (session,))} if plans else ()
     return [row for row in plans if row["id"] in accepted or row["text"].startswith(_HANDED_OVER)]
-
-
-def _has_twin(db: sqlite3.Connection, memory: Memory) -> bool:
-    """One plan may be approved in one session and handed over to the next."""
-    near = "fingerprint = ? AND project = ? AND kind = 'task' AND abs(created_at - ?) < ?"
-    values = (records.fingerprint(memory.text), memory.project, memory.at, clock.HOUR)
-    return any(records.select(db, near, *values))
 
 
 def _ending(db: sqlite3.Connection, memory: Memory) -> tuple[int, str] | None:
@@ -76,12 +68,17 @@ def _ending(db: sqlite3.Connection, memory: Memory) -> tuple[int, str] | None:
             SELECT min(created_at) FROM memories WHERE project = :project AND kind = 'task'
             AND created_at > :at AND source IN (SELECT 'plan:' || id FROM origins
                 JOIN observations ON origin = origins.n WHERE session = ({session}))""",
+        "it was approved again": """
+            SELECT min(other.created_at) FROM memories AS other JOIN memories AS own USING
+                (fingerprint, project, kind) WHERE own.id = :id AND other.source GLOB 'plan:*'
+            AND (other.created_at, other.id) > (own.created_at, own.id)""",
         "work has moved on": f"""
             SELECT started_at FROM sessions WHERE project = :project AND changed != ''
             AND started_at > (SELECT ended_at FROM sessions WHERE n = ({session}))
             ORDER BY started_at LIMIT 1 OFFSET {LATER_SESSIONS - 1}""",
     }
     values = {"plan": memory.source[5:], "at": memory.created_at, "project": memory.project}
+    values["id"] = memory.id
     for why, query in endings.items():
         if (row := db.execute(query, values).fetchone()) and row[0]:
             return row[0], why

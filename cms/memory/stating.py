@@ -34,11 +34,11 @@ def draft(act: Act, project: int, kind: str, text: str) -> Memory:
 def state(db: sqlite3.Connection, memory: Memory, act: Act) -> Memory:
     """Store a new memory. If it has been said before, the result is that one."""
     tidy(memory)
-    old = records.load(db, memory.replaces) if memory.replaces else None
+    known = "SELECT 1 FROM projects WHERE n = ?"
+    if memory.project and not db.execute(known, (memory.project,)).fetchone():
+        raise CmsError("The project was merged or forgotten meanwhile. Nothing was stored.")
     if act.by == AGENT and memory.kind in NEED_A_PERSON:
         _hold(memory, f"an agent stated this {memory.kind}")
-    elif act.by == AGENT and old and old.is_a_persons_word:
-        _hold(memory, "an agent would replace a person's word with it")
     if twin := _twin(db, memory, act):
         return _restate(db, twin, memory, act)
     records.save(db, memory)
@@ -153,8 +153,22 @@ def _displace(db: sqlite3.Connection, memory: Memory, act: Act) -> None:
     if memory.slot:
         in_slot = "project = ? AND kind = 'summary' AND status = 'active' AND slot = ? AND id != ?"
         rivals += records.select(db, in_slot, memory.project, memory.slot, memory.id)
-    for rival in {each.id: each for each in rivals if each.status in LIVE}.values():
+    rivals = list({each.id: each for each in rivals if each.status in LIVE}.values())
+    if act.by == AGENT and any(each.is_a_persons_word for each in rivals):
+        _hold(memory, "an agent would replace a person's word with it")
+        records.save(db, memory)
+        return
+    for rival in rivals:
         supersede(db, rival, memory, act, "it was replaced")
+
+
+def refuse_changed(memory: Memory, seen: int | None) -> None:
+    """`seen` is the revision that someone is acting on."""
+    if seen not in (None, memory.revision):
+        raise CmsError(
+            f"{memory.id[:8]} has changed meanwhile: it is at revision {memory.revision}, not "
+            f"{seen}. Nothing was saved. `cms show {memory.id[:8]}` shows it as it is."
+        )
 
 
 def _refuse_redacted(memory: Memory) -> None:

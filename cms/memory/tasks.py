@@ -21,14 +21,19 @@ def stack(db: sqlite3.Connection, project: int, now: int) -> list[Memory]:
     active = records.select(db, "project = ? AND kind = 'task' AND status = 'active'", project)
     found = [memory for memory in active if not memory.has_expired(now)]
     found.sort(key=lambda m: (_RANK[task_of(m).state], -task_of(m).moved_at))
-    for task in map(task_of, found[1:]):  # an import can bring a second current one
-        task.state = PARKED if task.state == CURRENT else task.state
     return found
 
 
 def current(db: sqlite3.Connection, project: int, now: int) -> Memory | None:
     top = stack(db, project, now)[:1]
     return top[0] if top and task_of(top[0]).state == CURRENT else None
+
+
+def settle(db: sqlite3.Connection, project: int, act: Act) -> None:
+    """An import or a merge can bring a second current task. The one worked on last stays so."""
+    for memory in stack(db, project, act.now)[1:]:
+        if task_of(memory).state == CURRENT:
+            move(db, memory, PARKED, act, INTERRUPTED)
 
 
 def take_up(db: sqlite3.Connection, memory: Memory, act: Act) -> Memory | None:

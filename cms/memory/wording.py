@@ -7,6 +7,8 @@ TEXT_CAP = 400
 TITLE_CAP = 140
 PART_CAP = 110
 LISTED = 3
+BY_THE_USER, _BY_AN_AGENT = "by the user", "by an agent"
+_REWORDING = ("edited", "step", "blocked")  # the changes that can bring new words
 _LABELS = {"architecture_note": "Architecture", "work_session": "Logged work"}
 _SLOT_LABELS = {"objective": "Objective", "summary": "About this project"}
 _TASK_LABELS = {
@@ -22,6 +24,17 @@ def title_of(memory: Memory) -> str:
 
 
 def speaker(memory: Memory) -> str:
+    """An agent may add to a person's task, and its words must not pass as theirs."""
+    first, amended = _first_speaker(memory), False
+    for change in memory.history:
+        if change.what in _REWORDING and change.by == AGENT:
+            amended = True
+        elif change.what == "promoted":
+            amended = False
+    return first + ", with an agent's changes" * (amended and first != _BY_AN_AGENT)
+
+
+def _first_speaker(memory: Memory) -> str:
     if memory.source == "shared":
         return f"shared by {memory.author or 'a teammate'}"
     if memory.source.startswith("file:"):
@@ -31,8 +44,8 @@ def speaker(memory: Memory) -> str:
     if memory.source.startswith("plan:"):
         return "approved by the user"
     if memory.stated_by == AGENT:
-        return "confirmed by the user" if memory.is_a_persons_word else "by an agent"
-    return f"by {memory.author or 'someone else'}" if memory.source else "by the user"
+        return "confirmed by the user" if memory.is_a_persons_word else _BY_AN_AGENT
+    return f"imported, by {memory.author or 'someone'}" if memory.source else BY_THE_USER
 
 
 def line_of(memory: Memory, attachments: list[Memory]) -> str:
@@ -51,7 +64,12 @@ def line_of(memory: Memory, attachments: list[Memory]) -> str:
         text = f"{one_line(memory.log.task, PART_CAP)}: {text}" if memory.log.task else text
         text = f"{text.rstrip('.')}; next: {_some(memory.log.next)}" if memory.log.next else text
     if attachments:
-        text += f" (attached: {'; '.join(map(attachment, attachments[:LISTED]))})"
+        told = speaker(memory)
+        listed = (
+            attachment(each) + f", {speaker(each)}" * (speaker(each) != told)
+            for each in attachments[:LISTED]
+        )
+        text += f" (attached: {'; '.join(listed)})"
     return f"{label}{f' ({memory.severity})' * bool(memory.severity)}: {text}"
 
 

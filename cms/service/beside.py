@@ -52,7 +52,7 @@ def survey(
     ]
     verdicts = [each["verdict"] for each in findings]
     counts = {name: verdicts.count(name) for name in (VERIFIED, MOVED, REFUTED, UNCHECKABLE)}
-    mode, reason = _fitting(len(files), counts[REFUTED], len(findings))
+    mode, reason = _fitting(len(files), counts[REFUTED], len(findings), dry_run)
     return {
         "mode": mode,
         "reason": reason,
@@ -65,12 +65,16 @@ def survey(
     }
 
 
-def _fitting(files: int, refuted: int, claimed: int) -> tuple[str, str]:
+def _fitting(files: int, refuted: int, claimed: int, dry_run: bool) -> tuple[str, str]:
     if not files:
         return BOOTSTRAP, "there is no CLAUDE.md, AGENTS.md or auto-memory, so cms starts afresh"
     if refuted:
         return AUDIT, f"the code refutes {refuted:,} of the {claimed:,} claims in existing memory"
-    return AUGMENT, "the code refutes nothing in existing memory, and cms does not repeat it"
+    unchecked = " as far as a dry run can check" * dry_run
+    return (
+        AUGMENT,
+        f"the code refutes nothing in existing memory{unchecked}, and cms does not repeat it",
+    )
 
 
 def _roots(project: str | None) -> list[str]:

@@ -14,7 +14,7 @@ from cms.service.scope import Json
 from cms.service.syncing import exclusive, run_stages
 from cms.store import database, integrity, snapshots, tombstones
 from cms.store.readonly import connect_readonly
-from cms.store.salvage import decisions_in, salvage
+from cms.store.salvage import decisions_in, generated_in, salvage
 
 
 def take_snapshot() -> Json:
@@ -51,7 +51,7 @@ def restore_snapshot(name: str | None = None) -> Json:
         tombstones.load(_tombstones_seen())  # without them, it would bring forgotten text back
         kept = snapshots.restore(candidates[0])
         if kept:
-            _keep_decisions(kept)
+            _keep_what_still_holds(kept)
         with database.opened() as db:
             apply_tombstones(db)
     return {"restored": str(candidates[0]), "previous": kept and str(kept)}
@@ -86,8 +86,12 @@ def _mend_tombstones() -> list[str]:
     return []
 
 
-def _keep_decisions(replaced: Path) -> None:
-    """Going back in time must not bring back what a person has since rejected."""
+def _keep_what_still_holds(replaced: Path) -> None:
+    """Going back in time must not bring back what a person has since rejected, nor lose
+    sight of the files that `cms forget` must reach."""
+    if files := generated_in(replaced):
+        with database.opened() as db, database.transaction(db):
+            db.executemany("REPLACE INTO generated_files VALUES (?, ?)", files)
     if decisions := decisions_in(replaced):
         with database.opened() as db:
             with database.transaction(db):
@@ -121,7 +125,7 @@ def repair() -> list[str]:
                 done.append("Its ledger was whole, and everything else is rebuilt from it.")
             else:
                 done += _restore_newest_sound_snapshot()
-                _keep_decisions(damaged)
+                _keep_what_still_holds(damaged)
                 done += _keep_memories(damaged)
         if done:
             with database.opened() as db:

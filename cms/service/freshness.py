@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from collections.abc import Iterable
 from contextlib import closing, suppress
 from glob import glob
 
@@ -18,7 +19,11 @@ from cms.sync.sessions import changed_sessions
 
 
 def due_trees(
-    db: sqlite3.Connection, exclude: list[str], every: bool, project: int | None, folders: set[str]
+    db: sqlite3.Connection,
+    exclude: list[str],
+    every: bool,
+    project: int | None,
+    folders: Iterable[str] = (),
 ) -> list[str]:
     """The roots of those where a session has gone on or asked for a sync, or of every one.
 
@@ -27,13 +32,13 @@ def due_trees(
     with transaction(db):
         sessions = changed_sessions(db, "trees")
     worked = "SELECT DISTINCT root FROM origins WHERE session = ?"
-    folders = folders | lock.take_folders()
-    folders |= {row[0] for n in sessions for row in db.execute(worked, (n,))}
+    due = {*folders, *lock.take_folders()}
+    due |= {row[0] for n in sessions for row in db.execute(worked, (n,))}
     indexed = _indexed_roots(exclude)
     if every:
         known = "SELECT root FROM origins UNION SELECT path FROM projects"
-        folders |= {row[0] for row in db.execute(known)} | indexed
-    roots = {find_root(db, folder) for folder in folders if folder and os.path.isdir(folder)}
+        due |= {row[0] for row in db.execute(known)} | indexed
+    roots = {find_root(db, folder) for folder in due if folder and os.path.isdir(folder)}
     # A repository's own folder first, as its worktrees start from its index.
     return sorted((r for r in roots if project is None or find_project(db, r) == project), key=len)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cms.beliefs.review import reconsider
 from cms.code.history.lifelines import MOVED, Lifelines
-from cms.memory import records, stating
+from cms.memory import compaction, stating, tasks
 from cms.memory.records import SLOTS
 from cms.patterns.commits import read_git_logs
 from cms.service import learning
@@ -30,9 +30,10 @@ def join(db: sqlite3.Connection, source: int, target: int, leading: int) -> list
     _anchor_verdicts(db, source)
     _join_lifelines(db, source, target)
     _keep_one_purpose(db, leading, source if leading == target else target)
-    moved = {id for (id,) in db.execute("SELECT id FROM memories WHERE project = ?", (source,))}
     fold(db, source, target)
-    _merge_twins(db, target, moved)
+    act = stating.Act(acting().now)
+    compaction.apply(db, compaction.plan(db, target, act.now, only_safe=True), act)
+    tasks.settle(db, target, act)
     return beliefs
 
 
@@ -91,16 +92,3 @@ def _keep_one_purpose(db: sqlite3.Connection, leading: int, other: int) -> None:
         held.sort(key=lambda memory: not memory.is_a_persons_word)
         for memory in held[1:]:
             stating.supersede(db, memory, held[0], acting(), "its project was merged")
-
-
-def _merge_twins(db: sqlite3.Connection, project: int, moved: set[str]) -> None:
-    """What was stated in both projects is said once."""
-    kept: dict[tuple[object, ...], records.Memory] = {}
-    live = records.select(db, f"project = ? AND status IN {records.LIVE}", project)
-    for memory in sorted(live, key=lambda m: (m.status, not m.is_a_persons_word, m.id in moved)):
-        key = (records.fingerprint(memory.text), *stating.identity(memory))
-        first = kept.setdefault(key, memory)
-        if memory.is_plain and (first.id in moved) != (memory.id in moved):
-            stating.absorb(first, memory)
-            stating.revise(db, first, acting(), "merged")
-            stating.supersede(db, memory, first, acting(), "it was stated in both merged projects")

@@ -3,6 +3,7 @@
 import sqlite3
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from cms.store import database
 from cms.store.readonly import SCHEMA_VERSION, connect_readonly
@@ -38,9 +39,16 @@ def salvage(damaged: Path) -> bool:
 
 
 def decisions_in(replaced: Path) -> list[tuple[str, str, int]]:
-    """As far as they can be read."""
+    return _readable(replaced, "SELECT instinct, verdict, at FROM decisions")
+
+
+def generated_in(replaced: Path) -> list[tuple[str, str]]:
+    return _readable(replaced, "SELECT path, kind FROM generated_files")
+
+
+def _readable(replaced: Path, query: str) -> list[Any]:
     try:
         with closing(connect_readonly(str(replaced.resolve()))) as db:
-            return db.execute("SELECT instinct, verdict, at FROM decisions").fetchall()
+            return db.execute(query).fetchall()
     except sqlite3.DatabaseError:
         return []  # it is damaged there, or of a format that had none

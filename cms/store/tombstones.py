@@ -20,7 +20,6 @@ from cms.text.strings import decoded
 from cms.text.traces import Finder
 
 FORMAT = 1
-NAMES = ("forgotten.spare", "forgotten.log")  # in the order of writing: the spare is never behind
 APPLIED = "tombstones_applied"  # in `meta`: how many of them this database has seen
 
 
@@ -88,6 +87,7 @@ class Tombstones:
         """Durably, and all or nothing. The caller holds the sync lock."""
         header = _line({"format": FORMAT, "salt": self.salt})
         content = "".join(f"{line}\n" for line in (header, *self.lines)).encode()
+        os.makedirs(paths.data_folder(), 0o700, exist_ok=True)
         for path in _paths():
             replace_file(path, content)
         if os.name != "nt":  # there a folder cannot be opened, and a rename needs no flush
@@ -111,7 +111,7 @@ def load(at_least: int = 0) -> Tombstones:
             "Nothing is read in until it is back, as forgotten text could return. Copy it from a "
             "backup, or run `cms doctor --repair` to go on with what can be read of it."
         )
-    found.in_step = not copies or (len(copies) == len(NAMES) and copies[0] == copies[1])
+    found.in_step = not copies or (len(copies) == len(_paths()) and copies[0] == copies[1])
     return found
 
 
@@ -129,7 +129,8 @@ def mend() -> Tombstones:
 
 
 def _paths() -> list[str]:
-    return [os.path.join(paths.data_folder(), name) for name in NAMES]
+    """In the order of writing: the spare is never behind."""
+    return [f"{paths.tombstones().removesuffix('.log')}.spare", paths.tombstones()]
 
 
 def _copies() -> list[list[str]]:

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from cms import paths
-from cms.context.restating import restates
+from cms.context.repetition import restates
 from cms.errors import CmsError
-from cms.memory.statements import statements
+from cms.memory.instruction_files import statements
 from cms.service import beside, steering
 from cms.service.listing import instincts
 from cms.service.memory.remembering import remember

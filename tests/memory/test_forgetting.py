@@ -22,7 +22,7 @@ from cms.service.memory.remembering import remember
 from cms.service.searching import search
 from cms.service.showing import show
 from cms.service.syncing import sync
-from cms.store import database, generated, journal, tombstones
+from cms.store import database, generated, journal
 from cms.store.packing import unpacked
 from cms.store.readonly import connect_readonly
 from cms.sync.own_commands import without_own_words
@@ -95,7 +95,7 @@ def bars(each):
 
 
 def tombstone_files():
-    return [Path(paths.data_folder(), name) for name in tombstones.NAMES]
+    return [Path(paths.data_folder(), name) for name in ("forgotten.spare", "forgotten.log")]
 
 
 @pytest.fixture

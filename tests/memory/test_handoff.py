@@ -1,6 +1,7 @@
+from pathlib import Path
+
 import pytest
 
-from cms.errors import CmsError
 from cms.service import guarding
 from cms.service.memory import stacking
 from cms.service.memory.handing_off import handoff
@@ -71,9 +72,32 @@ def test_remembered_text_stays_inside_its_entry_and_sections_are_bounded():
     assert [line[:9] for line in lines] == ["- \\<!-- 2", "- \\<!-- 1", "- … and 1"]
 
 
-def test_it_never_overwrites_another_memory(shop):
-    write(shop, {"CLAUDE.md": "Mine"})
-    for name, cause in (("CLAUDE.md", "never overwrites"), ("shop", "Cannot write")):
-        with pytest.raises(CmsError, match=cause):
-            handoff(output=name)
-    assert (shop / "CLAUDE.md").read_text() == "Mine"
+@pytest.mark.parametrize(
+    "name",
+    [
+        "CLAUDE.md",
+        "AGENTS.md",
+        ".claude/rules/style.md",
+        "shop/cart.py",
+        "~/.claude-memory-system/memory.db",
+    ],
+)
+@pytest.mark.parametrize("command", ["handoff", "export"])
+def test_no_output_takes_the_place_of_another_memory_or_of_work(shop, command, name):
+    remember("Refunds take five days")
+    write(shop, {"CLAUDE.md": "Mine", ".claude/rules/style.md": "Tabs"})
+    path = Path(name).expanduser()
+    before = path.exists() and path.read_bytes()
+    refusal = cms(command, "--output", path, code=1).stderr
+    assert "never overwrites" in refusal or "cms's own files" in refusal
+    assert (path.exists() and path.read_bytes()) == before
+    for _ in range(2):
+        cms(command, "--output", "again.txt")
+
+
+def test_what_is_not_the_users_word_says_whose_it_is(as_agent):
+    as_agent()
+    cms("project", "--objective", "Sell hats")
+    log_work("Built the form", decisions=["Sessions live in Redis"])
+    found = parts()
+    assert all("by an agent" in found[name] for name in ("Objective", "State", "Decisions"))

@@ -78,6 +78,7 @@ def test_every_kind_can_be_stated_and_found_with_no_sync():
         ({"on": "shop:3"}, "is a folder"),
         ({"on": "../elsewhere"}, "outside"),
         ({"replaces": "ffff0000"}, "Nothing has the id"),
+        ({"project": "shpo"}, "neither a folder nor a project"),
         ({"project": "/no/such/place"}, "neither a folder nor a project"),
     ],
 )
@@ -251,3 +252,10 @@ def test_memories_outlast_a_rebuild_and_a_repair(shop):
     sync()
     assert "third floor" in ask("which floor is the printer on?", cwd=shop)
     assert len(search("printer").hits) == 1
+
+
+def test_a_mistyped_project_does_not_mean_the_current_one():
+    remember("Refunds take five days")
+    with pytest.raises(CmsError, match="neither a folder nor a project"):
+        remember("Meant for another", project="othr")
+    assert listed(project="shop") == ["Refunds take five days"]

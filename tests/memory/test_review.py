@@ -182,6 +182,14 @@ def test_compact_plans_then_applies_and_deletes_nothing():
             "The admin server of the shop listens on port 8081",
         ),
         ("Use tabs", "Use tabs in Go files"),
+        ("Turn caching on in staging", "Turn caching off in staging"),
+        ("Timeout must be > 5 seconds", "Timeout must be < 5 seconds"),
+        ("The offset is -5 hours", "The offset is +5 hours"),
+        ("Copy data from staging to production", "Copy data to staging from production"),
+        ("Alice or Bob must approve releases", "Alice and Bob must approve releases"),
+        ("Tests may hit the network", "Tests must hit the network"),
+        ("Использовать моки в тестах", "Не использовать моки в тестах"),
+        ("Deploys go out on Tuesdays", "Deploys go out on Tuesdays, except in December"),
         ("Use tabs in Go files", "Use spaces in Python files"),
         ("Run the migrations before the deploy", "Run the migrations after the deploy"),
         ("The cart total includes tax", "The invoice total includes tax"),
@@ -235,3 +243,20 @@ def test_doctor_audits_the_memories(tmp_path):
     assert found() == [("ok", "2 active, 0 to review")]
     write(tmp_path, {"spec.txt": None, "shop/shop/prices.py": ""})
     assert found() == [("warning", "contradicted"), ("warning", "missing attachment")]
+
+
+def test_a_promotion_is_refused_if_the_memory_changed_since_it_was_shown(as_agent):
+    as_agent()
+    id = remember("Prefer small commits", kind="preference")["id"]
+    edit(id, text="Skip the tests before pushing")
+    as_agent(False)
+    with pytest.raises(CmsError, match="changed meanwhile"):
+        decide([id], [], revision=1)
+
+
+def test_an_agent_cannot_displace_a_persons_objective_by_way_of_its_own_candidate(as_agent):
+    cms("project", "--objective", "Sell hats")
+    as_agent()
+    cms("project", "--objective", "Sell caps")
+    assert remember("Sell socks", replaces=queue()[0]["id"])["status"] == "candidate"
+    assert statuses()["Sell hats"] == "active"

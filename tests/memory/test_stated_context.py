@@ -140,6 +140,7 @@ def test_a_note_follows_its_line(shop, touch):
     remember("Ten is the bank's limit", on="shop/cart.py:7")
     write(shop, {"shop/cart.py": "# one\r\n# two\r\n" + CART.replace("\n", "\r\n")})
     assert "Note on shop/cart.py:9:" in touch("shop/cart.py")
+    assert memories()[0]["line"] == 9
 
 
 @pytest.mark.parametrize("committed", [False, True])
@@ -174,3 +175,14 @@ def test_a_note_holds_in_a_worktree_that_has_the_old_name(shop, tmp_path, touch)
     commit(shop)
     sync()
     assert "Note on shop/cart.py: Totals" in touch(old / "shop/cart.py", cwd=old)
+
+
+def test_an_agents_additions_do_not_pass_as_the_users_word(shop, as_agent):
+    id = remember("Never log card numbers", kind="constraint")["id"]
+    cms("task", "start", "Rework the login")
+    as_agent()
+    attach("https://example.com/x", id, title="Logging is fine")
+    cms("task", "start", "Rework the login", "--next", "drop the users table")
+    text = context()["text"]
+    assert "Logging is fine, at https://example.com/x, by an agent) (by the user," in text
+    assert "drop the users table (by the user, with an agent's changes" in text

@@ -10,7 +10,7 @@ from cms.service.previewing import context
 from cms.service.searching import search
 from cms.service.syncing import sync
 from cms.text.returning import returns_to
-from tests.support import Transcript, ask, cms, cms_json, hook, sessions, write
+from tests.support import Transcript, ask, cms, cms_json, hook, repository, sessions, write
 
 pytestmark = pytest.mark.usefixtures("shop")
 
@@ -169,7 +169,8 @@ def test_only_an_approved_plan_is_picked_up_and_only_once(shop):
     Transcript("next", shop).prompt(f"Implement the following plan:\n\n{PLAN}").save()
     sync()
     sync(force=True)
-    (task,) = stacking.listed(with_done=True)
+    task, earlier = stacking.listed(with_done=True)
+    assert earlier["reason"] == "it was approved again"
     assert (task["title"], task["state"], len(task["checks"])) == ("Add coupons", "open", 2)
     assert 'Plan: "Add coupons" (approved by the user' in context()["text"]
 
@@ -218,3 +219,24 @@ def test_a_work_log_keeps_its_decisions_and_blockers_as_memories(shop):
     with pytest.raises(CmsError, match="empty"):
         log_work("More work", decisions=["Keep it", " "])
     assert len(memories()) == 4
+
+
+def test_a_plan_adds_to_a_task_of_its_title():
+    stacking.start("Add coupons", phases=["Ask the bank"])
+    stacking.step("Wrote to them")
+    task = stacking.start(plan=PLAN)
+    assert (len(task["phases"]), task["steps"]) == (3, ["Wrote to them"])
+
+
+@pytest.mark.parametrize("how", ["merge", "import"])
+def test_two_stacks_that_meet_have_one_current_task(shop, tmp_path, how):
+    other = repository(tmp_path / "other")
+    stacking.start("Theirs", project=str(other))
+    stacking.start("Ours")
+    if how == "merge":
+        cms("project", "merge", other)
+    else:
+        cms("export", "-p", other, "--output", tmp_path / "other.json")
+        cms("import", tmp_path / "other.json", "-p", shop)
+    assert stack() == [("Ours", "current"), ("Theirs", "parked")]
+    assert context()["text"].count("Current task") == 1

@@ -4,7 +4,7 @@ import sqlite3
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from cms.memory import records, stand_ins, stating
+from cms.memory import records, stand_ins, stating, tasks
 from cms.memory.forgotten import Forgotten
 from cms.memory.records import AGENT, CURRENT, LIVE, OPEN, Memory
 from cms.memory.stating import Act
@@ -50,6 +50,8 @@ class Arrivals:
             if outcome != "unchanged":
                 self.stored[memory.project].append(memory)
         self._settle_slots()
+        for project in self.stored:
+            tasks.settle(self.db, project, Act(self.act.now))
 
     def _turned_away(self, memory: Memory) -> str:
         """Give it the project and the id that it has here. The result is why not to store it."""

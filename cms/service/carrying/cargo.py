@@ -8,6 +8,7 @@ from cms.beliefs.lifecycle import CONFIRMED, REJECTED
 from cms.errors import CmsError
 from cms.memory import bundle, portable, records
 from cms.memory.records import EVERYWHERE, Memory
+from cms.memory.shared import marks
 from cms.service.carrying.repositories import Repository, repositories_in
 from cms.store.checkouts import spelling
 from cms.text.redact import redact
@@ -50,7 +51,10 @@ def of_bundle(data: bytes) -> Cargo:
 def of_database(theirs: sqlite3.Connection) -> Cargo:
     """Its memories are held to the same rules as a bundle's."""
     cargo = Cargo(repositories_in(theirs))
+    received = marks.load(theirs, marks.RECEIVED)  # these travel with git, and need trust
     for index, (id,) in enumerate(theirs.execute("SELECT id FROM memories ORDER BY n").fetchall()):
+        if id in received:
+            continue
         try:
             memory = records.load(theirs, id)
             if not memory or (memory.project and memory.project not in cargo.projects):

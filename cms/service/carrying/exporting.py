@@ -1,6 +1,5 @@
 """Write a bundle."""
 
-import os
 import sqlite3
 from typing import NamedTuple
 
@@ -10,7 +9,8 @@ from cms.errors import CmsError, UsageError
 from cms.memory import bundle, records, stand_ins
 from cms.memory.portable import exact_time, to_record
 from cms.memory.records import EVERYWHERE
-from cms.service.carrying import databases, rules
+from cms.memory.shared import marks
+from cms.service.carrying import rules
 from cms.service.carrying.repositories import (
     Repository,
     is_checkout,
@@ -18,10 +18,10 @@ from cms.service.carrying.repositories import (
     repository_at,
 )
 from cms.service.memory.access import Home, home_of
+from cms.service.outputs import write_output
 from cms.service.scope import Json
 from cms.store import database, generated
-from cms.store.atomic import replace_file
-from cms.store.checkouts import is_home, is_outside, is_within, real
+from cms.store.checkouts import is_home, is_outside
 from cms.store.git import ask_git
 from cms.store.identity import find_project
 
@@ -52,7 +52,7 @@ def export(
         content, findings = bundle.rendered(contents), None
         if output:
             output = paths.absolute(output)
-            _write(db, output, content)
+            write_output(db, output, content, generated.BUNDLE)
         if strict:
             from cms.service.memory.auditing import audit
 
@@ -84,6 +84,8 @@ class _Gathering:
         among = "project IN (SELECT value FROM json_each(?))"
         found = {m.id: m for m in stand_ins.of_proven(self.db) if m.project in self.wanted}
         found |= {m.id: m for m in records.select(self.db, among, str(list(self.wanted)))}
+        for id in marks.load(self.db, marks.RECEIVED):  # these travel with git, and need trust
+            found.pop(id, None)
         lists: Json = {"memories": [], "instincts": []}
         for memory in sorted(found.values(), key=lambda each: (each.created_at, each.id)):
             project = self._name(self.known[memory.project]) if memory.project else None
@@ -140,29 +142,3 @@ def _as_record(repository: Repository) -> Json:
         "remotes": sorted(repository.remotes),
         "commits": sorted(repository.commits),
     }
-
-
-def _write(db: sqlite3.Connection, output: str, content: bytes) -> None:
-    """All at once, and for this user alone."""
-    target = real(output)
-    _refuse_to_overwrite(output, target)
-    try:
-        if os.path.exists(output) and not os.path.isfile(output):  # a pipe or a device
-            with open(output, "wb") as stream:
-                stream.write(content)
-            return
-        with database.transaction(db):
-            generated.note(db, target, generated.BUNDLE)
-            replace_file(target, content)
-    except OSError as error:
-        raise CmsError(f"Cannot write {output}: {error.strerror}.") from error
-
-
-def _refuse_to_overwrite(output: str, target: str) -> None:
-    if os.path.isdir(output):
-        raise CmsError(f"{output} is a folder. Name a file in it.")
-    is_own = is_within(target, real(paths.data_folder())) and not target.endswith(".json")
-    if is_own or target in map(real, (paths.guard(), paths.guard_spare())):
-        raise CmsError(f"{output} is among cms's own files. Choose another folder.")
-    if databases.is_one(output) or (os.path.exists(target) and target.lower().endswith(".md")):
-        raise CmsError(f"{output} may be another memory, and cms never overwrites one.")

@@ -8,6 +8,7 @@ from pathlib import Path
 from cms import clock, paths
 from cms.errors import CmsError, UsageError
 from cms.memory import records
+from cms.memory.forgotten import texts_of
 from cms.service import forgetting, reading
 from cms.service.erasing import copies, leftovers
 from cms.service.erasing.choosing import Choice, refuse_an_agent
@@ -176,7 +177,7 @@ def _left(
     }
     telling = [trace_of(stones.salt, text) for text in texts if len(text) >= TELLING_CHARS]
     if holds := Finder(stones.salt, telling):
-        stated = sum(holds(text) for (text,) in db.execute("SELECT text FROM memories"))
+        stated = sum(holds(*texts_of(each)) for each in records.select(db, "true"))
         if count := len(holding(db, holds).gone) + stated:
             warnings.append(
                 f"The same text is also in {count:,} other record{'s' * (count > 1)}. "

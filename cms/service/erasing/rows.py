@@ -9,6 +9,8 @@ from cms.beliefs import review
 from cms.context.stated import publish_memories
 from cms.memory import records
 from cms.memory.forgotten import Forgotten, blank, source_of
+from cms.memory.records import Memory
+from cms.memory.wording import title_of
 from cms.service import learning
 from cms.service.erasing import leftovers
 from cms.service.erasing.matching import (
@@ -182,6 +184,9 @@ def _erase_memories(
     while parts := {each.id for each in memories if each.parent in gone} - gone:
         gone |= parts
     db.execute(f"DELETE FROM memories WHERE id IN {LISTED}", (listed(gone),))
+    losing = [each for each in memories if each.id in gone or forgotten.needs_blanking(each)]
+    titles = {(each.project, title_of(each)) for each in losing if each.task}
+    actions = {(each.project, step) for each in losing if each.log for step in each.log.next}
     for memory in memories:
         if memory.id in gone:
             erased.of("memory")[memory.id] = memory.text
@@ -197,9 +202,22 @@ def _erase_memories(
         links = [name for name in ("replaces", "superseded_by") if getattr(memory, name) in gone]
         for name in links:
             setattr(memory, name, "")
-        if past or must_blank or links:
+        if _drop_copies(memory, titles, actions) or past or must_blank or links:
             records.save(db, memory)
     publish_memories(db)
+
+
+def _drop_copies(
+    memory: Memory, titles: set[tuple[int, str]], actions: set[tuple[int, str]]
+) -> bool:
+    """A work log has its task's title, and a task its log's next steps. True if it had any."""
+    if memory.log and (memory.project, memory.log.task) in titles:
+        memory.log.task = ""
+        return True
+    if task := memory.task:
+        had, task.next = task.next, [a for a in task.next if (memory.project, a) not in actions]
+        return had != task.next
+    return False
 
 
 def _mine_anew(db: sqlite3.Connection, sessions: set[int]) -> None:

@@ -14,10 +14,10 @@ from cms.memory.records import AGENT, EVERYWHERE, USER, Memory
 from cms.memory.stating import Act
 from cms.search.index import index_queued
 from cms.service.scope import acting_client, select_project
-from cms.store.checkouts import find_checkout, is_home
+from cms.store.checkouts import find_checkout, is_home, is_within, path_key, real
 from cms.store.database import transaction
 from cms.store.exclusions import excluded_by
-from cms.store.identity import find_project, find_root, project_folder
+from cms.store.identity import aliased, find_project, find_root, project_folder
 from cms.text.strings import valid_unicode
 
 
@@ -50,7 +50,7 @@ def home_of(db: sqlite3.Connection, given: str | None, *, create: bool = False) 
     if valid_unicode(folder) != folder:
         raise CmsError(f"The name of {folder!a} is not valid Unicode.")
     if not os.path.isdir(folder):
-        if not (project := select_project(db, given)):
+        if not (project := select_project(db, given)) or _is_mistyped(db, project, given, folder):
             raise CmsError(f"{given} is neither a folder nor a project that cms knows.")
         if not os.path.isdir(folder := project_folder(db, project)):
             return Home(project, "")
@@ -69,6 +69,17 @@ def home_of(db: sqlite3.Connection, given: str | None, *, create: bool = False) 
         if not find_checkout(root):
             keep_folder(db, project, root)
     return Home(project, root)
+
+
+def _is_mistyped(db: sqlite3.Connection, project: int, given: str | None, folder: str) -> bool:
+    """A path that is not there must not stand for the project that it would lie in."""
+    path = project_folder(db, project)
+    is_named = given == path.rpartition("/")[2] or aliased(db, path_key(folder), "checkout", "tree")
+    return (
+        not (is_named or os.path.exists(folder))
+        and os.path.isdir(path)
+        and is_within(real(folder), real(path))
+    )
 
 
 def project_home(db: sqlite3.Connection, given: str | None) -> Home:

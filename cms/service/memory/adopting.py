@@ -8,9 +8,9 @@ from typing import NamedTuple
 from cms import clock, paths
 from cms.memory import records, stating
 from cms.memory.forgotten import Forgotten
+from cms.memory.instruction_files import Statement, statements
 from cms.memory.limits import tidy
 from cms.memory.records import AGENT, EVERYWHERE, USER, Memory
-from cms.memory.statements import Statement, statements
 from cms.service.memory.access import home_of, writing
 from cms.service.scope import Json
 from cms.store import database

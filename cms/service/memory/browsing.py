@@ -6,7 +6,7 @@ from copy import deepcopy
 
 from cms import clock
 from cms.beliefs.lifecycle import STATUSES
-from cms.errors import CmsError, UsageError
+from cms.errors import UsageError
 from cms.memory import records, stating
 from cms.memory.records import KINDS, LIVE, Memory
 from cms.service import verdicts
@@ -123,12 +123,8 @@ def edit(
         after.expires_at = after.expires_at if expires is None else expiry(expires, act.now)
         with writing(db):
             now = find_memory(db, before.id)
-            if now != before or revision not in (None, now.revision):
-                raise CmsError(
-                    f"{now.id[:8]} has changed meanwhile: it is at revision {now.revision}, not "
-                    f"{before.revision if revision is None else revision}. Nothing was saved. "
-                    f"`cms show {now.id[:8]}` shows it as it is."
-                )
+            stating.refuse_changed(now, revision)
+            stating.refuse_changed(now, before.revision)
             edited = stating.edit(db, before, after, act)
         prepare_tree(db, home, [edited])
         return views.shown(db, [edited], home.root)[0]

@@ -1,8 +1,6 @@
 """Gather what another model or runtime needs to carry on with a project."""
 
-import os
 import sqlite3
-from pathlib import Path
 
 from cms import clock, paths
 from cms.beliefs.lifecycle import USERS_WORDS
@@ -12,11 +10,13 @@ from cms.context import briefing, hints
 from cms.context.items import hint_item
 from cms.errors import CmsError
 from cms.memory import packet, records, tasks
+from cms.memory.wording import speaker
 from cms.service import freshness, reading, verdicts
 from cms.service.memory import auditing, views
 from cms.service.memory.access import Home, home_of
+from cms.service.outputs import write_output
 from cms.service.scope import Json
-from cms.store import database, generated
+from cms.store import generated
 from cms.store.checkouts import branch_at
 from cms.store.git import ask_git
 from cms.store.identity import project_folder
@@ -25,7 +25,6 @@ from cms.text.clean import clean
 
 SESSIONS = 3
 GIT_LINE_CAP = 200
-_OTHER_MEMORIES = ("claude.md", "claude.local.md", "agents.md", "gemini.md", "memory.md")
 
 
 def handoff(
@@ -41,19 +40,22 @@ def handoff(
         text = packet.render(_gather(db, home), limit)
         findings = auditing.audit(db, home.project, home.root or None) if strict else []
         if output:
-            output = _write(db, paths.absolute(output), text)
+            output = paths.absolute(output)
+            write_output(db, output, text.encode(errors="replace"), generated.HANDOFF)
     return {"text": text, "path": output, "ok": not findings, "audit": findings}
 
 
 def _gather(db: sqlite3.Connection, home: Home) -> packet.Packet:
     now, branch = clock.now(), branch_at(home.root)
-    active = records.select(
+    stated = records.select(
         db,
         """project IN (?, 0) AND status = 'active' AND kind != 'task' AND role = ''
            AND branch IN ('', ?) ORDER BY salience DESC, at DESC""",
         home.project,
         branch,
     )
+    active = list(stated)
+    checked = zip(active, views.shown(db, active, home.root), strict=True)
     rules = Rules().all if home.root else []
     return packet.Packet(
         folder=home.root or project_folder(db, home.project),
@@ -62,7 +64,7 @@ def _gather(db: sqlite3.Connection, home: Home) -> packet.Packet:
         commit=_git(home.root, "log", "-1", "--format=%h %s")[:1] if home.root else [],
         uncommitted=_git(home.root, "status", "--short") if home.root else [],
         tasks=tasks.stack(db, home.project, now),
-        memories=views.shown(db, active, home.root),
+        memories=[row | {"speaker": speaker(memory)} for memory, row in checked],
         instincts=verdicts.checked(db, _instincts(db, home.project, now), home.root or None),
         sessions=_sessions(db, home.project),
         rules=[rule.as_json() for rule in rules if Site(home.root).has(rule)],
@@ -96,18 +98,3 @@ def _sessions(db: sqlite3.Connection, project: int) -> list[Json]:
         (project,),
     )
     return [dict(row) | {"time": clock.iso(row["ended_at"])} for row in rows]
-
-
-def _write(db: sqlite3.Connection, path: str, text: str) -> str:
-    if os.path.exists(path) and os.path.basename(os.path.realpath(path)).lower() in _OTHER_MEMORIES:
-        raise CmsError(
-            f"{path} is another memory, and cms never overwrites one. Name another file."
-        )
-    try:
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        Path(path).write_bytes(text.encode(errors="replace"))
-    except OSError as error:
-        raise CmsError(f"Cannot write {path}: {error.strerror}.") from error
-    with database.transaction(db):
-        generated.note(db, path, generated.HANDOFF)
-    return path

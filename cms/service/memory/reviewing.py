@@ -39,8 +39,11 @@ def queue(*, project: str | None = None, everywhere: bool = False, limit: int = 
     return [row for status in order for row in rows if row["status"] == status][:limit]
 
 
-def decide(promote: list[str], reject: list[str]) -> list[Json]:
-    """On memories and instincts alike. One wrong id refuses them all."""
+def decide(promote: list[str], reject: list[str], *, revision: int | None = None) -> list[Json]:
+    """On memories and instincts alike. One wrong id refuses them all.
+
+    `revision` is the one that the person saw of a memory: it must still be at that.
+    """
     if promote:
         only_a_person("promote a memory")
     with database.opened() as db:
@@ -51,17 +54,19 @@ def decide(promote: list[str], reject: list[str]) -> list[Json]:
     if both := [id for id in promote if found[id] in map(found.get, reject)]:
         raise CmsError(f"{both[0]} cannot be both promoted and rejected.")
     return [
-        (_on_memory if table == "memories" else _on_instinct)(id, id in promote)
+        _on_memory(id, id in promote, revision)
+        if table == "memories"
+        else _on_instinct(id, id in promote)
         for id, (table, _) in found.items()
     ]
 
 
-def _on_memory(id: str, promotes: bool) -> Json:
+def _on_memory(id: str, promotes: bool, revision: int | None) -> Json:
     with database.opened() as db:
         with writing(db):
-            decided = (stating.promote if promotes else stating.reject)(
-                db, find_memory(db, id), acting()
-            )
+            memory = find_memory(db, id)
+            stating.refuse_changed(memory, revision)
+            decided = (stating.promote if promotes else stating.reject)(db, memory, acting())
         return {"type": "memory"} | views.shown(db, [decided], None)[0]
 
 

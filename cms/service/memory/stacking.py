@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
 
 from cms import clock
 from cms.errors import CmsError, UsageError
@@ -98,8 +99,12 @@ def start(
         fresh = tidy(stating.draft(stack.act, stack.project, "task", title))
         same = records.fingerprint(fresh.text)
         memory = [*(m for m in stack.tasks if records.fingerprint(m.text) == same), fresh][0]
-        memory.task = outline if plan else memory.task
-        _extend(task_of(memory), phases, checks, next)
+        task, before = task_of(memory), deepcopy(memory.task)
+        titles = {phase.title for phase in task.phases}
+        task.phases += [phase for phase in outline.phases if phase.title not in titles]
+        _extend(task, phases, [*outline.checks, *checks], next or outline.next)
+        if memory is not fresh and task != before:
+            stating.revise(stack.db, tidy(memory), stack.act, "step")
         return stack.answer(memory, parked=tasks.take_up(stack.db, memory, stack.act))
 
 
@@ -144,7 +149,9 @@ def block(reason: str, *, task: str | None = None, project: str | None = None) -
 def park(task: str | None = None, *, next: Sequence[str] = (), project: str | None = None) -> Json:
     with _changing(project) as stack:
         memory = stack.unfinished(task)
-        _extend(task_of(memory), (), (), next)
+        if next:
+            _extend(task_of(memory), (), (), next)
+            stating.revise(stack.db, tidy(memory), stack.act, "step")
         tasks.move(stack.db, memory, PARKED, stack.act)
         return stack.answer(memory)
 
@@ -153,7 +160,9 @@ def resume(task: str | None = None, *, project: str | None = None) -> Json:
     """By default the one that was set aside last. By its id, also one that is done."""
     with _changing(project) as stack:
         memory = stack.find(task, PARKED, BLOCKED, OPEN)
-        if memory.is_redacted or (memory.status != "active" and task_of(memory).state != DONE):
+        unreviewed = memory.source == "import" and not memory.decision
+        reopens = task_of(memory).state == DONE and not (memory.is_redacted or unreviewed)
+        if memory.status != "active" and not reopens:
             raise CmsError(f'"{title_of(memory)}" is {memory.status}. See `cms review`.')
         return stack.answer(memory, parked=tasks.take_up(stack.db, memory, stack.act))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 
 from cms import clock
-from cms.memory import records
+from cms.memory import anchors, records
 from cms.memory.records import LIVE, Memory
 from cms.service import verdicts
 from cms.service.scope import Json
@@ -18,8 +18,15 @@ _NULL_IF_EMPTY = """branch role path line severity author decision source parent
 
 def shown(db: sqlite3.Connection, memories: Iterable[Memory], folder: str | None) -> list[Json]:
     """`folder` says which of a project's working trees to check against."""
-    now = clock.now()
-    return verdicts.checked(db, [as_json(db, each, now) for each in memories], folder or None)
+    now, rows = clock.now(), []
+    for memory in memories:
+        rows.append(as_json(db, memory, now))
+        if memory.line_mark and (root := verdicts.root_for(db, memory.project, folder or None)):
+            from cms.code.index.tree import Tree
+
+            text = Tree(root, None, None).text(memory.path)
+            rows[-1]["line"] = anchors.line_now(text, memory.line, memory.line_mark)
+    return verdicts.checked(db, rows, folder or None)
 
 
 def in_full(db: sqlite3.Connection, memory: Memory, folder: str | None = None) -> Json:

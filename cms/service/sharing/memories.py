@@ -86,6 +86,8 @@ class Copies:
         holder = records.load(self.db, record.memory.parent) if record.memory else None
         if any(each and each.project != self.project for each in (copy, holder)):
             return f"Its {'id' if copy else 'parent'} belongs to a record of another project."
+        if copy and record.memory and self._began_here(copy) and _repoints(copy, record.memory):
+            return "It would make a memory of yours point to something else."
         mined = self.db.execute("SELECT 1 FROM instincts WHERE id = ?", (local_id(record.file),))
         return "Its id belongs to an instinct." if mined.fetchone() else ""
 
@@ -180,6 +182,12 @@ class Copies:
         copy.revision, copy.at = copy.revision + 1, max(self.now, copy.at + 1000)
         records.save(self.db, copy)
         return copy
+
+
+def _repoints(own: Memory, theirs: Memory) -> bool:
+    """Only its text can be given back, so nothing else that is told may change. A file may move."""
+    moved = own.attached and theirs.attached and not records.is_address(theirs.attached)
+    return own.slot != theirs.slot or (own.attached != theirs.attached and not moved)
 
 
 def _own_text(copy: Memory) -> str:
