@@ -82,7 +82,8 @@ def _inject(
 def _notice(event: dict[str, str], session: Session, settings: Settings, deadline: float) -> str:
     """For the user, when the session has grown too long. It gets what time the answer has left."""
     path = event["transcript_path"]
-    if not (settings.health_notice and path and session.id) or _is_private(event, settings):
+    is_due = settings.health_notice and session.id and os.path.isfile(path)
+    if not is_due or _is_private(event, settings):
         return ""
     from cms.hook.health import BYTES_PER_PROMPT, Health
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from cms import clock
 from cms.search.kinds import Kind
 from cms.search.matching import Key
-from cms.search.passages import MEMORY_DETAILS
 
 
 @dataclass
@@ -28,6 +27,10 @@ class Hit:
     group: tuple[int, int] | None = None  # a run's project and command: one hit stands for all
 
 
+# What a memory says beside its text, an entry a line.
+MEMORY_DETAILS = """coalesce((SELECT group_concat(value, char(10)) FROM json_tree(json_array(
+    memories.path, attached, json(tags), json(evidence), json(task), json(log)))
+    WHERE type = 'text' AND value != '' AND key != 'state'), '')"""
 _PLACE = """JOIN origins ON origins.n = origin JOIN sessions ON sessions.n = origins.session
             LEFT JOIN projects ON projects.n = origins.project"""
 

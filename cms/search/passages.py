@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from sqlite3 import Row
 from typing import NamedTuple
 
+from cms.search.hits import MEMORY_DETAILS
 from cms.search.kinds import Kind
 from cms.sync.events import runs_cms
 
@@ -19,11 +20,6 @@ OBSERVATION_KINDS = {
 }
 
 _COMPLAINTS = ("error", "fail", "fatal", "exception", "panic", "warning", "denied", "refused")
-
-# What a memory says beside its text, an entry a line.
-MEMORY_DETAILS = """coalesce((SELECT group_concat(value, char(10)) FROM json_tree(json_array(
-    memories.path, attached, json(tags), json(evidence), json(task), json(log)))
-    WHERE type = 'text' AND value != '' AND key != 'state'), '')"""
 
 Passages = Iterator[tuple[Kind, str]]
 
