@@ -18,6 +18,8 @@ KINDS = (
 )
 # These tell of a moment, so today's code cannot contradict them.
 OF_A_MOMENT = ("resolved_blocker", "task", "work_session", "message")
+# What these kinds of instinct become when they travel without their ledger.
+KIND_OF_INSTINCT = {"rule": "preference", "decision": "decision", "fact": "note", "place": "note"}
 SEVERITIES = ("info", "low", "medium", "high", "critical")
 SLOTS = ("objective", "summary")  # a project has one of each
 USER, AGENT = "user", "agent"

@@ -10,8 +10,6 @@ from cms.memory.records import AGENT, USER, Memory
 from cms.store.ids import stable_id
 
 SOURCE = "instinct:"  # and its id
-# Any other becomes an observation, which waits for a prompt that calls for it.
-_KINDS = {"rule": "preference", "decision": "decision", "fact": "note"}
 # A hint's text is the one to pass on, as an instinct's own may quote a tool.
 _WORDED = """SELECT instincts.*, coalesce(hints.text, instincts.text) AS wording, hints.key
              FROM instincts LEFT JOIN hints ON key = instincts.id"""
@@ -20,7 +18,8 @@ _WORDED = """SELECT instincts.*, coalesce(hints.text, instincts.text) AS wording
 def of_proven(db: sqlite3.Connection) -> Iterator[Memory]:
     """For each instinct that the hook may offer."""
     for row in db.execute(f"{_WORDED} WHERE status = 'active' AND key IS NOT NULL").fetchall():
-        source, kind = SOURCE + row["id"], _KINDS.get(row["kind"], "observation")
+        # An observation waits for a prompt that calls for it.
+        source, kind = SOURCE + row["id"], records.KIND_OF_INSTINCT.get(row["kind"], "observation")
         memory = Memory(stable_id(source), row["project"], kind, row["wording"], source=source)
         memory.stated_by = USER if row["kind"] in USERS_WORDS else AGENT
         memory.author, memory.tags = "cms", [row["domain"]]

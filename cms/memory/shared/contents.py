@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time
 from cms import clock
 from cms.errors import CmsError
 from cms.memory import portable
-from cms.memory.records import MAX_ITEM_CHARS, USER, Memory, is_address
+from cms.memory.records import KIND_OF_INSTINCT, MAX_ITEM_CHARS, USER, Memory, is_address
 from cms.memory.shared import notation
 from cms.memory.shared.folder import ENDING, INSTINCTS, MEMORIES, RULES, File
 from cms.memory.shared.notation import Fields
@@ -25,7 +25,6 @@ OF_A_MEMORY = """kind text path line attached parent slot branch role tags salie
                  confidence evidence expires stated_by""".split()
 AUTHOR_CHARS = 80
 _ID_DIGITS = {MEMORIES: 14, INSTINCTS: 14, RULES: 8}
-_MEMORY_KINDS = {"rule": "preference", "decision": "decision", "fact": "note", "place": "note"}
 _LOCAL_ID = re.compile(r"\[?(?:[0-9a-f]{8}|[0-9a-f]{14}|[0-9a-f-]{36}|toolu_\w+)\]?")
 _USUAL = portable.to_record(Memory("", 0, "", ""))
 
@@ -183,7 +182,7 @@ def _as_a_memory(instinct: Fields) -> Fields:
     if instinct["kind"] == "recipe":
         text = f"{text}: {quoted(instinct['command'], instinct['folder'])}"
     return {
-        "kind": _MEMORY_KINDS.get(instinct["kind"], "guidance"),
+        "kind": KIND_OF_INSTINCT.get(instinct["kind"], "guidance"),
         "text": text,
         "tags": ["instinct"],
         "confidence": round(sessions / (sessions + 1), 3),

@@ -28,6 +28,7 @@ from cms.text.strings import MARK, decoded
 QUOTE_CHARS = (12, 60)
 _STATE_FILES = ("sessions/*", "*.log*", "sync.folders", "edit-*")
 _WITHOUT_WORDS = (".said", ".wiped", ".health")  # of a session's files
+# Not marked_block's reading: that refuses a damaged file, and this must clear one all the same.
 _BLOCK = re.compile(
     r"(<!-- cms:instincts:start -->[^\n]*\n)(.*?)(?=<!-- cms:instincts:end -->)", re.S
 )
