@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from cms.cli import screen
-from cms.cli.options import AsJson, Project
+from cms.cli.options import AsJson, Project, Strict
 from cms.service.scope import Json
 
 _NOUNS = {"file_events": "file event", "decisions": "verdict", "rules": "guard rule"}
@@ -14,9 +14,7 @@ def export(
     output: Annotated[
         str | None, typer.Option("-o", "--output", metavar="FILE", help="By default, stdout.")
     ] = None,
-    strict: Annotated[
-        bool, typer.Option("--strict", help="Exit 1 if the memory audit finds anything.")
-    ] = False,
+    strict: Strict = False,
     everywhere: Annotated[bool, typer.Option("--all", help="Every project.")] = False,
     project_only: Annotated[
         bool, typer.Option("--project-only", help="Without your own, which hold in every project.")
@@ -40,7 +38,7 @@ def export(
         screen.print_json(report)
     else:
         others = _counted({name: report[name] for name in ("instincts", "decisions", "rules")})
-        held = ", ".join([_memories(report["memories"]), *others])
+        held = ", ".join([screen.count(report["memories"], "memory"), *others])
         projects = f" of {screen.count(report['projects'], 'project')}" * (report["projects"] > 1)
         screen.line(f"Wrote {held}{projects} to {report['output']}.")
     for each in report["findings"] or ():
@@ -91,10 +89,10 @@ def schema(as_json: AsJson = False) -> None:
 
 def _describe(report: Json, *, as_asked: bool) -> None:
     others = {name: report[name] for name in ("decisions", "rules")}
-    added = [_memories(report["added"])] * bool(report["added"])
+    added = [screen.count(report["added"], "memory")] * bool(report["added"])
     added += _counted((report["history"] or {}) | others)
     deeds = [f"add {', '.join(added)}"] * bool(added)
-    deeds += [f"update {_memories(report['updated'])}"] * bool(report["updated"])
+    deeds += [f"update {screen.count(report['updated'], 'memory')}"] * bool(report["updated"])
     if report["dry_run"]:
         screen.line(f"It is valid. An import would {' and '.join(deeds) or 'change nothing'}.")
     else:
@@ -106,7 +104,7 @@ def _describe(report: Json, *, as_asked: bool) -> None:
         ("excluded", "excluded in config.toml, and left out"),
     ):
         if report[name]:
-            screen.line((f"{_memories(report[name])}: {why}", "dim"))
+            screen.line((f"{screen.count(report[name], 'memory')}: {why}", "dim"))
     for each in report["projects"]:
         moved = f" (from {each['from']})" * (each["from"] != each["project"])
         if each["created"] or moved or len(report["projects"]) == 1:
@@ -121,10 +119,6 @@ def _describe(report: Json, *, as_asked: bool) -> None:
         screen.note(f"Left out, as they cannot be candidates: its {', '.join(held_back)}.")
     if report["added"] and not report["dry_run"]:
         screen.note("They stay out of context until a person promotes them with `cms review`.")
-
-
-def _memories(count: int) -> str:
-    return f"{count:,} {'memory' if count == 1 else 'memories'}"
 
 
 def _counted(counts: dict[str, int]) -> list[str]:

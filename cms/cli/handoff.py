@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from cms.cli import screen
-from cms.cli.options import AsJson, Project
+from cms.cli.options import AsJson, Project, Strict
 from cms.service.memory import handing_off
 
 
@@ -11,9 +11,7 @@ def handoff(
     output: Annotated[
         str | None, typer.Option("-o", "--output", metavar="FILE", help="Write it to this file.")
     ] = None,
-    strict: Annotated[
-        bool, typer.Option("--strict", help="Exit 1 if the memory audit finds anything.")
-    ] = False,
+    strict: Strict = False,
     project: Project = None,
     limit: Annotated[
         int, typer.Option("-n", "--limit", min=0, metavar="N", help="The most in each section.")

@@ -19,6 +19,7 @@ NextActions = Annotated[
 ]
 Failed = Annotated[bool, Option("--failed", help="Only failed runs.")]
 Branch = Annotated[str | None, Option(metavar="NAME", help="Only what happened on this branch.")]
+Strict = Annotated[bool, Option("--strict", help="Exit 1 if the memory audit finds anything.")]
 Yes = Annotated[bool, Option("-y", "--yes", help="Do it without asking.")]
 
 # What a memory is given, as it is stated or edited.

@@ -144,7 +144,7 @@ def _counts(found: Json) -> str:
     facts = [
         screen.count(found["sessions"], "session"),
         screen.count(found["instincts"], "instinct"),
-        f"{found['memories']:,} {'memory' if found['memories'] == 1 else 'memories'}",
+        screen.count(found["memories"], "memory"),
         found["candidates"] and screen.count(found["candidates"], "candidate"),
         found["last_session"] and f"last worked on {screen.age(found['last_session'])}",
     ]

@@ -125,7 +125,8 @@ def project_name(path: str | None) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    plural = "memories" if noun == "memory" else f"{noun}s"
+    return f"{number:,} {noun if number == 1 else plural}"
 
 
 def size(count: int) -> str:

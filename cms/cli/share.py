@@ -63,7 +63,7 @@ def _print_files(report: Json) -> None:
 
 def _print_removed(report: Json) -> None:
     memories, rules = report["removed"].values()
-    taken = f"{memories:,} {'memory' if memories == 1 else 'memories'}"
+    taken = screen.count(memories, "memory")
     done = "Would take out" if report["dry_run"] else "No longer trusted. Took out"
     screen.line(f"{done} {taken} and {screen.count(rules, 'rule')}.")
 

@@ -38,7 +38,8 @@ def publish_memories(db: sqlite3.Connection) -> None:
 
 
 def _draft(db: sqlite3.Connection, memory: Memory, claims: str) -> Draft:
-    own = "parent = ? AND parent != '' AND attached != '' AND status = 'active' ORDER BY at"
+    parts = sorted(records.parts_of(db, memory.id), key=lambda part: part.at)
+    attachments = [part for part in parts if part.attached and part.status == "active"]
     row: dict[str, object] = {
         "key": f"{memory.id}.{memory.revision}",  # so that a session hears of a correction
         "project": memory.project,
@@ -46,7 +47,7 @@ def _draft(db: sqlite3.Connection, memory: Memory, claims: str) -> Draft:
         "type": "memory",
         "id": memory.id,
         "domain": "stated",
-        "text": line_of(memory, list(records.select(db, own, memory.id))),
+        "text": line_of(memory, attachments),
         "line": speaker(memory),
         "purpose": memory.task.state if memory.task else "",
         "doing": title_of(memory) if memory.task else "",
@@ -55,7 +56,9 @@ def _draft(db: sqlite3.Connection, memory: Memory, claims: str) -> Draft:
         "confidence": memory.confidence,
         "sessions": 1,
         # A shared file has only the day of its first sharing, so no age is told of it.
-        "at": memory.task.moved_at if memory.task else memory.at * (memory.source != "shared"),
+        "at": memory.task.moved_at
+        if memory.task
+        else memory.at * (memory.source != records.SHARED),
         "claims": claims,
         "branch": memory.branch,
         "role": memory.role.casefold(),

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
+from cms.code.guard.entries import MAX_HOPS
 from cms.memory import bundle
 from cms.memory.shapes import (
     MAX_PATH_CHARS,
@@ -20,7 +21,6 @@ from cms.memory.shapes import (
 )
 
 MAX_NAMES = 1000  # of one repository, and of one ruled path
-MAX_HOPS = 10
 
 Remote = Annotated[str, matching(PRINTABLE, "must hold no control character", MAX_PATH_CHARS)]
 Commit = Annotated[str, matching("[0-9a-f]{40}|[0-9a-f]{64}", "must be a commit's whole hash", 100)]

@@ -26,6 +26,7 @@ USER, AGENT = "user", "agent"
 UPKEEP = "cms"  # it changes memories, and states none
 CURRENT, OPEN, PARKED, BLOCKED, DONE = TASK_STATES = "current", "open", "parked", "blocked", "done"
 LIVE = ("active", "candidate")  # the statuses of what has not been put aside
+SHARED, IMPORTED = "shared", "import"  # sources
 REDACTED = "redacted"  # a change in its history
 EVERYWHERE = 0  # in place of a project
 
@@ -94,7 +95,7 @@ class Memory:
     stated_by: str = USER
     author: str = ""  # a person's name, or a client's
     decision: str = ""  # a person's verdict on it: lifecycle.CONFIRMED or REJECTED
-    source: str = ""  # if it was not stated here: "plan:ID", "file:PATH", "shared" or "import"
+    source: str = ""  # if it was not stated here: "plan:ID", "file:PATH", SHARED or IMPORTED
     parent: str = ""  # the memory that it is attached to, or the work log that it came from
     replaces: str = ""  # it supersedes that one from the moment that it is active
     superseded_by: str = ""
@@ -158,6 +159,11 @@ def select(db: sqlite3.Connection, condition: str, *values: object) -> Iterator[
 
 def load(db: sqlite3.Connection, id: str) -> Memory | None:
     return next(select(db, "id = ?", id), None)
+
+
+def parts_of(db: sqlite3.Connection, id: str) -> list[Memory]:
+    """Its attachments, or a work log's decisions and blockers."""
+    return list(select(db, "parent = ? AND parent != ''", id))  # the last lets the index serve
 
 
 def _from_row(row: sqlite3.Row) -> Memory:

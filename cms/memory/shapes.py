@@ -90,7 +90,7 @@ else:
     Slot = Literal[records.SLOTS]
     TaskState = Literal[records.TASK_STATES]
     Speaker = Literal[records.USER, records.AGENT]
-    Changer = Literal[records.USER, records.AGENT, "cms"]
+    Changer = Literal[records.USER, records.AGENT, records.UPKEEP]
     Verdict = Literal[lifecycle.CONFIRMED, lifecycle.REJECTED]
 
 

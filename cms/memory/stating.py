@@ -141,7 +141,7 @@ def retire(db: sqlite3.Connection, memory: Memory, act: Act, reason: str) -> Mem
 def supersede(db: sqlite3.Connection, old: Memory, new: Memory, act: Act, reason: str) -> None:
     old.status, old.reason, old.superseded_by = "superseded", reason, new.id
     revise(db, old, act, "superseded")
-    for attachment in records.select(db, "parent = ? AND parent != '' AND attached != ''", old.id):
+    for attachment in (part for part in records.parts_of(db, old.id) if part.attached):
         attachment.parent = new.id
         revise(db, attachment, act, "moved")
 

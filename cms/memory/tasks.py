@@ -66,10 +66,10 @@ def finish(
     was_on_top = task_of(memory).state in (CURRENT, BLOCKED)
     memory.status, memory.reason, task_of(memory).blocker = "retired", why, ""
     move(db, memory, DONE, act)
-    top = stack(db, memory.project, act.now)
-    if not was_on_top or current(db, memory.project, act.now):
+    left = stack(db, memory.project, act.now) if was_on_top else []
+    if any(task_of(each).state == CURRENT for each in left):
         return None
-    if beneath := next(filter(_was_interrupted, top), None):
+    if beneath := next(filter(_was_interrupted, left), None):
         move(db, beneath, CURRENT, act, "returned to")
     return beneath
 

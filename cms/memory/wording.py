@@ -1,6 +1,6 @@
 """A memory as one line, for an agent's context and for a handoff."""
 
-from cms.memory.records import AGENT, BLOCKED, CURRENT, OPEN, PARKED, Memory, Task
+from cms.memory.records import AGENT, BLOCKED, CURRENT, OPEN, PARKED, SHARED, Memory, Task
 from cms.text.strings import one_line
 
 TEXT_CAP = 400
@@ -35,7 +35,7 @@ def speaker(memory: Memory) -> str:
 
 
 def _first_speaker(memory: Memory) -> str:
-    if memory.source == "shared":
+    if memory.source == SHARED:
         return f"shared by {memory.author or 'a teammate'}"
     if memory.source.startswith("file:"):
         return f"from {memory.source.rpartition('/')[2].removeprefix('file:')}"

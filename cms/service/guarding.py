@@ -8,7 +8,7 @@ from pathlib import Path
 from cms import clock
 from cms.code.guard import book, places
 from cms.code.guard.braces import expand_braces
-from cms.code.guard.entries import EXCLUDE, PROTECT, Entry, Rule
+from cms.code.guard.entries import EXCLUDE, MAX_HOPS, PROTECT, Entry, Rule
 from cms.code.guard.rules import Rules
 from cms.errors import CmsError, UsageError
 from cms.service import wiring
@@ -20,7 +20,6 @@ from cms.text.globs import is_glob
 from cms.text.strings import valid_unicode
 
 REASON_CHARS = 500
-MAX_HOPS = 10
 MIN_ID_CHARS = 4
 
 

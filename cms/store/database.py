@@ -44,9 +44,7 @@ def connect() -> sqlite3.Connection:
     _make_private(paths.data_folder())
     if not os.access(paths.data_folder(), os.W_OK) and not os.path.exists(f"{path}-wal"):
         raise _unwritable()
-    db = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
-    db.row_factory = sqlite3.Row
-    db.create_function("unpacked", 1, unpacked, deterministic=True)
+    db = connect_to(path)
     db.execute("PRAGMA foreign_keys = ON")
     db.execute("PRAGMA temp_store = MEMORY")
     db.execute(f"PRAGMA journal_size_limit = {WAL_LIMIT_BYTES}")
@@ -56,6 +54,14 @@ def connect() -> sqlite3.Connection:
     except sqlite3.Error:
         db.close()
         raise
+    return db
+
+
+def connect_to(path: str) -> sqlite3.Connection:
+    """Any database, with the rows and functions that cms's queries expect."""
+    db = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
+    db.row_factory = sqlite3.Row
+    db.create_function("unpacked", 1, unpacked, deterministic=True)
     return db
 
 

@@ -30,3 +30,8 @@ def ask_git(folder: str, *arguments: str) -> str | None:
     except (OSError, subprocess.SubprocessError):
         return None
     return printed.decode(errors="replace")
+
+
+def root_commit(folder: str) -> str:
+    """'' if it has none, or git cannot tell."""
+    return (ask_git(folder, "rev-list", "--first-parent", "--max-parents=0", "HEAD") or "").strip()

@@ -42,6 +42,13 @@ def migrate(db: sqlite3.Connection, scripts: Sequence[Path] = SCRIPTS) -> None:
         raise
 
 
+def upgrade_copy(db: sqlite3.Connection) -> None:
+    """One that can be thrown away, and so needs no snapshot and no transaction."""
+    for script in SCRIPTS[schema_version(db) :]:
+        db.executescript(script.read_text("utf-8"))
+    db.execute(f"PRAGMA user_version = {len(SCRIPTS)}")
+
+
 def _use_wal(db: sqlite3.Connection) -> None:
     deadline = time.monotonic() + BUSY_SECONDS
     while True:

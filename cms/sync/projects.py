@@ -12,7 +12,7 @@ from collections.abc import Iterable
 
 from cms.store.checkouts import Checkout, find_checkout, is_home, lineage, path_key, spelling
 from cms.store.database import transaction
-from cms.store.git import ask_git
+from cms.store.git import root_commit
 from cms.store.identity import (
     aliased,
     is_on_disk,
@@ -38,7 +38,7 @@ def assign_projects(db: sqlite3.Connection) -> None:
     if not folders:
         return
     checkouts = {checkout.root: checkout for checkout in map(find_checkout, folders) if checkout}
-    commits = {root: _root_commit(checkout) for root, checkout in checkouts.items()}
+    commits = {root: root_commit(checkout.root) for root, checkout in checkouts.items()}
     with transaction(db):
         for root, checkout in checkouts.items():
             _remember(db, checkout, commits[root])
@@ -59,7 +59,7 @@ def enrol(db: sqlite3.Connection, root: str) -> int:
     known = db.execute("SELECT n FROM projects WHERE path = ?", (root,)).fetchone()
     if known and not checkout:
         return int(known["n"])
-    commit = _root_commit(checkout) if checkout else ""
+    commit = root_commit(checkout.root) if checkout else ""
     with transaction(db):
         return _remember(db, checkout, commit) if checkout else _project_at(db, root)
 
@@ -77,7 +77,7 @@ def move_to(db: sqlite3.Connection, project: int, root: str) -> None:
     alias = (path_key(root), "checkout" if checkout else "stated", project)
     db.execute("REPLACE INTO project_aliases VALUES (?, ?, ?)", alias)
     if checkout:
-        _remember(db, checkout, _root_commit(checkout))
+        _remember(db, checkout, root_commit(checkout.root))
     _Inference(db).run()
 
 
@@ -96,9 +96,10 @@ def _id_at(path: str) -> str:
     return stable_id("project", path_key(path))
 
 
-def add_aliases(db: sqlite3.Connection, project: int, kind: str, values: Iterable[str]) -> None:
+def add_aliases(db: sqlite3.Connection, project: int, kind: str, values: Iterable[str]) -> int:
+    """Gives how many were new."""
     rows = [(value, kind, project) for value in values if value]
-    db.executemany("INSERT OR IGNORE INTO project_aliases VALUES (?, ?, ?)", rows)
+    return db.executemany("INSERT OR IGNORE INTO project_aliases VALUES (?, ?, ?)", rows).rowcount
 
 
 def _remember(db: sqlite3.Connection, checkout: Checkout, commit: str) -> int:
@@ -112,11 +113,6 @@ def _remember(db: sqlite3.Connection, checkout: Checkout, commit: str) -> int:
     if not is_on_disk(db, project):
         db.execute("UPDATE projects SET path = ? WHERE n = ?", (main, project))
     return project
-
-
-def _root_commit(checkout: Checkout) -> str:
-    printed = ask_git(checkout.root, "rev-list", "--first-parent", "--max-parents=0", "HEAD")
-    return (printed or "").strip()
 
 
 class _Inference:

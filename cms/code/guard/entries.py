@@ -6,6 +6,7 @@ PROTECT, EXCLUDE = "protect", "exclude"
 # A lease is open if no rule stood in its way, and otherwise pending until it is approved.
 OPEN, PENDING, APPROVED = "open", "pending", "approved"
 ACTIONS = ("edit", "create", "move", "delete")
+MAX_HOPS = 10
 _LAST_MOMENT = 200 * 365 * clock.DAY
 
 

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time
 from cms import clock
 from cms.errors import CmsError
 from cms.memory import portable
-from cms.memory.records import KIND_OF_INSTINCT, MAX_ITEM_CHARS, USER, Memory, is_address
+from cms.memory.records import KIND_OF_INSTINCT, MAX_ITEM_CHARS, SHARED, USER, Memory, is_address
 from cms.memory.shared import notation
 from cms.memory.shared.folder import ENDING, INSTINCTS, MEMORIES, RULES, File
 from cms.memory.shared.notation import Fields
@@ -18,7 +18,6 @@ from cms.text.clean import clean
 from cms.text.globs import is_glob
 from cms.text.strings import one_line
 
-SOURCE = "shared"
 # They tell of the first sharing. No later one changes them, and they are no part of the digest.
 PROVENANCE = ("sessions", "author", "date")
 OF_A_MEMORY = """kind text path line attached parent slot branch role tags salience severity
@@ -50,7 +49,7 @@ def digest_of(fields: Fields) -> int:
 
 def local_id(file: File) -> str:
     """An instinct's memory needs an id of its own, as the same instinct may be mined here too."""
-    return stable_id(SOURCE, file.id) if file.folder == INSTINCTS else file.id
+    return stable_id(SHARED, file.id) if file.folder == INSTINCTS else file.id
 
 
 def fields_of(memory: Memory) -> Fields:
@@ -143,7 +142,7 @@ def _memory(record: Fields, project: int) -> Memory:
         raise CmsError('Its field "parent" is only for an attachment.')
     if memory.line and not memory.path:
         raise CmsError('Its field "line" needs a "path".')
-    memory.source = SOURCE
+    memory.source = SHARED
     return memory
 
 

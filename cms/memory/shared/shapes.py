@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from cms.code.guard.entries import MAX_HOPS
 from cms.memory.records import MAX_ITEMS
 from cms.memory.shapes import MAX_COUNT, InnerPath, Line, Lines, Shape, Wording, matching
 from cms.text import triggers
@@ -40,4 +41,4 @@ class RuleFile(Shape):
     kind: Literal["protect", "exclude"]
     path: InnerPath
     reason: Wording
-    hops: int = Field(0, ge=0, le=10)
+    hops: int = Field(0, ge=0, le=MAX_HOPS)

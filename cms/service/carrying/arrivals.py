@@ -6,13 +6,12 @@ from dataclasses import replace
 
 from cms.memory import records, stand_ins, stating, tasks
 from cms.memory.forgotten import Forgotten
-from cms.memory.records import AGENT, CURRENT, LIVE, OPEN, Memory
+from cms.memory.records import AGENT, CURRENT, IMPORTED, LIVE, OPEN, Memory
 from cms.memory.stating import Act
 from cms.service.carrying.placing import Placing
 from cms.service.memory.access import acting
 from cms.store.ids import stable_id
 
-SOURCE = "import"
 OUTCOMES = ("added", "updated", "unchanged", "forgotten", "excluded")
 _UNMADE = -1  # in place of a project that is not here yet
 _LINKS = ("parent", "replaces", "superseded_by")
@@ -103,15 +102,15 @@ class Arrivals:
         if ours := memory.id in self._projects and records.load(self.db, memory.id):
             if stand_ins.instinct_of(memory) and ours.history and not memory.history:
                 return "unchanged"  # more evidence there does not undo what was done to it here
-            is_waiting = (ours.source, ours.status, ours.at) == (SOURCE, "candidate", memory.at)
-            if is_waiting and memory.source != SOURCE:  # it had come as a candidate before
+            is_waiting = (ours.source, ours.status, ours.at) == (IMPORTED, "candidate", memory.at)
+            if is_waiting and memory.source != IMPORTED:  # it had come as a candidate before
                 memory.revision = ours.revision + 1
                 records.save(self.db, memory)
                 return "updated"
         return stating.take_over(self.db, memory)
 
     def _as_candidate(self, memory: Memory) -> Memory:
-        memory.source, memory.decision = SOURCE, ""
+        memory.source, memory.decision = IMPORTED, ""
         if memory.replaces in self._projects:
             memory.replaces = ""
         if self.act.by == AGENT:  # it could have written the file itself

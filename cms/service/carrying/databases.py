@@ -11,9 +11,9 @@ from contextlib import closing, contextmanager
 from cms import paths
 from cms.errors import CmsError
 from cms.store import database, integrity
-from cms.store.migrations import SCRIPTS
+from cms.store.migrations import upgrade_copy
 from cms.store.packing import unpacked
-from cms.store.readonly import SCHEMA_VERSION, refuse_newer, schema_version
+from cms.store.readonly import refuse_newer, schema_version
 from cms.store.salvage import IRREPLACEABLE
 
 MAGIC = b"SQLite format 3\0"
@@ -46,10 +46,10 @@ def private_copy(source: str) -> Iterator[str]:
         copy = os.path.join(folder, "memory.db")
         try:
             _copy_at_rest(os.path.realpath(source), copy)
-            with closing(_connect(copy)) as db:
+            with closing(database.connect_to(copy)) as db:
                 _check(db, source)
                 db.execute("PRAGMA journal_mode = OFF")
-                _upgrade(db)
+                upgrade_copy(db)
                 _check_content(db)
         except OSError as error:
             raise CmsError(f"It cannot be copied to {folder}: {error.strerror}.") from error
@@ -59,29 +59,16 @@ def private_copy(source: str) -> Iterator[str]:
 
 
 @contextmanager
-def opened_copy(copy: str) -> Iterator[sqlite3.Connection]:
-    with closing(_connect(copy)) as db:
-        yield db
-
-
-@contextmanager
 def rehearsal() -> Iterator[sqlite3.Connection]:
     """A copy of this store that vanishes. The store is neither made, upgraded nor locked."""
-    with database.explained(), closing(_connect("")) as db:
+    with database.explained(), closing(database.connect_to("")) as db:
         if os.path.exists(paths.database()):
             with closing(database.connect()) as ours:
                 refuse_newer(schema_version(ours), paths.database())
                 ours.backup(db)
-        _upgrade(db)
+        upgrade_copy(db)
         db.execute("PRAGMA foreign_keys = ON")
         yield db
-
-
-def _connect(path: str) -> sqlite3.Connection:
-    db = sqlite3.connect(path, isolation_level=None)
-    db.row_factory = sqlite3.Row
-    db.create_function("unpacked", 1, unpacked, deterministic=True)
-    return db
 
 
 def _copy_at_rest(source: str, copy: str) -> None:
@@ -116,17 +103,10 @@ def _check(db: sqlite3.Connection, source: str) -> None:
         raise CmsError(f"It is damaged ({faults[0].splitlines()[-1]}).")
 
 
-def _upgrade(db: sqlite3.Connection) -> None:
-    """Without the snapshot that a migration of the store takes."""
-    for script in SCRIPTS[schema_version(db) :]:
-        db.executescript(script.read_text("utf-8"))
-    db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
-
-
 def _check_content(db: sqlite3.Connection) -> None:
     """A row that cannot be read would stop every sync from then on."""
-    with closing(_connect(":memory:")) as model:
-        _upgrade(model)
+    with closing(database.connect_to(":memory:")) as model:
+        upgrade_copy(model)
         for table in IRREPLACEABLE:
             query = "SELECT name, type FROM pragma_table_info(?)"
             theirs, wanted = (

@@ -3,7 +3,7 @@
 import sqlite3
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 from cms import paths
 from cms.beliefs import review
@@ -81,7 +81,7 @@ def _read(stack: ExitStack, path: str, is_database: bool) -> tuple[Cargo, str]:
         return Cargo({}), ""
     if is_database:
         copy = stack.enter_context(databases.private_copy(path))
-        with databases.opened_copy(copy) as theirs:
+        with closing(database.connect_to(copy)) as theirs:
             return reading.of_database(theirs), copy
     stream = sys.stdin.buffer if path == "-" else stack.enter_context(open(path, "rb"))  # noqa: SIM115
     if (data := stream.read(bundle.MAX_BYTES + 1)).startswith(databases.MAGIC):

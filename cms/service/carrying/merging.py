@@ -16,6 +16,7 @@ from cms.service.scope import Json
 from cms.store.checkouts import lineage, path_key, spelling
 from cms.store.exclusions import excluded_by
 from cms.sync.ledger import touch_sessions
+from cms.sync.projects import add_aliases
 
 _INFERRED = ("tree", "folder")  # the kinds of alias that each sync works out anew
 _OF_A_FOLDER = ("checkout", "stated")
@@ -76,7 +77,7 @@ class Merge:
             if kind in _OF_A_FOLDER:
                 here = self.placing.spelt_here(value, their, project)
                 self._suffixes[value], value = here.removeprefix(value), here
-            added += self.placing.add_alias(value, kind, project)
+            added += add_aliases(self.db, project, kind, [value])
         if added:  # sessions that were here already may be in those folders
             first = "SELECT min(n) FROM main.origins"
             self.db.execute(f"UPDATE main.origins SET root = NULL WHERE n = ({first})")

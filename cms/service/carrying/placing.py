@@ -17,6 +17,7 @@ from cms.store.checkouts import find_checkout, is_home, path_key, real
 from cms.store.exclusions import excluded_by
 from cms.store.identity import aliased, find_project, is_on_disk, project_folder, project_with_id
 from cms.store.ids import stable_id
+from cms.sync.projects import add_aliases, keep_folder
 
 
 class Placing:
@@ -72,10 +73,6 @@ class Placing:
             )
         return f"{folder}@{self.theirs[their].id[:8]}" if is_taken else folder
 
-    def add_alias(self, value: str, kind: str, project: int) -> int:
-        insert = "INSERT OR IGNORE INTO project_aliases VALUES (?, ?, ?)"
-        return self.db.execute(insert, (value, kind, project)).rowcount
-
     def _ours(self) -> list[Repository]:
         """The store's projects, and the checkouts at hand that it has not met yet."""
         known = repositories_in(self.db)
@@ -130,11 +127,10 @@ class Placing:
         project = int(self.db.execute(insert, (id, path)).fetchone()[0])
         self.created.add(project)
         for side in filter(None, (theirs, checkout)):
-            for kind, values in (("remote", side.remotes), ("commit", side.commits)):
-                for value in values:
-                    self.add_alias(value, kind, project)
+            add_aliases(self.db, project, "remote", side.remotes)
+            add_aliases(self.db, project, "commit", side.commits)
         if checkout or not theirs.is_plain:
-            self.add_alias(path_key(path), "checkout", project)
+            add_aliases(self.db, project, "checkout", [path_key(path)])
         return project
 
     def refresh(self) -> None:
@@ -157,8 +153,8 @@ class Placing:
     def keep_folders(self) -> None:
         """A plain folder that memories have arrived in is a project from then on."""
         for project in self.created:
-            key = path_key(project_folder(self.db, project))
+            key = path_key(folder := project_folder(self.db, project))
             stated = "SELECT 1 FROM memories WHERE project = ? AND source NOT GLOB 'instinct:*'"
             is_plain = not aliased(self.db, key, "checkout") and not is_home(key)
             if is_plain and self.db.execute(stated, (project,)).fetchone():
-                self.add_alias(key, "stated", project)
+                keep_folder(self.db, project, folder)

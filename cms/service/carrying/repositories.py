@@ -5,7 +5,7 @@ import sqlite3
 from dataclasses import dataclass, field
 
 from cms.store.checkouts import Checkout, is_outside, path_key
-from cms.store.git import ask_git
+from cms.store.git import root_commit
 from cms.store.ids import stable_id
 
 
@@ -28,8 +28,7 @@ class Repository:
             return ""
         checkout = Checkout(root)
         if not self.commits:
-            first = ask_git(root, "rev-list", "--first-parent", "--max-parents=0", "HEAD")
-            self.commits |= set((first or "").split())
+            self.commits |= set(root_commit(root).split())
         self.commits |= {checkout.first_commit()} - {""}
         self.remotes |= {remote := checkout.remote()} - {""}
         return remote

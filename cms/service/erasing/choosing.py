@@ -70,9 +70,8 @@ class Choice:
                 self.stone.pasts[memory.id] = memory.at
         # An instinct may hold it in a form that no record has, as with white space evened out.
         with self.trial(self.stone):
-            here = "SELECT n, text FROM instincts WHERE ?1 IS NULL OR project = ?1"
-            left = [n for n, words in self.db.execute(here, (project,)) if holds(words)]
-            ids = column(self.db, f"SELECT id FROM instincts WHERE n IN {LISTED}", listed(left))
+            here = "SELECT id, text FROM instincts WHERE ?1 IS NULL OR project = ?1"
+            ids = [id for id, words in self.db.execute(here, (project,)) if holds(words)]
         for n in column(self.db, f"SELECT n FROM instincts WHERE id IN {LISTED}", listed(ids)):
             self._add_instinct(n)
 
@@ -153,7 +152,7 @@ class Choice:
             self.ids.add(memory.id)
             if memory.source.startswith("file:"):  # another import would give it another id
                 self.stone.wordings[wording(self.stones, memory.text)] = self.now
-            self._note(list(records.select(self.db, "parent = ? AND parent != ''", memory.id)))
+            self._note(records.parts_of(self.db, memory.id))
 
     def _add_instinct(self, n: int) -> None:
         """With the records that it quotes, until the rest no longer amount to it."""

@@ -15,8 +15,7 @@ from cms.service.forgetting import IN_THE_PAGES, UNWIPED
 from cms.service.scope import Json
 from cms.store import database
 from cms.store.database import meta, set_meta
-from cms.store.migrations import SCRIPTS
-from cms.store.packing import unpacked
+from cms.store.migrations import upgrade_copy
 from cms.store.readonly import connect_readonly, refuse_newer, schema_version
 from cms.store.tombstones import APPLIED, Tombstones
 
@@ -60,17 +59,13 @@ def _review(path: Path, stones: Tombstones, clear: bool) -> str:
 @contextmanager
 def _loaded(path: Path) -> Iterator[sqlite3.Connection]:
     """A copy in today's format, which vanishes when it is closed."""
-    with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
+    with closing(database.connect_to(":memory:")) as db:
         with closing(connect_readonly(str(path.resolve()))) as source:
             refuse_newer(schema_version(source), str(path))
             db.execute(f"PRAGMA page_size = {source.execute('PRAGMA page_size').fetchone()[0]}")
             source.backup(db)
-        db.row_factory = sqlite3.Row
-        db.create_function("unpacked", 1, unpacked, deterministic=True)
         db.execute("PRAGMA foreign_keys = ON")
-        for script in SCRIPTS[schema_version(db) :]:
-            db.executescript(script.read_text("utf-8"))
-        db.execute(f"PRAGMA user_version = {len(SCRIPTS)}")
+        upgrade_copy(db)
         yield db
 
 

@@ -47,14 +47,15 @@ def handoff(
 
 def _gather(db: sqlite3.Connection, home: Home) -> packet.Packet:
     now, branch = clock.now(), branch_at(home.root)
-    stated = records.select(
-        db,
-        """project IN (?, 0) AND status = 'active' AND kind != 'task' AND role = ''
+    active = list(
+        records.select(
+            db,
+            """project IN (?, 0) AND status = 'active' AND kind != 'task' AND role = ''
            AND branch IN ('', ?) ORDER BY salience DESC, at DESC""",
-        home.project,
-        branch,
+            home.project,
+            branch,
+        )
     )
-    active = list(stated)
     checked = zip(active, views.shown(db, active, home.root), strict=True)
     rules = Rules().all if home.root else []
     return packet.Packet(

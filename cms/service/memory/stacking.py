@@ -1,7 +1,7 @@
 """Work with a project's stack of tasks. Each operation answers with the task that it changed."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 
@@ -69,10 +69,12 @@ def _shown(db: sqlite3.Connection, memories: list[Memory]) -> list[Json]:
     return [row | row.pop("task") | {"title": row["text"].partition("\n")[0]} for row in rows]
 
 
-def _extend(task: Task, phases: Sequence[str], checks: Sequence[str], next: Sequence[str]) -> None:
+def _extend(
+    task: Task, phases: Iterable[Phase], checks: Sequence[str], next: Sequence[str]
+) -> None:
     """New next actions replace the old ones."""
     titles = {phase.title for phase in task.phases}
-    task.phases += [Phase(title) for title in phases if title not in titles]
+    task.phases += [phase for phase in phases if phase.title not in titles]
     task.checks += [check for check in checks if check not in task.checks]
     task.next = list(next) or task.next
 
@@ -100,9 +102,8 @@ def start(
         same = records.fingerprint(fresh.text)
         memory = [*(m for m in stack.tasks if records.fingerprint(m.text) == same), fresh][0]
         task, before = task_of(memory), deepcopy(memory.task)
-        titles = {phase.title for phase in task.phases}
-        task.phases += [phase for phase in outline.phases if phase.title not in titles]
-        _extend(task, phases, [*outline.checks, *checks], next or outline.next)
+        _extend(task, outline.phases, outline.checks, outline.next)
+        _extend(task, map(Phase, phases), checks, next)
         if memory is not fresh and task != before:
             stating.revise(stack.db, tidy(memory), stack.act, "step")
         return stack.answer(memory, parked=tasks.take_up(stack.db, memory, stack.act))
@@ -130,7 +131,7 @@ def step(
             left[0].done = True
         if text.strip():
             tasks.note_step(plan, text)
-        _extend(plan, phases, checks, next)
+        _extend(plan, map(Phase, phases), checks, next)
         plan.returned = False
         plan.moved_at = stack.act.now if plan.state == CURRENT else plan.moved_at
         return stack.answer(stating.revise(stack.db, tidy(memory), stack.act, "step"))
@@ -160,7 +161,7 @@ def resume(task: str | None = None, *, project: str | None = None) -> Json:
     """By default the one that was set aside last. By its id, also one that is done."""
     with _changing(project) as stack:
         memory = stack.find(task, PARKED, BLOCKED, OPEN)
-        unreviewed = memory.source == "import" and not memory.decision
+        unreviewed = memory.source == records.IMPORTED and not memory.decision
         reopens = task_of(memory).state == DONE and not (memory.is_redacted or unreviewed)
         if memory.status != "active" and not reopens:
             raise CmsError(f'"{title_of(memory)}" is {memory.status}. See `cms review`.')

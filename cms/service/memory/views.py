@@ -30,7 +30,7 @@ def shown(db: sqlite3.Connection, memories: Iterable[Memory], folder: str | None
 
 
 def in_full(db: sqlite3.Connection, memory: Memory, folder: str | None = None) -> Json:
-    children = shown(db, records.select(db, "parent = ? AND parent != ''", memory.id), folder)
+    children = shown(db, records.parts_of(db, memory.id), folder)
     history = [
         {"time": clock.iso(each.at), "change": each.what, "by": each.by, "was": each.text or None}
         for each in memory.history

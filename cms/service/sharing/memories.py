@@ -6,9 +6,9 @@ from dataclasses import replace
 from cms.beliefs.lifecycle import CONFIRMED, REJECTED
 from cms.memory import records, stating
 from cms.memory.forgotten import Forgotten
-from cms.memory.records import LIVE, UPKEEP, USER, Change, Memory
+from cms.memory.records import LIVE, SHARED, UPKEEP, USER, Change, Memory
 from cms.memory.shared import contents, folder, marks
-from cms.memory.shared.contents import SOURCE, Record, local_id
+from cms.memory.shared.contents import Record, local_id
 from cms.service.scope import Json
 from cms.service.sharing import states
 from cms.service.sharing.commits import Commits
@@ -39,7 +39,7 @@ class Copies:
         named = {local_id(record.file) for record in found.values()}
         # Of a folder that cannot be read, no file is known to have gone.
         if all(path.count("/") == 2 for path in found):
-            for copy in records.select(self.db, "project = ? AND source = ?", self.project, SOURCE):
+            for copy in records.select(self.db, "project = ? AND source = ?", self.project, SHARED):
                 listed += self._deleted(copy) if copy.id not in named else []
         for record in sorted(found.values(), key=lambda each: not each.withdrawn):
             listed.append(states.as_json(record, self._take(record)))
@@ -61,7 +61,7 @@ class Copies:
         if flaw := self._trespass(record, copy):
             return states.SKIPPED, flaw
         if not theirs:
-            if copy and copy.source == SOURCE:
+            if copy and copy.source == SHARED:
                 if objection := self.commits.objection(file.path, file):
                     return states.WAITING, f"It was withdrawn. {objection}"
                 self._release(copy)
@@ -124,7 +124,7 @@ class Copies:
     def _update(self, copy: Memory, theirs: Memory, digest: int) -> Memory:
         """Only the user's own words enter its history, so that switching branches adds nothing."""
         began_here, was = self._began_here(copy), copy.text
-        if copy.source != SOURCE:  # it is no longer told as the user's word
+        if copy.source != SHARED:  # it is no longer told as the user's word
             copy.history.append(Change(self.now, _OVERLAID, UPKEEP, was))
         elif self._is_edited(copy) and was != theirs.text:
             copy.history.append(Change(self.now, _EDIT_LOST, UPKEEP, was))
@@ -132,7 +132,7 @@ class Copies:
         copy.line_mark *= (copy.path, copy.line) == (theirs.path, theirs.line)
         for name in _FROM_THE_FILE:
             setattr(copy, name, getattr(theirs, name))
-        copy.source, copy.author = SOURCE, copy.author if began_here else theirs.author
+        copy.source, copy.author = SHARED, copy.author if began_here else theirs.author
         if began_here and was != theirs.text == _own_text(copy):
             _give_back(copy)
         return self._save(copy)
@@ -148,7 +148,7 @@ class Copies:
             offer_as_instinct(self.db, copy, record.fields)
         elif digest_here(copy, self.roots) != record.digest:
             return states.edited(copy)
-        return states.USED if copy.source == SOURCE else states.OWN, ""
+        return states.USED if copy.source == SHARED else states.OWN, ""
 
     def _release(self, copy: Memory) -> None:
         """Its file no longer speaks for it. What the user said stays, and the rest goes."""
@@ -166,7 +166,7 @@ class Copies:
             marks.put(self.db, marks.DECLINED, copy.id)
 
     def _began_here(self, copy: Memory) -> bool:
-        return copy.source != SOURCE or copy.id in self.own
+        return copy.source != SHARED or copy.id in self.own
 
     def _is_edited(self, copy: Memory) -> bool:
         """Since its file was last taken in or written."""
