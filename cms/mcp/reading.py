@@ -95,7 +95,7 @@ def find_related_code(
     ]
     return {
         "notice": NOTICE,
-        "subject": shapes.node(veil.masked(found["subject"])),
+        "subject": shapes.node(found["subject"]),
         "groups": groups,
         "alternatives": list(map(shapes.node, veil.sift(found["alternatives"]))),
     }
@@ -128,7 +128,7 @@ def show(
     veil = Veil(None)
     found = showing.show(id)
     veil.refuse(found)
-    found = {name: v for name, v in veil.masked(found).items() if name not in _UNSHOWN.split()}
+    found = {name: v for name, v in found.items() if name not in _UNSHOWN.split()}
     for name in ("before", "after", "timeline", "contents"):
         found[name] = list(map(shapes.entry, found.get(name, ())))
     for name in ("parts", "attachments"):
@@ -146,8 +146,8 @@ def show(
 def fact_check(text: str, project: Project = "") -> Json:
     """Check the paths, symbols and scripts that a text names against the working tree. Each claim
     is verified, moved, refuted or uncheckable. Use it on a plan, a summary or an old note."""
-    veil = _veil(project)
-    found = [veil.finding(each) for each in claims.fact_check(text, project=project or None)]
+    Veil(project or None).refuse_project()
+    found = claims.fact_check(text, project=project or None)
     if not found:
         reason = "It makes no claim about the code: no path, placed name or script."
         return {"findings": [], "reason": reason}

@@ -35,7 +35,7 @@ def remember(
     reason, a trap, a blocker's solution. A rule for agents waits for the user's review."""
     veil = Veil(project or None)
     veil.refuse_path(on)
-    stored = remembering.remember(
+    found = remembering.remember(
         content,
         kind=kind or None,
         on=on or None,
@@ -47,7 +47,6 @@ def remember(
         role=role or None,
         project=project or None,
     )
-    found = veil.masked(stored)
     return picked(found, "id kind status reason verdict scope replaces similar") | {
         "merged": found["merged"] or None,
         "warnings": found["warnings"] + [_HELD] * (found["status"] == "candidate"),

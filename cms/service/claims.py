@@ -8,22 +8,10 @@ from glob import glob
 
 from cms import clock, paths
 from cms.beliefs.lifecycle import CONFIRMED, USERS_WORDS
-from cms.code.claims.checking import check
-from cms.code.claims.claim import (
-    MALFORMED,
-    MOVED,
-    PATH_EXISTS,
-    REFUTED,
-    RUNNABLE,
-    UNCHECKABLE,
-    VERIFIED,
-    Claim,
-    Finding,
-)
-from cms.code.claims.places import locate
+from cms.code.claims.claim import MALFORMED, MOVED, REFUTED, UNCHECKABLE, VERIFIED
 from cms.code.claims.prose import claims_in
-from cms.code.guard.rules import Rules
 from cms.code.index.tree import Tree
+from cms.context.grounding import checker
 from cms.errors import CmsError
 from cms.service import trees, verdicts
 from cms.service.scope import Json
@@ -101,23 +89,14 @@ def check_project(
 
 def check_text(text: str, file: str | None, tree: Tree) -> list[Json]:
     known: dict[str, Json] = {}
-    findings, rules = [], Rules()
+    findings, check = [], checker(tree)
     for claim, line, words in claims_in(text, _folder_of(file, tree) if file else ""):
         if (key := claim.stored()) not in known:
-            known[key] = verdicts.as_json(_excluded(claim, tree, rules) or check(claim, tree))
+            known[key] = verdicts.as_json(check(claim))
         said = one_line(words, WORDS_CAP)
         shown = {"claim": said, "subject": None} if claim.stance == MALFORMED else {}
         findings.append(known[key] | {"line": line, "text": said} | shown)
     return findings
-
-
-def _excluded(claim: Claim, tree: Tree, rules: Rules) -> Finding | None:
-    """A verdict on what is in an excluded file would give it away, a word at a time."""
-    looks_inside = rules.all and claim.predicate not in (PATH_EXISTS, RUNNABLE)
-    for path in locate(claim, tree) if looks_inside else ():
-        if rule := rules.excluding(tree.root, path):
-            return Finding(claim, UNCHECKABLE, f"{path} is under {rule.quoted()}")
-    return None
 
 
 def _shown(path: str, tree: Tree) -> str:

@@ -5,11 +5,10 @@ import re
 from collections.abc import Iterable
 
 from cms import paths, settings
-from cms.code.claims.claim import PATH_EXISTS, RUNNABLE, UNCHECKABLE
 from cms.code.guard.entries import EXCLUDE
 from cms.code.guard.rules import Rule, Rules
 from cms.errors import CmsError
-from cms.service import showing, trees
+from cms.service import trees
 from cms.service.scope import Json
 from cms.store.exclusions import excluded_by
 
@@ -67,28 +66,7 @@ class Veil:
         return any(self._rule(path, folder) for path in named for folder in folders)
 
     def sift(self, rows: Iterable[Json]) -> list[Json]:
-        return [self.masked(row) for row in rows if not self.hides(row)]
-
-    def masked(self, row: Json) -> Json:
-        """A verdict on what is in an excluded file would give it away, a word at a time."""
-        if self._has_rules and row.get("verdict") and "claims" not in row:  # a node of the graph
-            row = row | {"claims": showing.show(row["id"], limit=0)["claims"]}
-        claims = row.get("claims") or []
-        kept = [self.finding(claim, row.get("project")) for claim in claims]
-        if kept == claims:
-            return row
-        hidden = tuple(old["claim"] for old, new in zip(claims, kept, strict=True) if old != new)
-        warnings = [each for each in row.get("warnings", ()) if not each.startswith(hidden)]
-        unknown = {"status": None, "reason": None, "verdict": UNCHECKABLE}
-        return row | unknown | {"claims": kept, "warnings": warnings}
-
-    def finding(self, claim: Json, root: str | None = None) -> Json:
-        if claim["predicate"] not in (PATH_EXISTS, RUNNABLE):
-            for path in (claim["path"], _IN_A_FILE.sub("", claim["place"] or "")):
-                if rule := self._rule(path, root):
-                    reason = f"{path} is under {rule.quoted()}"
-                    return claim | {"verdict": UNCHECKABLE, "reason": reason, "place": None}
-        return claim
+        return [row for row in rows if not self.hides(row)]
 
     def _rule(self, path: str | None, folder: str | None = None) -> Rule | None:
         if not (self._has_rules and path) or "\0" in path or len(path) > 4096:
