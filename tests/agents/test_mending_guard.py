@@ -37,7 +37,7 @@ def test_the_command_line_and_the_api_do_not_refute_it(shop):
     for row in (stored, listed, cms_json("show", stored["id"])):
         assert (row["verdict"], row["status"]) == ("uncheckable", "active")
     assert "it opens the safe" in listed["claims"][0]["reason"]
-    assert [each.verdict for each in Client(shop).memories()] == ["uncheckable"]
+    assert [each.status for each in Client(shop).memories()] == ["active"]
 
 
 def test_mcp_does_not_leave_it_out(shop):
