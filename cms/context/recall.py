@@ -99,13 +99,32 @@ def _choose(scene: Scene, sieve: Sieve, widen: "Callable[[Scene, Sieve], None] |
         from cms.context.reactions import before_run
 
         before_run(scene, sieve)
-    if request.prompt:
-        from cms.context.relevance import answer_prompt
+    if not request.prompt:
+        return
+    from cms.text.prompts import consulted
 
-        answer_prompt(scene, sieve)
-        if widen:
-            widen(scene, sieve)
-        if scene.db.execute(_IS_LINKED, (scene.project,)).fetchone():
-            from cms.context.linked import follow_links
+    if (question := consulted(request.prompt)) is None:
+        _answer(scene, sieve, widen)
+        return
+    from cms.context import briefing, consulting
 
-            follow_links(scene, sieve)
+    request.prompt = question
+    consulting.begin(scene, sieve)
+    if question:
+        _answer(scene, sieve, widen)
+    elif not request.briefing:
+        request.briefing = "full"
+        briefing.brief(scene, sieve)
+    consulting.finish(scene, sieve)
+
+
+def _answer(scene: Scene, sieve: Sieve, widen: "Callable[[Scene, Sieve], None] | None") -> None:
+    from cms.context.relevance import answer_prompt
+
+    answer_prompt(scene, sieve)
+    if widen:
+        widen(scene, sieve)
+    if scene.db.execute(_IS_LINKED, (scene.project,)).fetchone():
+        from cms.context.linked import follow_links
+
+        follow_links(scene, sieve)

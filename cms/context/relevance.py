@@ -36,7 +36,7 @@ def answer_prompt(scene: Scene, sieve: Sieve) -> None:
 
         offer_task(scene, sieve, subject)
     gate = as_typed = Gate(text, scene.settings.strictness)
-    overlaps = _overlaps(scene, gate)
+    overlaps = overlapping(scene, gate)
     if len(gate.topics) > 1 or not scene.request.earlier:
         scene.topics = [stem if stem in gate.counts else UNKNOWN for stem in gate.topics]
     # What was stated never takes the place of a command that was asked for, nor the reverse.
@@ -46,7 +46,7 @@ def answer_prompt(scene: Scene, sieve: Sieve) -> None:
         sieve.offer(hint_item(hint, scene.now, why))
     best = _best(scene, gate, overlaps)
     if not best and (other := _other_reading(scene, text, gate)):
-        found = [pair for pair in _overlaps(scene, other) if pair[0].type != "memory"]
+        found = [pair for pair in overlapping(scene, other) if pair[0].type != "memory"]
         # It is a guess at what is meant, so only the plainest answers will do.
         best = _best(scene, other, [pair for pair in found if _is_plain(other, *pair)])
         if len(gate.topics) < OWN_SUBJECT_TOPICS:
@@ -94,7 +94,7 @@ def _other_reading(scene: Scene, text: str, gate: Gate) -> Gate | None:
     return None
 
 
-def _overlaps(scene: Scene, gate: Gate) -> list[tuple[Hint, Overlap]]:
+def overlapping(scene: Scene, gate: Gate) -> list[tuple[Hint, Overlap]]:
     """The hints that share the most with the prompt."""
     cues = hints.cued(scene.db, scene.project, gate.topics)
     for _, _, stem in cues:

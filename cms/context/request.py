@@ -54,6 +54,7 @@ class Scene:
         self.role = request.role.casefold()
         self._ground: Ground | None = None
         self.said = set(request.said)
+        self.in_full = False  # the user has asked for all that is known
         self.topics: list[str] = []  # those of the prompt that the project knows
         self.near_misses: list[PassedOver] = []
         row = db.execute(

@@ -62,7 +62,7 @@ class Sieve:
             return ""
         if hint and (rule := self._rule_against(hint)):
             return rule
-        if ignored := self._sits_out(item):
+        if not self.scene.in_full and (ignored := self._sits_out(item)):
             return f"{ignored} sessions in a row did not use it, so it is offered less often"
         if hint and (file := self._read_instructions().file_that_says(hint)):
             return f"{file} says so already"

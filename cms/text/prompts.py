@@ -38,3 +38,11 @@ def typed_part(text: str) -> str:
         asks = arguments and name.lstrip("/") not in _CLIENT_COMMANDS
         return f"{name} {arguments}".strip() if asks else ""
     return "" if text.startswith(_MACHINE_PREFIXES) else text
+
+
+def consulted(prompt: str) -> str | None:
+    """What follows `cms:` or `pj:`, by which a person asks to consult memory first."""
+    word, colon, rest = prompt.lstrip()[:10_000].partition(":")
+    # `cms://host` and `cms::Page` are no requests.
+    is_asked = colon and word.lower() in ("cms", "pj") and not rest.startswith(("//", ":"))
+    return rest.strip() if is_asked else None
