@@ -22,33 +22,52 @@ Mode = Annotated[
     Literal["bootstrap", "augment", "audit"] | None,
     typer.Option(help="With `audit`, import what CLAUDE.md and its kin say, as candidates."),
 ]
+Agent = Annotated[
+    str, typer.Option("--agent", metavar="NAME", help="The client: claude, codex or gemini.")
+]
+NoMcp = Annotated[bool, typer.Option("--no-mcp", help="Do not register the MCP server.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the change and make none.")]
 
 
 def install(
+    agent: Agent = "claude",
     scope: Scope = None,
     project: Folder = None,
     mode: Mode = None,
+    no_mcp: NoMcp = False,
     dry_run: DryRun = False,
     as_json: AsJson = False,
 ) -> None:
-    """Add the hooks to Claude Code's settings and read your history."""
+    """Add the hooks and the MCP server to a client, and read your history."""
     with progress_shown(quiet=as_json) as on_progress:
         report = setup.install(
-            scope, project=project, mode=mode, dry_run=dry_run, on_progress=on_progress
+            scope,
+            agent=agent,
+            project=project,
+            mode=mode,
+            mcp=not no_mcp,
+            dry_run=dry_run,
+            on_progress=on_progress,
         )
     if as_json:
         screen.print_json(report)
         return
-    _print_change(report, "Added the hooks to", "The hooks are already in")
+    _print_changes(report, "Added {} to", "The hooks are already in")
     if not dry_run:
         print_report(report["sync"])
     beside_screen.print_findings(report["existing_memory"])
     if dry_run:
         return
-    found = report["status"]
+    _print_findings(report["status"], report["title"])
+    for other in report["other_agents"]:
+        screen.line(f"You use {other} too: `cms install --agent {other}` gives it this memory.")
+    if report["next_step"]:
+        screen.line((report["next_step"], "yellow"))
+
+
+def _print_findings(found: Json, client: str) -> None:
     if not found["sessions"]:
-        screen.line("There is no history yet. cms will learn from your next Claude Code session.")
+        screen.line(f"There is no history yet. cms will learn from your next {client} session.")
         return
     sessions, projects, runs = (
         screen.count(found[f"{n}s"], n) for n in ("session", "project", "run")
@@ -57,34 +76,42 @@ def install(
     screen.line(f"Found {sessions} in {projects}, with {runs} and {proven}.")
     for busy in found["busiest_projects"]:
         screen.line(f"{busy['sessions']:>6}  ", (busy["path"], "dim"))
-    screen.line(("Your next Claude Code session starts with its project's memory.", "green"))
+    screen.line((f"Your next {client} session starts with its project's memory.", "green"))
     screen.line("Try `cms context` in a project, or `cms search WORDS` anywhere.")
 
 
 def uninstall(
-    scope: Scope = None, project: Folder = None, dry_run: DryRun = False, as_json: AsJson = False
+    agent: Agent = "claude",
+    scope: Scope = None,
+    project: Folder = None,
+    dry_run: DryRun = False,
+    as_json: AsJson = False,
 ) -> None:
-    """Take the hooks out of Claude Code's settings. The memory stays."""
-    report = setup.uninstall(scope, project=project, dry_run=dry_run)
+    """Take cms out of a client's settings. The memory stays."""
+    report = setup.uninstall(scope, agent=agent, project=project, dry_run=dry_run)
     if as_json:
         screen.print_json(report)
         return
-    _print_change(report, "Took the hooks out of", "There are no hooks of cms in")
+    _print_changes(report, "Took {} out of", "There are no hooks of cms in")
     if report["changed"] and not dry_run:
         screen.line(
             f"Your memory stays in {report['data_folder']}; delete that folder to erase it."
         )
 
 
-def _print_change(report: Json, changed: str, unchanged: str) -> None:
+def _print_changes(report: Json, changed: str, hooks_unchanged: str) -> None:
     if not report["changed"]:
-        screen.line(f"{unchanged} {report['path']}.")
-    elif report["dry_run"]:
-        beside_screen.print_diff(report["diff"])
-        screen.line(f"Dry run: {report['path']} is unchanged.")
-    else:
-        screen.line(f"{changed} {report['path']}.")
-        if report["backup"]:
-            screen.line((f"The earlier file is kept as {report['backup']}.", "dim"))
+        screen.line(f"{hooks_unchanged} {report['path']}.")
+    parts = {"the hooks": report, "the MCP server": report["server"], "the skill": report["skill"]}
+    for name, part in parts.items():
+        if not (part and part["changed"]):
+            continue
+        if report["dry_run"]:
+            beside_screen.print_diff(part["diff"])
+            screen.line(f"Dry run: this would change {name} in {part['path']}.")
+        else:
+            screen.line(f"{changed.format(name)} {part['path']}.")
+        if part["backup"]:
+            screen.line((f"The earlier file is kept as {part['backup']}.", "dim"))
     for warning in report["warnings"]:
         screen.line((warning, "yellow"))

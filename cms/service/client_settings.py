@@ -6,6 +6,7 @@ import hashlib
 import json
 import os
 import stat
+import tomllib
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
@@ -39,33 +40,39 @@ class SettingsFile:
     warnings: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class Change:
+    """What an install or uninstall did to one file or, in a dry run, would do."""
+
+    path: Path
+    changed: bool = False
+    backup: Path | None = None
+    diff: str = ""
+    warnings: tuple[str, ...] = ()
+    events: tuple[str, ...] = ()  # of hooks: all that now run cms, or those it was taken from
+
+
 def read(path: Path) -> SettingsFile:
-    """A missing or empty file holds no settings. Anything but a JSON object is refused."""
+    """A missing or empty file holds no settings. Anything but a JSON object or TOML is refused."""
     content = content_of(path)
     raw = content or b""
     mark = next((mark for mark in BYTE_ORDER_MARKS if raw.startswith(mark)), b"")
     encoding = BYTE_ORDER_MARKS.get(mark) or json.detect_encoding(raw)
     repeated: list[str] = []
-
-    def note_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        repeated.extend(key for key, count in Counter(key for key, _ in pairs).items() if count > 1)
-        return dict(pairs)
-
     try:
         text = raw[len(mark) :].decode(encoding, _error_handler(encoding))
-        values = json.loads(
-            text if text.strip() else "{}",
-            object_pairs_hook=note_repeats,
-            parse_constant=_refuse_constant,
-        )
+        values = _parse(path, text, repeated)
     except json.JSONDecodeError as error:
         raise CmsError(
             f"{path} is not valid JSON at line {error.lineno}, column {error.colno} "
-            f"({error.msg}). Mend it there and try again; JSON allows no comments or "
-            "trailing commas."
+            f"({error.msg}). Mend it there and try again; JSON allows no "
+            f"{'' if _takes_comments(path) else 'comments or '}trailing commas."
         ) from error
     except (ValueError, RecursionError) as error:
-        raise CmsError(f"{path} is not valid JSON ({error}). Mend it and try again.") from error
+        language = "TOML" if _is_toml(path) else "JSON"
+        raise CmsError(
+            f"{path} is not valid {language} ({error}). Mend it and try again."
+        ) from error
     if not isinstance(values, dict):
         raise CmsError(f"{path} must hold one JSON object, {{...}}. Mend it and try again.")
     warnings = tuple(
@@ -75,10 +82,42 @@ def read(path: Path) -> SettingsFile:
     return SettingsFile(path, content, mark, encoding, text, values, warnings)
 
 
+def _is_toml(path: Path) -> bool:
+    return path.suffix == ".toml"
+
+
+def _takes_comments(path: Path) -> bool:
+    return path.parent.name == ".gemini"
+
+
+def _parse(path: Path, text: str, repeated: list[str]) -> Any:
+    def note_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        repeated.extend(key for key, count in Counter(key for key, _ in pairs).items() if count > 1)
+        return dict(pairs)
+
+    if _is_toml(path):
+        return tomllib.loads(text)
+    bare = json_edit.without_comments(text) if _takes_comments(path) else text
+    return json.loads(
+        bare if text.strip() else "{}",
+        object_pairs_hook=note_repeats,
+        parse_constant=_refuse_constant,
+    )
+
+
 def render(file: SettingsFile, values: dict[str, Any]) -> str:
     """The file's text with `values` in it, and all else as it was."""
+    if _is_toml(file.path):
+        from cms.service import toml_edit
+
+        if (text := toml_edit.edit(file.text, values)) is None:
+            raise CmsError(
+                f"cms cannot change {file.path} without changing what else it says. "
+                "Write its servers as [mcp_servers.NAME] tables, and try again."
+            )
+        return text
     text = json_edit.edit(file.text if file.text.strip() else "{}\n", values)
-    if json.loads(text) != values:
+    if _parse(file.path, text, []) != values:
         raise CmsError(
             f"{file.path} repeats a key, and this change would bring the earlier one into force. "
             "Merge the two and try again."
@@ -88,12 +127,23 @@ def render(file: SettingsFile, values: dict[str, Any]) -> str:
 
 def diff(file: SettingsFile, text: str) -> str:
     """A unified diff that is safe to show: settings often hold API keys."""
-    name = str(file.path)
-    lines = difflib.unified_diff(file.text.splitlines(), text.splitlines(), name, name, lineterm="")
+    name, old, new = str(file.path), file.text.splitlines(), text.splitlines()
+    lines = difflib.unified_diff(old, new, name, name, lineterm="")
     return redact("".join(line + "\n" for line in lines)).encode(errors="replace").decode()
 
 
-def write(file: SettingsFile, text: str) -> Path | None:
+def save(
+    file: SettingsFile, values: dict[str, Any], *, dry_run: bool, copies: bool = True
+) -> Change:
+    """Without `copies`, nothing of the file goes into a backup or a diff."""
+    if values == file.values:
+        return Change(file.path)
+    text = render(file, values)
+    backup = None if dry_run else write(file, text, backed_up=copies)
+    return Change(file.path, True, backup, diff(file, text) if copies else "")
+
+
+def write(file: SettingsFile, text: str, *, backed_up: bool = True) -> Path | None:
     """Replace the file atomically, through any symlink. Returns the backup of what it held.
 
     A file that cms created is removed again when no setting is left in it.
@@ -111,8 +161,8 @@ def write(file: SettingsFile, text: str) -> Path | None:
         if file.content is None:
             _create(target, content)
             return None
-        backup = _back_up(target, file.content)
-        if json.loads(text) or not _remove_if_created(target):
+        backup = back_up(target, file.content) if backed_up else None
+        if text.strip() not in ("", "{}") or not _remove_if_created(target):
             replace_file(target, content)
     except OSError as error:
         raise CmsError(
@@ -160,9 +210,9 @@ def _record_of(target: Path, suffix: str) -> Path:
     return folder / f"{target.stem}-{_digest(os.fsencode(target))}{suffix}"
 
 
-def _back_up(target: Path, content: bytes) -> Path:
+def back_up(target: Path, content: bytes) -> Path:
     """The name derives from the content, so no backup replaces a different one."""
-    backup = _record_of(target, f"-{_digest(content)}.json")
+    backup = _record_of(target, f"-{_digest(content)}{target.suffix}")
     replace_file(backup, content)
     return backup
 

@@ -1,20 +1,19 @@
 """Check each link from transcript to injection, and say how to mend the broken ones."""
 
-import json
 import os
-import subprocess
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from cms import clock, paths, settings
 from cms.code.guard import book
 from cms.errors import CmsError
 from cms.search.meaning import embedder
-from cms.service import care, clients, forgetting, wiring
+from cms.service import care, clients, forgetting, wiring_checks
+from cms.service.finding import Finding
+from cms.service.hosts import CLAUDE, HOSTS
 from cms.service.meaning import models
 from cms.service.memory import auditing
 from cms.service.scope import Json, select_project
@@ -22,7 +21,6 @@ from cms.service.sharing import stage as sharing
 from cms.store import database, journal, tombstones
 from cms.sync.changes import changed_files
 
-HOOK_SECONDS = 10
 TIMEOUT_SHARE = 0.1  # more timeouts than this deserve a warning
 IDS_NAMED = 5
 _NEED_THE_DATABASE = ("transcripts", "memories", "forgotten", "meaning")  # they would repeat it
@@ -32,16 +30,11 @@ _MEMORY_REMEDIES = {
 }
 
 
-class Finding(NamedTuple):
-    status: Literal["ok", "warning", "failed"]
-    detail: str
-    remedy: str = ""
-
-
 def diagnose(*, project: str | None = None, repair: bool = False) -> Json:
-    """`project` is the folder whose own Claude Code settings are looked at as well."""
+    """`project` is the folder whose own client settings are looked at as well."""
     repaired = care.repair() if repair else []
     folder = Path(project or ".").expanduser()
+    others = [name for name, host in HOSTS.items() if host is not CLAUDE]
     checks: dict[str, Callable[[], Iterator[Finding]]] = {
         "settings": _settings,
         "data folder": _data_folder,
@@ -51,7 +44,9 @@ def diagnose(*, project: str | None = None, repair: bool = False) -> Json:
         "forgotten": _forgotten,
         "meaning": _meaning,
         "guard": _guard,
-        "hooks": lambda: _hooks(folder),
+        "hooks": lambda: wiring_checks.claude_hooks(folder),
+        **{name: partial(wiring_checks.other_hooks, HOSTS[name], folder) for name in others},
+        "MCP server": lambda: wiring_checks.servers(folder),
         "recent hooks": _recent_hooks,
     }
     findings = [
@@ -163,63 +158,6 @@ def _guard() -> Iterator[Finding]:
     found = book.load().sound()
     leases = sum(not lease.has_expired() for lease in found.leases)
     yield Finding("ok", f"rules: {len(found.rules)}, open leases: {leases}")
-
-
-def _hooks(folder: Path) -> Iterator[Finding]:
-    found = wiring.inspect_all(folder)
-    for each in found:
-        fatal = each.disabled or any(entry.voids_file for entry in each.flat_entries)
-        for warning in each.warnings:
-            yield Finding("failed" if fatal else "warning", warning)
-    is_wired = any(each.wired for each in found)
-    if not is_wired and clients.only_others_in_use():
-        yield Finding("ok", "Claude Code is not in use here, so syncing is left to `cms sync`")
-    elif not is_wired:
-        yield Finding("failed", f"cms is not in {found[0].path}", "Run `cms install`.")
-    elif missing := [e for e in found[0].missing if all(e in each.missing for each in found)]:
-        yield Finding("failed", f"no hook for {', '.join(missing)}", "Run `cms install`.")
-    elif tools := wiring.unguarded_tools(found):
-        detail = f"the PreToolUse matcher is outdated, so the guard misses {', '.join(tools)}"
-        yield Finding("failed" if book.load().rules else "warning", detail, "Run `cms install`.")
-    else:
-        yield Finding("ok", f"wired in {' and '.join(str(e.path) for e in found if e.wired)}")
-    commands = {hook.command: hook for each in found for hook in each.commands}
-    for hook in commands.values():
-        if hook.program is not None and not hook.executable:
-            state = "cannot be run" if hook.exists else "does not exist"
-            yield Finding("failed", f"{hook.program} {state}", "Run `cms install` again.")
-        elif hook.wrapper or hook.program is None:
-            # A repository's settings can name anything, so only the bare program is ever tried.
-            yield Finding("ok", f"your own command `{hook.command}` is wired, and was not tried")
-        else:
-            yield _try_hook(hook.program)
-    if sum("UserPromptSubmit" in hook.events for hook in commands.values()) > 1:
-        yield Finding(
-            "warning", "several commands run cms on each prompt", "Uninstall all but one."
-        )
-
-
-def _try_hook(program: Path) -> Finding:
-    """Run it on an event in a scratch data folder, where it must leave its telemetry."""
-    if program != wiring.hook_program():
-        remedy = "Run `cms install` to use this one."
-        return Finding("warning", f"{program} belongs to another installation of cms", remedy)
-    event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "run the tests"})
-    with tempfile.TemporaryDirectory() as scratch:
-        environment = os.environ | {"CMS_HOME": scratch, "CMS_DISABLE": "", "CMS_BUDGET_MS": ""}
-        started = time.perf_counter()
-        try:
-            done = subprocess.run(
-                [program], input=event.encode(), capture_output=True, env=environment,
-                timeout=HOOK_SECONDS, check=False,
-            )  # fmt: skip
-        except (OSError, subprocess.TimeoutExpired) as error:
-            return Finding("failed", f"{program} does not run: {error}", "Reinstall cms.")
-        milliseconds = round(1000 * (time.perf_counter() - started))
-        if not Path(scratch, "state", "telemetry.log").exists():
-            cause = done.stderr.decode(errors="replace").strip()[-200:] or "it does nothing"
-            return Finding("failed", f"{program} does not work: {cause}", "Reinstall cms.")
-    return Finding("ok", f"{program} answers in {milliseconds} ms")
 
 
 def _recent_hooks() -> Iterator[Finding]:

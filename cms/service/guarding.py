@@ -149,6 +149,6 @@ def _wiring_warnings(root: str) -> list[str]:
         if tools := wiring.unguarded_tools(found):
             return [
                 f"Claude Code's settings do not run cms before {', '.join(tools)}. "
-                "Unless you use the plugin, run `cms install` to have the rule enforced."
+                "Run `cms install` to have the rule enforced."
             ]
     return []

@@ -6,18 +6,20 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 _SPACE = re.compile(r"[ \t\r\n]*")
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]++|\\.)*+"?|(//[^\r\n]*|/\*.*?(?:\*/|\Z))', re.DOTALL)
 _DECODER = json.JSONDecoder()
 
 
 @dataclass(frozen=True)
 class _Member:
-    """An array's item or an object's pair, with its text in three parts."""
+    """An array's item or an object's pair, with its text in parts. A comment is white space."""
 
     gap: str
     label: str  # `"key": ` in an object
     source: str
     key: str | None
     value: Any
+    tail: str = ""  # before its comma
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,25 @@ class _Layout:
         if self.newline not in gap:
             return json.dumps(value, ensure_ascii=False)
         text = json.dumps(value, ensure_ascii=False, indent=self.step)
-        return text.replace("\n", self.newline + gap.rpartition(self.newline)[2])
+        return text.replace("\n", self.newline + _blank(gap).rpartition(self.newline)[2])
+
+
+def without_comments(text: str) -> str:
+    """Each comment is blanked, so that all else keeps its place."""
+    return _STRING_OR_COMMENT.sub(lambda m: re.sub(r"[^\r\n]", " ", m[0]) if m[1] else m[0], text)
+
+
+def _blank(gap: str) -> str:
+    """The last line break of a gap, with the indent after it."""
+    if not gap.strip():
+        return gap
+    breaks: list[str] = re.findall(r"\r?\n[ \t]*", gap)
+    return breaks[-1] if breaks else " "
+
+
+def _comments(*parts: str) -> str:
+    """Those in these parts, each still with the line break that ends it."""
+    return "".join(part for part in parts if part.strip())
 
 
 def edit(text: str, wanted: Any) -> str:
@@ -38,30 +58,38 @@ def edit(text: str, wanted: Any) -> str:
 
     Of a repeated key only the last counts, so the others are kept as they are.
     """
-    source = text.strip(" \t\r\n")
-    before, _, after = text.partition(source)
+    bare = without_comments(text)
+    start, end = len(bare) - len(bare.lstrip(" \t\r\n")), len(bare.rstrip(" \t\r\n"))
+    before, source, after = text[:start], text[start:end], text[end:]
     newline = re.search(r"\r\n?|\n", text)
     indent = re.search(r'[\r\n]([ \t]*)"', source)
     layout = _Layout(newline[0] if newline else "\n", indent[1] if indent else "  ")
-    return before + _edit(source, json.loads(source), wanted, layout.newline, layout) + after
+    return before + _edit(source, json.loads(bare), wanted, layout.newline, layout) + after
 
 
 def _edit(source: str, old: Any, new: Any, gap: str, layout: _Layout) -> str:
     if old == new:
         return source
-    if not (old and type(old) is type(new) and isinstance(old, dict | list)):
+    if not (type(old) is type(new) and isinstance(old, dict | list)):
         return layout.write(new, gap)
+    inside = source[:-1]
+    closing = source[len(without_comments(inside).rstrip(" \t\r\n")) :]
+    if not old:
+        return layout.write(new, gap)[:-1] + _comments(closing[:-1]) + source[-1]
     members = _members(source)
     if isinstance(old, dict):
         edited = _edit_object(members, new, layout)
     else:
         edited = _edit_array(members, new, layout)
+    # The comments around a member that goes may be about its neighbours, so they stay.
+    gaps = {member.gap for member in edited}
+    orphans = _comments(*(member.gap for member in members if member.gap not in gaps))
     if not edited:
-        return source[0] + source[-1]
-    edited[0] = replace(edited[0], gap=members[0].gap)
-    inside = source[:-1]
-    closing = source[len(inside.rstrip(" \t\r\n")) :]
-    return source[0] + ",".join(each.gap + each.label + each.source for each in edited) + closing
+        return source[0] + _comments(orphans, closing[:-1]) + source[-1]
+    if not (edited[0].gap + members[0].gap).strip():
+        edited[0] = replace(edited[0], gap=members[0].gap)
+    parts = (each.gap + each.label + each.source + each.tail for each in edited)
+    return source[0] + ",".join(parts) + orphans + closing
 
 
 def _edit_object(members: list[_Member], new: dict[str, Any], layout: _Layout) -> list[_Member]:
@@ -98,7 +126,7 @@ def _changed(member: _Member, value: Any, layout: _Layout) -> _Member:
 
 
 def _added(sibling: _Member, key: str | None, value: Any, layout: _Layout) -> _Member:
-    gap = sibling.gap or " "
+    gap = _blank(sibling.gap) or " "
     label = "" if key is None else json.dumps(key, ensure_ascii=False) + ": "
     return _Member(gap, label, layout.write(value, gap), key, value)
 
@@ -106,8 +134,10 @@ def _added(sibling: _Member, key: str | None, value: Any, layout: _Layout) -> _M
 def _members(source: str) -> list[_Member]:
     """The members of an object or array that has at least one."""
 
+    bare = without_comments(source)
+
     def past_space(at: int) -> int:
-        space = _SPACE.match(source, at)
+        space = _SPACE.match(bare, at)
         return space.end() if space else at
 
     members = []
@@ -116,10 +146,12 @@ def _members(source: str) -> list[_Member]:
         start = value_start = past_space(at)
         key = None
         if source[0] == "{":
-            key, key_end = _DECODER.raw_decode(source, start)
+            key, key_end = _DECODER.raw_decode(bare, start)
             value_start = past_space(past_space(key_end) + len(":"))
-        value, end = _DECODER.raw_decode(source, value_start)
+        value, end = _DECODER.raw_decode(bare, value_start)
         label = source[start:value_start]
-        members.append(_Member(source[at:start], label, source[value_start:end], key, value))
-        at = past_space(end) + len(",")
+        comma = past_space(end)
+        tail = source[end:comma] if bare[comma] == "," else ""
+        members.append(_Member(source[at:start], label, source[value_start:end], key, value, tail))
+        at = comma + len(",")
     return members

@@ -1,4 +1,4 @@
-"""Wire cms into Claude Code's settings, take it out again, and report on what is there."""
+"""Wire cms's hooks into a client's settings, take them out again, and report on what is there."""
 
 import importlib.metadata
 import json
@@ -7,34 +7,17 @@ import shutil
 import site
 import sysconfig
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
 
-from cms import paths
 from cms.code.guard.tools import TOOLS
 from cms.errors import CmsError
 from cms.service import client_settings, hook_entries
-from cms.service.client_settings import SettingsFile
+from cms.service.client_settings import Change, SettingsFile
 from cms.service.hook_entries import PROGRAM, Entry, Hooks
+from cms.service.hosts import CLAUDE, DISTRIBUTION, PACKAGE, Host, shipped
 
-Scope = Literal["user", "project"]
-
-_PACKAGE = Path(__file__).resolve().parents[1]
-_DISTRIBUTION = "claude-memory-system"
-_EVENTS_THAT_VOID = ("PreToolUse", "PermissionRequest")
-
-
-@dataclass(frozen=True)
-class Change:
-    """What an install or uninstall did or, in a dry run, would do."""
-
-    path: Path
-    changed: bool
-    events: tuple[str, ...]  # install: all that now run cms; uninstall: those it was taken from
-    backup: Path | None
-    diff: str
-    warnings: tuple[str, ...]
+_EVENTS_THAT_VOID = ("PreToolUse", "PermissionRequest")  # in Claude Code
 
 
 @dataclass(frozen=True)
@@ -68,36 +51,27 @@ class Wiring:
     guarded: tuple[str, ...]  # the guard's tools before which cms runs
     commands: tuple[HookCommand, ...]
     disabled: bool  # by `disableAllHooks`
+    plugin: bool | None  # whether it turns the plugin on or off; None if it does neither
     flat_entries: tuple[FlatEntry, ...]
     warnings: tuple[str, ...]  # in words, with remedies: what an install would not mend
 
 
-def definition() -> Hooks:
-    """The events that cms listens to. A wheel holds the file; a checkout has it in hooks/."""
-    for file in (_PACKAGE / "hooks.json", _PACKAGE.parent / "hooks" / "hooks.json"):
-        if file.is_file():
-            hooks: Hooks = json.loads(file.read_bytes())["hooks"]
-            return hooks
-    raise CmsError(f"{_PACKAGE / 'hooks.json'} is missing. Reinstall {_DISTRIBUTION}.")
+def definition(host: Host = CLAUDE) -> Hooks:
+    """The events that cms listens to."""
+    hooks: Hooks = json.loads(shipped(f"hooks/{host.definition}"))["hooks"]
+    return hooks
 
 
-def settings_path(scope: Scope, folder: Path) -> Path:
-    if scope == "user":
-        return Path(paths.claude_folder(), "settings.json")
-    # The local file is the one that is not shared: the command holds a path of this machine.
-    return folder.absolute() / ".claude" / "settings.local.json"
-
-
-def hook_program() -> Path:
-    """This installation's `cms-hook`. The PATH may lead to another one, or to a slow shim."""
-    name = PROGRAM + (".exe" if os.name == "nt" else "")
-    in_user_site = _PACKAGE.is_relative_to(Path(site.getusersitepackages()).resolve())
+def own_program(name: str = PROGRAM) -> Path:
+    """That of this installation. The PATH may lead to another one, or to a slow shim."""
+    name += ".exe" * (os.name == "nt")
+    in_user_site = PACKAGE.is_relative_to(Path(site.getusersitepackages()).resolve())
     scheme = sysconfig.get_preferred_scheme("user" if in_user_site else "prefix")
     usual = Path(sysconfig.get_path("scripts", scheme), name)
     # The installer's own record also covers editable --user installs and distributions' layouts.
     recorded = [
         Path(os.path.abspath(str(file.locate())))
-        for distribution in importlib.metadata.distributions(name=_DISTRIBUTION)
+        for distribution in importlib.metadata.distributions(name=DISTRIBUTION)
         for file in distribution.files or ()
         if file.name == name
     ]
@@ -105,23 +79,25 @@ def hook_program() -> Path:
         if program.is_file():
             return program
     raise CmsError(
-        f"{usual} is missing, so there is no program for the hooks to run. "
-        f"Install {_DISTRIBUTION} with uv, pipx or pip, and try again."
+        f"{usual} is missing, so there is no program for the client to run. "
+        f"Install {DISTRIBUTION} with uv, pipx or pip, and try again."
     )
 
 
-def install_hooks(path: Path, *, dry_run: bool = False, program: Path | None = None) -> Change:
+def install_hooks(
+    path: Path, host: Host = CLAUDE, *, dry_run: bool = False, program: Path | None = None
+) -> Change:
     """Make the settings run `program`, by default this installation's, once for each event."""
-    file, hooks = _read(path)
-    program = program or hook_program()
+    file, hooks = _read(path, host)
+    program = program or own_program()
     command = hook_entries.shell_command(str(program), windows=os.name == "nt")
-    wanted = definition()
+    wanted = definition(host)
     merged = hook_entries.merge(hooks, wanted, command)
     warnings = _obstacles(file, merged) + [
         f"Kept your own command `{wrapper}` for {', '.join(events)}, and added none beside it."
         for wrapper, events in _wrappers(merged).items()
     ]
-    if missed := [tool for tool in TOOLS if tool not in _guarded(merged)]:
+    if host is CLAUDE and (missed := [tool for tool in TOOLS if tool not in _guarded(merged)]):
         warnings.append(f"Add {'|'.join(missed)} to its PreToolUse matcher, for the guard.")
     if "archive-v0" in program.parts or {"pipx", ".cache"} <= set(program.parts):
         warnings.append(
@@ -131,8 +107,8 @@ def install_hooks(path: Path, *, dry_run: bool = False, program: Path | None = N
     return _apply(file, merged, wanted, warnings, dry_run=dry_run)
 
 
-def uninstall_hooks(path: Path, *, dry_run: bool = False) -> Change:
-    file, hooks = _read(path)
+def uninstall_hooks(path: Path, host: Host = CLAUDE, *, dry_run: bool = False) -> Change:
+    file, hooks = _read(path, host)
     remaining = hook_entries.remove(hooks)
     warnings = [
         f"Left your own command `{wrapper}` for {', '.join(events)}. "
@@ -143,15 +119,15 @@ def uninstall_hooks(path: Path, *, dry_run: bool = False) -> Change:
     return _apply(file, remaining, dict.fromkeys(taken_from), warnings, dry_run=dry_run)
 
 
-def inspect_hooks(path: Path) -> Wiring:
-    file, hooks = _read(path)
+def inspect_hooks(path: Path, host: Host = CLAUDE) -> Wiring:
+    file, hooks = _read(path, host)
     by_command: dict[str, list[Entry]] = {}
     for entry in hook_entries.entries(hooks):
         if entry.program and not entry.flat:
             by_command.setdefault(entry.command, []).append(entry)
     commands = tuple(map(_hook_command, by_command.values()))
     running = {event for command in commands for event in command.events}
-    wanted = definition()
+    wanted = definition(host)
     return Wiring(
         path=path,
         exists=file.content is not None,
@@ -160,19 +136,31 @@ def inspect_hooks(path: Path) -> Wiring:
         guarded=_guarded(hooks),
         commands=commands,
         disabled=_is_disabled(file),
+        plugin=_plugin(file),
         flat_entries=_flat_entries(hooks),
         warnings=tuple(_obstacles(file, hooks)),
     )
 
 
-def inspect_all(folder: Path) -> list[Wiring]:
+def settings_files(folder: Path, host: Host = CLAUDE) -> list[Path]:
     """The user's settings, then those of the project in this folder."""
-    shared = folder.absolute() / ".claude" / "settings.json"
-    files = [settings_path("user", folder), shared, settings_path("project", folder)]
-    return [inspect_hooks(path) for path in dict.fromkeys(files)]
+    shared = [folder.absolute() / ".claude" / "settings.json"] * (host is CLAUDE)
+    files = [host.hooks_path("user", folder), *shared, host.hooks_path("project", folder)]
+    return list(dict.fromkeys(files))
+
+
+def inspect_all(folder: Path, host: Host = CLAUDE) -> list[Wiring]:
+    return [inspect_hooks(path, host) for path in settings_files(folder, host)]
+
+
+def has_plugin(found: list[Wiring]) -> bool:
+    """The last file that speaks of it decides."""
+    return next((each.plugin for each in reversed(found) if each.plugin is not None), False)
 
 
 def unguarded_tools(found: list[Wiring]) -> list[str]:
+    if has_plugin(found) and not any("PreToolUse" in each.wired for each in found):
+        return []
     return [tool for tool in TOOLS if not any(tool in each.guarded for each in found)]
 
 
@@ -181,10 +169,10 @@ def _guarded(hooks: Hooks) -> tuple[str, ...]:
     return tuple(tool for tool in TOOLS if any(entry.runs_for(tool) for entry in found))
 
 
-def _read(path: Path) -> tuple[SettingsFile, Hooks]:
+def _read(path: Path, host: Host) -> tuple[SettingsFile, Hooks]:
     file = client_settings.read(path)
     hooks = file.values.get("hooks", {})
-    if problem := hook_entries.shape_problem(hooks, definition()):
+    if problem := hook_entries.shape_problem(hooks, definition(host)):
         raise CmsError(f"In {path}, {problem}. Mend or remove it, and try again.")
     return file, hooks
 
@@ -192,15 +180,13 @@ def _read(path: Path) -> tuple[SettingsFile, Hooks]:
 def _apply(
     file: SettingsFile, hooks: Hooks, events: Iterable[str], warnings: list[str], *, dry_run: bool
 ) -> Change:
-    if hooks == file.values.get("hooks", {}):
-        return Change(file.path, False, tuple(events), None, "", tuple(warnings))
     values = {**file.values, "hooks": hooks}
-    if not hooks:
+    if hooks == file.values.get("hooks", {}):
+        values = file.values
+    elif not hooks:
         del values["hooks"]
-    text = client_settings.render(file, values)
-    diff = client_settings.diff(file, text)
-    backup = None if dry_run else client_settings.write(file, text)
-    return Change(file.path, True, tuple(events), backup, diff, tuple(warnings))
+    change = client_settings.save(file, values, dry_run=dry_run)
+    return replace(change, events=tuple(events), warnings=tuple(warnings))
 
 
 def _wrappers(hooks: Hooks) -> dict[str, list[str]]:
@@ -213,6 +199,13 @@ def _wrappers(hooks: Hooks) -> dict[str, list[str]]:
 
 def _is_disabled(file: SettingsFile) -> bool:
     return file.values.get("disableAllHooks") is True
+
+
+def _plugin(file: SettingsFile) -> bool | None:
+    plugins = file.values.get("enabledPlugins")
+    named = plugins.items() if isinstance(plugins, dict) else ()
+    choices = [chosen is True for name, chosen in named if name.startswith("cms@")]
+    return any(choices) if choices else None
 
 
 def _flat_entries(hooks: Hooks) -> tuple[FlatEntry, ...]:

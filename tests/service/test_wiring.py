@@ -10,6 +10,7 @@ import pytest
 from cms import paths
 from cms.errors import CmsError
 from cms.service import hook_entries, wiring
+from cms.service.hosts import CLAUDE
 from cms.service.wiring import FlatEntry, inspect_hooks, install_hooks, uninstall_hooks
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
@@ -56,7 +57,7 @@ THEIRS = {
 @pytest.fixture
 def path(home):
     (home / ".claude").mkdir()
-    return wiring.settings_path("user", home)
+    return CLAUDE.hooks_path("user", home)
 
 
 def install(path, program=COMMAND, **options):
@@ -84,15 +85,13 @@ def script(file):
 
 def test_the_definition_covers_all_tools_with_a_timeout_in_seconds():
     handler = {"type": "command", "command": "cms-hook", "timeout": 5}
-    assert wiring.definition() == wired(handler)
+    assert hook_entries.merge({}, wiring.definition(), "cms-hook") == wired(handler)
 
 
 def test_settings_paths(home, monkeypatch):
-    assert (
-        wiring.settings_path("project", Path("shop")) == home / "shop/.claude/settings.local.json"
-    )
+    assert CLAUDE.hooks_path("project", Path("shop")) == home / "shop/.claude/settings.local.json"
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "work"))
-    assert wiring.settings_path("user", home) == home / "work" / "settings.json"
+    assert CLAUDE.hooks_path("user", home) == home / "work" / "settings.json"
 
 
 def test_install_creates_the_file(path):
@@ -275,7 +274,7 @@ def test_a_program_in_a_cache_gets_a_warning(path):
 def test_a_project_is_left_as_it_was_found(tmp_path):
     project = tmp_path / "shop"
     project.mkdir()
-    path = wiring.settings_path("project", project)
+    path = CLAUDE.hooks_path("project", project)
     install(path)
     install(path, "/elsewhere/cms-hook")
     assert sorted(project.rglob("*")) == [path.parent, path]
@@ -338,11 +337,11 @@ def test_the_program_is_the_installations_own_and_not_the_one_on_the_path(home, 
     metadata.mkdir(parents=True)
     (metadata / "RECORD").write_text("../bin/cms-hook,,\n")
     monkeypatch.syspath_prepend(metadata.parent)
-    assert wiring.hook_program() == program
+    assert wiring.own_program() == program
 
 
 def test_a_missing_program_is_named(home, monkeypatch):
     monkeypatch.setattr(importlib.metadata, "distributions", lambda name: [])
     monkeypatch.setattr(sysconfig, "get_path", lambda name, scheme: str(home))
     with pytest.raises(CmsError, match=r"cms-hook(\.exe)? is missing"):
-        wiring.hook_program()
+        wiring.own_program()
