@@ -28,7 +28,8 @@ function found_for_server(path, text,    part) {
 
 function finished(is_valid,    entry, program) {
     if (is_valid && !void) {
-        if (local_server user_server != "") print forward(local_server ? local_server : user_server)
+        program = forward(local_server != "" ? local_server : user_server)
+        if (program ~ /(^|\/)cms(\.exe)?$/) print program  # other servers go by that name too
         for (entry in commands) {
             program = forward(commands[entry])
             if (entry in arguments) program = "'" program "'" arguments[entry]  # no shell reads it

@@ -198,6 +198,7 @@ def test_the_server_gives_way_only_to_one_that_will_run_here(home, program):
     assert not serves(live)
     assert not serves(dead | {"projects": {here: live}})
     assert serves(dead)
+    assert serves({"mcpServers": {"cms": {"command": "sh", "args": ["content-manager"]}}})
     assert serves(live | {"projects": {here: dead}})
     assert serves({"projects": {f"{here}-two": live}})
     assert serves(live | {"projects": {here: {"disabledMcpServers": ["cms"]}}})
