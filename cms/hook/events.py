@@ -23,17 +23,22 @@ WORK_SHARE = 0.8
 
 def handle(event: dict[str, str], settings: Settings, started: float) -> None:
     name, session = event["hook_event_name"], Session(event["session_id"], event["agent_id"])
+    if event["sent_as"] == "AfterTool":
+        event["warning"] = session.take("warning") or ""
     try:
         if settings.enabled and (wants := wanted(event, session, settings)):
             _inject(event, wants, session, settings, started)
         elif name == "PreCompact":
             session.take("checkpoint")  # of a compaction that was broken off
-            if settings.enabled and session.id and not _is_private(event, settings):
+            is_due = settings.enabled and session.id and event["transcript_path"]
+            if is_due and not _is_private(event, settings):
                 from cms.hook.checkpoint import save_checkpoint
 
                 deadline = started + WORK_SHARE * settings.budget_ms / 1000
                 save_checkpoint(event, session, settings.exclude, _folders(event), deadline)
     finally:
+        if event["warning"]:  # no answer has carried it
+            write_answer(event, "")
         if name in SYNC_EVENTS:
             from cms.store.lock import request_sync
 
@@ -62,9 +67,9 @@ def _inject(
         text = "" if event["source"] == "fork" else found.text
         notice = _notice(event, session, settings, deadline) if name == "UserPromptSubmit" else ""
         if text and name == "PreToolUse":
-            write_denial(name, text)
+            write_denial(event, text)
         elif text or notice:
-            write_answer(name, text, notice)
+            write_answer(event, text, notice)
         if chars := len(text):
             telemetry.record_offers(session.id, name, project, found.items)
         _remember(session, wants, found)
@@ -114,7 +119,7 @@ def _look_up(
     from cms.store.readonly import open_current
 
     request = Request(_folders(event), "" if event["agent_id"] else session.id)
-    vars(request).update(wants)
+    vars(request).update(wants, client=event["client"])
     request.role = event["agent_type"]
     request.said = set(session.lines("said"))
     if request.prompt:

@@ -8,6 +8,7 @@ from cms.code.guard.places import checkouts_over
 from cms.code.guard.tools import check_call
 from cms.code.guard.watch import Breach, PersonsCall, Watch
 from cms.hook.budget import before
+from cms.hook.dialects import GEMINI
 from cms.hook.session import Session
 from cms.hook.wire import write_answer, write_refusal
 from cms.store.checkouts import real
@@ -21,9 +22,9 @@ def guard(event: dict[str, str], deadline: float) -> bool:
     cwd = event["cwd"] if os.path.isabs(event["cwd"]) and "\0" not in event["cwd"] else os.getcwd()
     watch = Watch(book.load(), cwd)
     if watch.book.rules and (reason := _objection(watch, event, cwd, deadline)):
-        write_refusal("PreToolUse", reason)
+        write_refusal(event, reason)
         return True
-    return _warn(watch, Session(event["session_id"], event["agent_id"]), deadline)
+    return _warn(watch, event, deadline)
 
 
 def _objection(watch: Watch, event: dict[str, str], cwd: str, deadline: float) -> str:
@@ -62,7 +63,7 @@ def _telling_name(rule: Rule) -> str:
     return ""
 
 
-def _warn(watch: Watch, session: Session, deadline: float) -> bool:
+def _warn(watch: Watch, event: dict[str, str], deadline: float) -> bool:
     """Of each subject once a session. Unlike a refusal, a warning obeys the off switch."""
     from cms import settings
 
@@ -70,6 +71,7 @@ def _warn(watch: Watch, session: Session, deadline: float) -> bool:
     files = [real(path) for path in watch.changed[:MAX_WARNED_FILES] if has_hops]
     if not (files or watch.book.fault) or not settings.load().enabled:
         return False
+    session = Session(event["session_id"], event["agent_id"])
     said = session.lines("said")
     warnings = {"guard": [watch.book.fault]} if watch.book.fault and "guard" not in said else {}
     for file in files:
@@ -77,7 +79,10 @@ def _warn(watch: Watch, session: Session, deadline: float) -> bool:
             warnings[f"guard {file}"] = lines
     if warnings:
         lines = [f"cms guard: {line}" for lines in warnings.values() for line in lines]
-        write_answer("PreToolUse", "\n".join(lines))
+        if event["client"] == GEMINI:  # it takes context only with the call's result
+            session.keep("warning", "\n".join([*session.lines("warning"), *lines]))
+        else:
+            write_answer(event, "\n".join(lines))
         session.add_said(list(warnings))
     return bool(warnings)
 

@@ -1,5 +1,6 @@
 """What an event is a moment for. Most tool calls are for nothing, and end here."""
 
+from cms.hook.dialects import GEMINI
 from cms.hook.session import Session
 from cms.settings import Settings
 
@@ -26,6 +27,9 @@ def wanted(event: dict[str, str], session: Session, settings: Settings) -> dict[
             wants["about_to_run"] = event["command"]
     elif name in TOOL_EVENTS:
         wants = _owed(session, "briefing") | _owed(session, "prompt") | _after_call(event)
+    elif name == "PreCompact" and event["client"] == GEMINI:  # no SessionStart will follow
+        session.wipe()
+        session.keep("briefing", "compact")
     elif name in ("Stop", "SessionEnd"):
         session.take("prompt")
         if name == "SessionEnd":
@@ -40,17 +44,19 @@ def _owed(session: Session, what: str) -> dict[str, str]:
 
 def _after_call(event: dict[str, str]) -> dict[str, str]:
     command, failed = event["command"], event["hook_event_name"] == "PostToolUseFailure"
-    if event["tool_name"] in _EDITORS and event["file_path"] and not failed:
-        return {"edited": event["file_path"]}
+    files = event["files"] or event["file_path"]
+    if event["tool_name"] in _EDITORS and files and not failed:
+        return {"edited": files}
     if event["tool_name"] in _READERS and not failed:
         return {"read": path} if (path := event["file_path"] or event["notebook_path"]) else {}
     if event["tool_name"] not in _SHELLS or event["is_interrupt"]:
         return {}
     if failed:
         return {"command": command, "error": event["error"]} if event["error"] else {}
-    if any(mark in command for mark in "|;\n"):  # these can hide an exit status
+    wants = {"read": event["files"]} if event["files"] else {}
+    if event["exit_is_unknown"] or any(mark in command for mark in "|;\n"):  # these can hide it
         from cms.text.signatures import complaints
 
         if lines := complaints(f"{event['stdout']}\n{event['stderr']}"):
-            return {"command": command, "suspected_error": "\n".join(lines)}
-    return {}
+            wants |= {"command": command, "suspected_error": "\n".join(lines)}
+    return wants

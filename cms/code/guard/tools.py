@@ -10,7 +10,7 @@ from cms.code.guard.watch import Watch
 _EFFECTS = dict.fromkeys(("Edit", "MultiEdit", "Write", "NotebookEdit"), WRITE)
 _EFFECTS |= dict.fromkeys(("Read", "NotebookRead", "LS"), READ)
 _SHELLS = ("Bash", "PowerShell")
-TOOLS = (*_EFFECTS, "Grep", "Glob", *_SHELLS)
+TOOLS = (*_EFFECTS, "Grep", "Glob", *_SHELLS)  # Claude Code's
 
 
 def check_call(watch: Watch, call: dict[str, str], cwd: str) -> None:
@@ -24,6 +24,12 @@ def check_call(watch: Watch, call: dict[str, str], cwd: str) -> None:
         from cms.code.guard.shell.running import check_command
 
         check_command(watch, call["command"], cwd, powershell=tool == "PowerShell")
+    elif tool == "apply_patch":  # Codex's
+        from cms.code.guard.patches import check_patch
+
+        check_patch(watch, call["command"].split("\n"), lambda name: absolute(name, cwd))
+    elif tool == "read_many_files":  # Gemini's
+        _read_many(watch, call["files"].split("\0"), cwd)
     elif tool in _EFFECTS and typed:
         watch.touch(_EFFECTS[tool], path)
     elif tool == "Grep":
@@ -35,12 +41,24 @@ def check_call(watch: Watch, call: dict[str, str], cwd: str) -> None:
             watch.touch(READ, absolute(os.path.expanduser(glob.replace("**/", "")), path))
 
 
-def _grep(watch: Watch, call: dict[str, str], folder: str) -> None:
+def _read_many(watch: Watch, globs: list[str], cwd: str) -> None:
+    """Each is a file, a folder or a glob."""
     from cms.code.guard.searches import Search
 
     search = Search(honours_ignores=True)
+    for glob in filter(None, globs):
+        watch.sweep(READ, absolute(glob, cwd))
+        search.filter(glob.removeprefix(f"{cwd}/"))
+    if any(mark in glob for glob in globs for mark in "*?[{"):
+        watch.sweep(READ, cwd, lambda path: search.finds(cwd, path))
+
+
+def _grep(watch: Watch, call: dict[str, str], folder: str) -> None:
+    from cms.code.guard.searches import Search
+
+    search = Search(honours_ignores=not call["no_ignore"])
     search.ignores_case = bool(call["-i"])
-    search.look_for(call["pattern"])
+    search.look_for(call["pattern"], fixed=bool(call["fixed_strings"]))
     search.types = call["type"].split()
     for word in call["glob"].split():  # the client splits it so
         for glob in filter(None, [word] if "{" in word else word.split(",")):

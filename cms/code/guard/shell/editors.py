@@ -1,6 +1,7 @@
 """Programs that read a file or, if they are told so, rewrite it: filters, formatters, patch."""
 
 from cms.code.guard.leases import READ, WRITE
+from cms.code.guard.patches import check_patch
 from cms.code.guard.shell.command import Arguments, Command, lines_of, table
 from cms.code.guard.shell.words import UNKNOWN
 from cms.text.strings import by_name
@@ -75,4 +76,17 @@ def _patched(header: str, strip: int) -> str:
     return UNKNOWN if path == "/dev/null" else path.split("/", strip)[-1]
 
 
-READERS = table({" ".join(_FILTERS): _filter, " ".join(_FORMATTERS): _format, "patch": patch})
+def _apply_patch(command: Command) -> None:
+    """Codex's, which takes the patch as its operand or its input."""
+    lines = command.words[0].split("\n") if command.words else command.stdin()
+    check_patch(command.watch, lines, command.path)
+
+
+READERS = table(
+    {
+        " ".join(_FILTERS): _filter,
+        " ".join(_FORMATTERS): _format,
+        "patch": patch,
+        "apply_patch applypatch": _apply_patch,
+    }
+)

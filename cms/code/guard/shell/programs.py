@@ -14,7 +14,7 @@ _MODULES = word_table(
         mkdir chmod chown chgrp chattr dd tar zip unzip gzip gunzip bzip2 bunzip2 xz unxz diff""",
     editors="""sed gsed perl ruby awk gawk jq yq patch ed ex vi vim nvim nano black isort ruff
         prettier eslint biome stylelint gofmt goimports rustfmt clang-format shfmt autopep8 yapf
-        rubocop dos2unix unix2dos""",
+        rubocop dos2unix unix2dos apply_patch applypatch""",
     searching="grep egrep fgrep zgrep ugrep rg ag ack fd fdfind",
     finding="find",
     git="git",
