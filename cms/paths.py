@@ -33,6 +33,10 @@ def codex_folder() -> str:
     return _from_environment("CODEX_HOME", "~/.codex")
 
 
+def codex_rollouts() -> list[str]:
+    return [os.path.join(codex_folder(), name) for name in ("sessions", "archived_sessions")]
+
+
 def gemini_home() -> str:
     """The folder that holds `.gemini`."""
     return _from_environment("GEMINI_CLI_HOME", "~")

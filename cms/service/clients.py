@@ -14,7 +14,7 @@ def select_client(db: sqlite3.Connection, given: str | None) -> str | None:
     name = given.strip().lower()
     stored = [client for (client,) in db.execute("SELECT DISTINCT client FROM sessions")]
     if name not in stored:
-        from cms.sync.agents import AGENTS  # loading the readers would slow every search
+        from cms.sync.agents import AGENTS  # loading it would slow every search
 
         if name not in AGENTS:
             raise UsageError(f"The agent is one of {', '.join(AGENTS)}, not {given!r}.")

@@ -39,7 +39,6 @@ class Surroundings(NamedTuple):
 class Agent(NamedTuple):
     name: str  # as `--agent` takes it, and as its sessions' `client`
     version: int  # when it is raised, the next sync reads this agent's transcripts again
-    folders: Callable[[], list[str]]  # searched to any depth
     is_transcript: Callable[[str], bool]  # by its path
     state: type[BaseState]
     first_state: Callable[[str, Surroundings], BaseState]  # of the transcript at this path
@@ -49,6 +48,7 @@ class Agent(NamedTuple):
     lines: Callable[[BinaryIO], Iterator[Line]] = read_lines
     # Whether the file at this path changes in place, and so is read from its start each time.
     is_rewritten: Callable[[str], bool] = lambda path: False
+    compresses: bool = False  # whether it may replace a transcript with a `.zst` of it
     # For transcripts that do not name their folder: given the `sought` of one's state and the
-    # one of `folders` that it lies in, the folder if that is known by now. See unplaced.py.
+    # listed folder that it lies in, the folder if that is known by now. See unplaced.py.
     find_folder: Callable[[str, str, Surroundings], str] | None = None

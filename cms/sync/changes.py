@@ -4,16 +4,21 @@ import os
 import sqlite3
 from collections.abc import Iterator
 
+from cms.sync import compressed
 from cms.sync.agent import Agent
-from cms.sync.agents import AGENTS
+from cms.sync.agents import folders_of, in_use
 from cms.sync.barring import veiled
-from cms.sync.claude.agent import CLAUDE
+from cms.sync.claude.agent import AGENT as CLAUDE
 from cms.sync.tail import Cursor, stamp_of
 
 
 def changed_files(db: sqlite3.Connection, unreadable: dict[str, str]) -> list[tuple[Cursor, int]]:
-    """Each transcript that differs from its stamp, with about how many bytes are new."""
-    return [each for agent in AGENTS.values() for each in changed_of(db, agent, unreadable, ("",))]
+    """Each transcript that differs from its stamp, by its name on disk, with about what is new."""
+    return [
+        (cursor._replace(path=cursor.path + compressed.suffix_of(cursor.path)), due)
+        for agent in in_use()
+        for cursor, due in changed_of(db, agent, unreadable, ("",))
+    ]
 
 
 def changed_of(
@@ -22,34 +27,41 @@ def changed_of(
     # Only Claude Code names its folders after the projects.
     prefixes = prefixes if agent is CLAUDE else ("",)
     found = sorted(
-        (_order(agent, path[len(root) + 1 :]), path, status)
-        for root in agent.folders()
-        for path, status in _transcripts(agent, root, unreadable, prefixes)
+        (_order(agent, path[len(root) + 1 :]), path, status, size)
+        for root in folders_of(agent)
+        for path, status, size in _transcripts(agent, root, unreadable, prefixes)
     )
     if not found:
         return []
     stamps = dict(map(tuple, db.execute("SELECT path, stamp FROM indexed_files")))
     changed = []
-    for _, path, status in found:
+    for _, path, status, size in found:
         if (stamps.get(path) or stamps.get(veiled(path))) != stamp_of(status):
             row = db.execute("SELECT * FROM indexed_files WHERE path = ?", (path,)).fetchone()
             cursor = Cursor(*row) if row else Cursor(path)
-            new = status.st_size - (0 if agent.is_rewritten(path) else cursor.offset)
-            changed.append((cursor, new if new >= 0 else status.st_size))
+            new = size - (0 if agent.is_rewritten(path) else cursor.offset)
+            changed.append((cursor, new if new >= 0 else size))
     return changed
 
 
 def _order(agent: Agent, path: str) -> str:
-    if (
-        agent is CLAUDE
-    ):  # by session, not by project: the mix keeps readers and writer evenly loaded
+    # By session, not by project: the mix keeps readers and writer evenly loaded.
+    if agent is CLAUDE:
         return path.partition(os.sep)[2]
     return os.path.basename(path)  # it has the time, so a session comes before its forks
 
 
+def _stands_for(agent: Agent, entry: os.DirEntry[str]) -> str:
+    """The transcript that this file is the compressed form of. While both exist, that counts."""
+    plain = entry.path.removesuffix(compressed.SUFFIX)
+    is_alone = agent.is_transcript(plain) and entry.is_file() and not os.path.exists(plain)
+    return plain if is_alone else ""
+
+
 def _transcripts(
     agent: Agent, folder: str, unreadable: dict[str, str], prefixes: tuple[str, ...], depth: int = 0
-) -> Iterator[tuple[str, os.stat_result]]:
+) -> Iterator[tuple[str, os.stat_result, int]]:
+    """Each with about how many bytes it holds. A compressed one goes by its plain path."""
     try:
         with os.scandir(folder) as listing:
             entries = [entry for entry in listing if entry.name.startswith(prefixes)]
@@ -66,7 +78,9 @@ def _transcripts(
                 if depth == 0 or entry.name not in agent.skipped_folders:
                     yield from _transcripts(agent, entry.path, unreadable, ("",), depth + 1)
             elif agent.is_transcript(entry.path) and entry.is_file():
-                yield entry.path, entry.stat()
+                yield entry.path, entry.stat(), entry.stat().st_size
+            elif agent.compresses and (plain := _stands_for(agent, entry)):
+                yield plain, entry.stat(), entry.stat().st_size * compressed.USUAL_RATIO
         except UnicodeEncodeError:
             unreadable[ascii(entry.path)] = "Its name is not valid Unicode"
         except OSError as error:

@@ -12,10 +12,10 @@ import orjson
 from cms.store.database import meta, set_meta, transaction
 from cms.store.ids import stable_key
 from cms.sync.agent import Agent, Surroundings
-from cms.sync.agents import AGENTS
+from cms.sync.agents import folders_of, in_use
 from cms.sync.barring import Barrier, keep_cursor
 from cms.sync.changes import changed_of
-from cms.sync.claude.agent import CLAUDE
+from cms.sync.claude.agent import AGENT as CLAUDE
 from cms.sync.ledger import Ledger
 from cms.sync.tail import Cursor, Piece, read_piece
 from cms.sync.unplaced import placeable, with_known_folders
@@ -43,17 +43,15 @@ def ingest(
     barrier: Barrier,
 ) -> Generator[None, None, None]:
     """Yield after each commit, with `progress` brought up to date."""
-    _follow_changes(db, exclude)
-    changes = {
-        name: changed_of(db, agent, progress.unreadable, folder_prefixes)
-        for name, agent in AGENTS.items()
-    }
-    progress.bytes_due = sum(due for changed in changes.values() for _, due in changed)
+    agents = in_use()
+    _follow_changes(db, exclude, agents)
+    changes = [changed_of(db, agent, progress.unreadable, folder_prefixes) for agent in agents]
+    progress.bytes_due = sum(due for changed in changes for _, due in changed)
     grown: set[str] = set()
-    for name, changed in changes.items():
+    for agent, changed in zip(agents, changes, strict=True):
         if changed:
-            yield from _ingest(db, AGENTS[name], changed, exclude, progress, barrier, grown)
-    for agent in AGENTS.values():
+            yield from _ingest(db, agent, changed, exclude, progress, barrier, grown)
+    for agent in agents:
         if agent.find_folder and (changed := placeable(db, agent, exclude)):
             progress.bytes_due += sum(due for _, due in changed)
             yield from _ingest(db, agent, changed, exclude, progress, barrier, grown)
@@ -83,7 +81,7 @@ def _ingest(
                 if piece.has_more:
                     groups.appendleft([piece.cursor])
                 if piece.error:
-                    progress.unreadable[piece.cursor.path] = piece.error
+                    progress.unreadable[piece.cursor.path + piece.suffix] = piece.error
                 if piece.bytes_read:
                     grown.add(piece.cursor.path)
                 progress.bytes_read += piece.bytes_read
@@ -130,16 +128,16 @@ def rewind(db: sqlite3.Connection, exclude: list[str], folder: str = "") -> None
     )
 
 
-def _follow_changes(db: sqlite3.Connection, exclude: list[str]) -> None:
+def _follow_changes(db: sqlite3.Connection, exclude: list[str], agents: list[Agent]) -> None:
     """Another reader, or another list of exclusions, may want what was passed over."""
     key = stable_key("\n".join([str(CLAUDE.version), *sorted(exclude)]))
     if key != meta(db, "reading"):
         with transaction(db):
             rewind(db, exclude)
             set_meta(db, "reading", key)
-    for name, agent in AGENTS.items():
-        if agent is not CLAUDE and agent.version != (before := meta(db, f"{name}_reader")):
+    for agent in agents:
+        if agent is not CLAUDE and agent.version != (before := meta(db, f"{agent.name}_reader")):
             with transaction(db):
-                for folder in agent.folders() if before else []:
+                for folder in folders_of(agent) if before else []:
                     rewind(db, exclude, folder + os.sep)
-                set_meta(db, f"{name}_reader", agent.version)
+                set_meta(db, f"{agent.name}_reader", agent.version)

@@ -1,5 +1,6 @@
 """Read one transcript from where the last sync stopped."""
 
+import io
 import os
 import zlib
 from functools import cache
@@ -9,13 +10,14 @@ import orjson
 
 from cms.store import journal
 from cms.store.exclusions import excluded_by
+from cms.sync import agents, compressed
 from cms.sync.agent import Agent, BaseState, Surroundings
-from cms.sync.agents import AGENTS
 from cms.sync.events import Events
 
 # A file is read and committed in pieces of about this size, which bounds memory and lock time.
 PIECE_BYTES = 8 << 20
 FINGERPRINT_BYTES = 4096
+BUFFER_BYTES = 1 << 18
 
 
 class Cursor(NamedTuple):
@@ -35,6 +37,7 @@ class Piece(NamedTuple):
     bytes_read: int = 0
     skipped_lines: int = 0
     error: str = ""  # why the file could not be read
+    suffix: str = ""  # what a compressed file's name has after the cursor's path
 
     @property
     def has_more(self) -> bool:
@@ -47,12 +50,24 @@ def stamp_of(status: os.stat_result) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{changed}"
 
 
-def read_piece(cursor: Cursor, agent: str, around: Surroundings) -> Piece:
+def read_piece(cursor: Cursor, name: str, around: Surroundings) -> Piece:
+    agent = agents.load(name)
+    suffix = compressed.suffix_of(cursor.path) if agent.compresses else ""
     try:
-        with open(cursor.path, "rb", 1 << 18) as file:
-            return _read(file, cursor, AGENTS[agent], around)
+        with open(cursor.path + suffix, "rb", BUFFER_BYTES) as file:
+            return (_read_compressed if suffix else _read)(file, cursor, agent, around)
     except OSError as error:
-        return Piece(cursor, Events(), error=error.strerror or str(error))
+        return Piece(cursor, Events(), error=error.strerror or str(error), suffix=suffix)
+
+
+def _read_compressed(file: BinaryIO, cursor: Cursor, agent: Agent, around: Surroundings) -> Piece:
+    """A fault counts as a skipped line. The stamp stays, so no idle sync unpacks it again."""
+    unpacked = compressed.Unpacked(file)
+    piece = _read(io.BufferedReader(unpacked, BUFFER_BYTES), cursor, agent, around)
+    if piece.has_more or not unpacked.fault:
+        return piece
+    after = piece.cursor._replace(skipped_lines=piece.cursor.skipped_lines + 1)
+    return piece._replace(cursor=after, error=unpacked.fault, suffix=compressed.SUFFIX)
 
 
 def _read(file: BinaryIO, cursor: Cursor, agent: Agent, around: Surroundings) -> Piece:

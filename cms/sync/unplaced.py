@@ -4,6 +4,7 @@ import os
 import sqlite3
 
 from cms.sync.agent import Agent, Surroundings
+from cms.sync.agents import folders_of
 from cms.sync.tail import Cursor
 
 _FIELD = "iif(state = x'', NULL, CAST(state AS TEXT) ->> ?)"
@@ -20,7 +21,7 @@ def with_known_folders(db: sqlite3.Connection, exclude: list[str]) -> Surroundin
 def placeable(db: sqlite3.Connection, agent: Agent, exclude: list[str]) -> list[tuple[Cursor, int]]:
     """Those whose folder can be told by now, each with its size, to be read from the start."""
     found, around = [], None
-    for root in agent.folders():
+    for root in folders_of(agent):
         rows = db.execute(
             f"""SELECT {_FIELD} AS sought, path, offset FROM indexed_files
                 WHERE path > ? AND path < ? AND sought != ''""",

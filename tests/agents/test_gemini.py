@@ -8,8 +8,7 @@ from cms.service.listing import history
 from cms.service.syncing import sync
 from cms.store import journal
 from cms.sync import ingest
-from cms.sync.agents import AGENTS
-from cms.sync.gemini import chats
+from cms.sync.gemini import agent, chats
 from cms.sync.gemini.calls import SHELL
 from tests.agents.gemini_chats import Chat, old_output
 from tests.support import Transcript, column, contents, learned, rows, stored_bytes
@@ -230,7 +229,7 @@ def test_a_new_version_reads_only_its_own_agent_again(monkeypatch):
     session.save()
     Chat().save()
     assert sync()["files"] == 2
-    monkeypatch.setitem(AGENTS, "gemini", AGENTS["gemini"]._replace(version=99))
+    monkeypatch.setattr(agent, "AGENT", agent.AGENT._replace(version=99))
     assert [sync()["files"], sync()["files"]] == [1, 0]
 
 

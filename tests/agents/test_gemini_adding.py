@@ -1,19 +1,24 @@
 import json
 import re
+import sys
 from pathlib import Path
+from types import ModuleType
 
 from cms.service.overview import status
 from cms.service.syncing import sync
-from cms.sync.agents import AGENTS
+from cms.sync import agents
 from tests.support import texts, write
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "agents.md"
 
 
 def test_the_documented_agent_is_all_that_it_takes(home, monkeypatch):
-    module = {}
-    exec(re.search(r"```python\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL)[1], module)
-    monkeypatch.setitem(AGENTS, "acme", module["ACME"])
+    line, source = re.findall(r"```python\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL)
+    listing = eval(f"{{{line}}}", vars(agents))["acme"]
+    module = ModuleType(listing.module)
+    exec(source, vars(module))
+    monkeypatch.setitem(sys.modules, listing.module, module)
+    monkeypatch.setitem(agents.AGENTS, "acme", listing)
     record = {"id": "1", "cwd": "/srv/shop", "ms": 1767225600000, "prompt": "Fix the cart"}
     write(home, {".acme/logs/one.jsonl": json.dumps(record) + "\n"})
     sync()

@@ -5,7 +5,6 @@ import re
 from contextlib import suppress
 from fnmatch import fnmatchcase
 
-from cms import paths
 from cms.store.exclusions import excluded_by
 from cms.sync.agent import Agent, Surroundings
 from cms.sync.claude.fields import string
@@ -37,10 +36,9 @@ def _opening_folder(path: str) -> str:
     return ""
 
 
-CLAUDE = Agent(
+AGENT = Agent(
     name=CLIENT,
     version=VERSION,
-    folders=lambda: [paths.transcripts()],
     is_transcript=lambda path: path.endswith(".jsonl"),
     state=State,
     first_state=_first_state,

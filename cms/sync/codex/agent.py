@@ -1,8 +1,7 @@
-"""Where Codex CLI keeps its rollouts."""
+"""Which files are Codex CLI's rollouts, and what their names tell."""
 
 import os
 
-from cms import paths
 from cms.sync.agent import Agent, Surroundings
 from cms.sync.codex.reader import VERSION, Reader
 from cms.sync.codex.rollout import CLIENT, State
@@ -17,14 +16,12 @@ def _first_state(path: str, around: Surroundings) -> State:
     return State(session=session, turn=session, needs_folder=bool(around.exclude))
 
 
-CODEX = Agent(
+AGENT = Agent(
     name=CLIENT,
     version=VERSION,
-    folders=lambda: [
-        os.path.join(paths.codex_folder(), name) for name in ("sessions", "archived_sessions")
-    ],
     is_transcript=lambda path: path.endswith(".jsonl"),
     state=State,
     first_state=_first_state,
     reader=Reader,
+    compresses=True,
 )

@@ -3,7 +3,6 @@
 import os
 import re
 
-from cms import paths
 from cms.store.exclusions import excluded_by
 from cms.sync.agent import Agent, Surroundings
 from cms.sync.gemini.chats import read_chat
@@ -35,10 +34,9 @@ def _first_state(path: str, around: Surroundings) -> State:
     )
 
 
-GEMINI = Agent(
+AGENT = Agent(
     name=CLIENT,
     version=VERSION,
-    folders=paths.gemini_chats,
     is_transcript=lambda path: bool(_parts(path)),
     state=State,
     first_state=_first_state,
