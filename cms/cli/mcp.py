@@ -32,7 +32,7 @@ def mcp(
     from cms.mcp.server import Server, enter_project  # here, or `cms --help` would load the SDK
 
     enter_project(project)
-    server = Server()
+    server = Server(syncs=True)
     gc.freeze()
     gc.set_threshold(COLLECT_AFTER)
     if not over_http:

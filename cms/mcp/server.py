@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from cms import __version__, paths, settings
 from cms.errors import CmsError
 from cms.mcp import answers, errors, reading, writing
+from cms.mcp.freshness import SyncRequests
 from cms.service.scope import DECLARED_AGENT, Json
 from cms.store import journal
 
@@ -30,7 +31,7 @@ _ONE_AT_A_TIME = threading.Lock()
 
 
 class Server(MCPServer[None]):
-    def __init__(self) -> None:
+    def __init__(self, *, syncs: bool = False) -> None:
         self._offered = {tool.name: tool for tool in _tools(settings.load().tools)}
         super().__init__(
             "cms",
@@ -39,6 +40,9 @@ class Server(MCPServer[None]):
             tools=list(self._offered.values()),
             log_level="WARNING",
         )
+        self._syncs = SyncRequests() if syncs else None
+        if self._syncs:
+            self._syncs.ask()
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Any = None
@@ -46,6 +50,8 @@ class Server(MCPServer[None]):
         given = {key: value for key, value in arguments.items() if value is not None}
         try:
             self._check(name, given)
+            if self._syncs:
+                self._syncs.ask_meanwhile(str(given.get("project", "")))
             return await super().call_tool(name, given, context)
         except CmsError as error:
             message = str(error)
@@ -73,6 +79,7 @@ def enter_project(given: str | None) -> None:
     """The server's folder is then every tool's default project, as a shell's is a command's."""
     folder = paths.absolute(given or os.environ.get("CLAUDE_PROJECT_DIR") or ".")
     os.environ.update(CMS_HOME=paths.data_folder(), CLAUDE_CONFIG_DIR=paths.claude_folder())
+    os.environ.update(CODEX_HOME=paths.codex_folder(), GEMINI_CLI_HOME=paths.gemini_home())
     try:
         os.chdir(folder)
     except OSError as error:

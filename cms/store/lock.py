@@ -44,13 +44,13 @@ def wait_for_lock(name: str = "sync", seconds: float = float("inf")) -> int:
     return descriptor
 
 
-def request_sync(folder: str = "") -> None:
+def request_sync(folder: str = "") -> int:
     """`folder` is where the asking session works, so that its tree is indexed too."""
     with open(paths.state("sync.folders"), "ab", opener=paths.open_private) as file:
         if folder and file.tell() < MAX_FOLDER_BYTES:
             file.write(f"{folder}\n".encode(errors="replace"))
     os.close(paths.open_private(paths.state("sync.wanted"), os.O_WRONLY))
-    serve_request()
+    return serve_request()
 
 
 def take_request() -> bool:
@@ -77,10 +77,10 @@ def release(descriptor: int) -> None:
     serve_request()
 
 
-def serve_request() -> None:
-    """Start a detached sync if one is wanted and none is running."""
+def serve_request() -> int:
+    """Start a detached sync if one is wanted and none is running. Gives a child to reap, or 0."""
     if not os.path.exists(paths.state("sync.wanted")) or (descriptor := try_lock()) is None:
-        return
+        return 0
     # -P keeps a project's own `cms` folder from shadowing the package.
     command = [sys.executable, "-P", "-m", "cms.service.background"]
     try:
@@ -91,14 +91,16 @@ def serve_request() -> None:
             flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
             null = subprocess.DEVNULL
             subprocess.Popen(command, stdin=null, stdout=null, stderr=null, creationflags=flags)
-        else:
-            # The child inherits the lock, so a burst of hooks starts one process between them.
-            os.set_inheritable(descriptor, True)
-            streams = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)]
-            command.append(str(descriptor))
-            try:
-                os.posix_spawn(command[0], command, os.environ, file_actions=streams, setsid=True)
-            except NotImplementedError:  # no setsid flag in this C library: the child calls it
-                os.posix_spawn(command[0], command, os.environ, file_actions=streams)
+            return 0
+        # The child inherits the lock, so a burst of hooks starts one process between them.
+        os.set_inheritable(descriptor, True)
+        streams = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)]
+        command.append(str(descriptor))
+        try:
+            return os.posix_spawn(
+                command[0], command, os.environ, file_actions=streams, setsid=True
+            )
+        except NotImplementedError:  # no setsid flag in this C library: the child calls it
+            return os.posix_spawn(command[0], command, os.environ, file_actions=streams)
     finally:
         os.close(descriptor)

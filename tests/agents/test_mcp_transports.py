@@ -18,12 +18,18 @@ from cms.mcp import http
 from cms.service.memory.remembering import remember
 from cms.service.syncing import sync
 from tests.agents.mcp_support import connected, shop_in, stdio
-from tests.support import SCRIPTS, cms, cms_json, stored_bytes, texts
+from tests.support import SCRIPTS, cms, cms_json, stored_bytes, texts, wait_for_sync
 from tests.test_end_to_end import real_client  # noqa: F401
 
 HELLO = {"protocolVersion": "2025-11-25", "capabilities": {}}
 HELLO["clientInfo"] = {"name": "test", "version": "1"}
 INITIALIZE = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": HELLO}
+
+
+@pytest.fixture(autouse=True)
+def no_sync_is_left(home):
+    yield
+    wait_for_sync()
 
 
 def test_stdio_shares_the_store_and_serves_the_clients_project(home, tmp_path):
