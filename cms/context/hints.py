@@ -102,7 +102,11 @@ def by_keys(db: Connection, keys: list[str]) -> list[Hint]:
     return [Hint(row) for key in keys for row in db.execute(query, (key,))]
 
 
+def key_is_of(id: str) -> str:
+    """SQL for a `key` of the belief that `id` gives. A memory's goes on with a dot and revision."""
+    return f"key >= {id} AND key < {id} || '/'"
+
+
 def of_belief(db: Connection, id: str) -> list[Hint]:
-    """A memory's key goes on with a dot and its revision."""
-    query = f"SELECT {COLUMNS} FROM hints WHERE key BETWEEN ?1 AND ?1 || '/'"
+    query = f"SELECT {COLUMNS} FROM hints WHERE {key_is_of('?1')}"
     return [Hint(row) for row in db.execute(query, (id,))]

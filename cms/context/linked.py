@@ -18,9 +18,8 @@ MAX_PHRASE_WORDS = 150
 MAX_ROWS = 40  # for one lookup
 MAX_LINKED = 2
 _AROUND = "`'\"“”‘’()[]{}<>,;:!?*@"
-# An active memory's hint has its revision in the key.
 _MENTIONS = f"""SELECT name, path, hints.n FROM mentions CROSS JOIN hints
-    ON key >= item AND key < item || '/'
+    ON {hints.key_is_of("item")}
     WHERE mentions.project = ? AND active AND hints.type != 'document' AND {{}} LIMIT {MAX_ROWS}"""
 
 Leads = dict[int, str]  # hints by number, each with the name that led to it
@@ -127,7 +126,7 @@ def _from_chosen(scene: Scene, sieve: Sieve) -> Leads:
         for name in filter(None, (item.command, item.id)):
             found |= {n: name for _, _, n in _rows(scene, "word = ?", name)}
         cited = scene.db.execute(
-            f"""SELECT n FROM mentions CROSS JOIN hints ON key >= name AND key < name || '/'
+            f"""SELECT n FROM mentions CROSS JOIN hints ON {hints.key_is_of("name")}
                 WHERE item = ? AND mentions.type = 'memory' AND hints.project IN (0, ?)
                 LIMIT {MAX_ROWS}""",
             (item.id, scene.project),

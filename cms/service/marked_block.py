@@ -3,6 +3,7 @@
 import difflib
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from cms.text.strings import decoded
 
 MAX_BYTES = 10 << 20
 _LINE = re.compile(r"([^\r\n]*+)(\r\n?|\n|\Z)")
+_MARKER = re.compile(r"<!-- cms:(?P<name>\w+):(?:start|end) -->")
 _FENCE = re.compile(r" {0,3}(`{3,}+(?!.*`)|~{3,}+)")
 
 
@@ -54,8 +56,38 @@ def read(path: Path, name: str) -> Block:
         raise CmsError(f"{path} is not valid {encoding.upper()} (byte {error.start}).") from error
     if "\0" in text:
         raise CmsError(f"{path} is no text: it holds a NUL byte. Save it as UTF-8.")
-    markers = f"<!-- cms:{name}:start -->", f"<!-- cms:{name}:end -->"
+    markers = _markers(name)
     return Block(path, content, mark, encoding, markers, text, _span(path, text, markers))
+
+
+def blanked(text: str) -> str:
+    """With empty lines in place of each of cms's blocks. One that has no end takes all the rest."""
+    kept, end = [], ""
+    for _, line, opened_at in _lines(text):
+        bare = line[1].strip()
+        if not (end or opened_at) and (marker := _MARKER.match(bare)):
+            start, its_end = _markers(marker["name"])
+            end = its_end if marker[0] == start else ""
+        kept.append(line[2] if end else line[0])
+        if end and end in bare:
+            end = ""
+    return "".join(kept)
+
+
+def _markers(name: str) -> tuple[str, str]:
+    return f"<!-- cms:{name}:start -->", f"<!-- cms:{name}:end -->"
+
+
+def _lines(text: str) -> Iterator[tuple[int, re.Match[str], int]]:
+    """Each with its number, and that of the line which opened a code block that is still open."""
+    fence, opened_at = "", 0
+    for number, line in enumerate(_LINE.finditer(text), 1):
+        bare = line[1].strip()
+        if fence:
+            fence = "" if bare.startswith(fence) and not bare.strip("`~") else fence
+        elif opening := _FENCE.match(line[1]):
+            fence, opened_at = opening[1], number
+        yield number, line, opened_at if fence else 0
 
 
 def _errors(encoding: str) -> str:
@@ -65,14 +97,10 @@ def _errors(encoding: str) -> str:
 
 def _span(path: Path, text: str, markers: tuple[str, str]) -> tuple[int, int] | None:
     """A marker in a code block is only quoted."""
-    found, fence, opened_at = [], "", 0
-    for number, line in enumerate(_LINE.finditer(text), 1):
-        bare = line[1].strip()
-        if fence:
-            fence = "" if bare.startswith(fence) and not bare.strip("`~") else fence
-        elif opening := _FENCE.match(line[1]):
-            fence, opened_at = opening[1], number
-        elif bare in markers:
+    found, opened_at = [], 0
+    for number, line, opened_at in _lines(text):
+        bare = "" if opened_at else line[1].strip()
+        if bare in markers:
             found.append((bare, number, *line.span(1)))
         elif bare.startswith(markers) or bare.endswith(markers):
             raise CmsError(f"{path}:{number}: cms's marker must stand alone on its line.")
@@ -86,7 +114,7 @@ def _span(path: Path, text: str, markers: tuple[str, str]) -> tuple[int, int] | 
             f"The markers in {path} are broken ({places}). It needs one {markers[0]} and then one "
             f"{markers[1]}, or neither. Mend it and try again."
         )
-    if fence:
+    if opened_at:
         raise CmsError(f"{path}:{opened_at}: this code block never ends. Close it and try again.")
     return None
 

@@ -4,6 +4,7 @@ import sqlite3
 
 from cms import clock
 from cms.beliefs.lifecycle import APPLIED, WEIGHTS
+from cms.context.hints import key_is_of
 from cms.service import reading, verdicts
 from cms.service.ids import resolve
 from cms.service.listing import INSTINCT_SELECT, RUN_COLUMNS, RUN_TABLES, timed
@@ -112,10 +113,9 @@ def _memory(db: sqlite3.Connection, n: int) -> Json:
 
 
 def _use(db: sqlite3.Connection, id: str) -> Json:
-    """A memory's key goes on with a dot and its revision."""
     use = db.execute(
         f"""SELECT count(*) AS offered, count(*) FILTER (WHERE result IN {APPLIED}) AS applied
-            FROM offers WHERE key BETWEEN ?1 AND ?1 || '/' """,
+            FROM offers WHERE {key_is_of("?1")}""",
         (id,),
     )
     return dict(use.fetchone())

@@ -87,6 +87,11 @@ def test_the_block_that_cms_wrote_is_left_out(read):
     assert read(f"{block}\nTheirs.").chunks == [("", 0, 4, "Theirs.")]
 
 
+def test_a_marker_in_a_code_block_is_only_quoted(read):
+    content = read("```\n<!-- cms:usage:start -->\n```\nTheirs.\n<!-- cms:usage:start -->\nOwn")
+    assert "Theirs." in repr(content) and "Own" not in repr(content)
+
+
 def test_a_pdf_keeps_its_pages_and_needs_no_empty_password(read):
     content = read(pdf("The calib-\nration curve", "", "Results", password=""), "Paper.PDF")
     assert content == ("Paper", [("", 1, 0, "The calibration curve"), ("", 3, 0, "Results")])

@@ -16,7 +16,6 @@ MAX_PDF_BYTES = 200_000_000
 MAX_LINES = 100_000
 MAX_CHUNKS = 20_000
 TITLE_CAP = 120
-_OWN_BLOCK = re.compile(r"(?ms)^<!-- cms:(instincts|usage):start -->.*?(?:<!-- cms:\1:end -->|\Z)")
 _BROKEN_WORD = re.compile(r"(?<=[a-z]{2})-\n(?=[a-z]{2})")
 _LEADERS = re.compile(r"(?: ?\.){6,}")  # in a table of contents
 
@@ -44,9 +43,9 @@ def read_document(file: str) -> Content:
         raise Unreadable(f"it has more than {MAX_LINES:,} lines")
     elif format == MARKDOWN:
         from cms.service.documents.markdown import read_markdown
+        from cms.service.marked_block import blanked
 
-        text = _OWN_BLOCK.sub(lambda block: "\n" * block[0].count("\n"), text)
-        title, chunks = read_markdown(cleaned(text))
+        title, chunks = read_markdown(cleaned(blanked(text)))
     else:
         title, chunks = "", list(chunks_of(cleaned(text), line=1))
     if not chunks:
