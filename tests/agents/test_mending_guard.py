@@ -54,7 +54,7 @@ def test_mcp_does_not_leave_it_out(shop):
         ("@defined-at({}, src)", "dial_code", "ring_code", "uncheckable"),
         ("@defined-at({}, cart.py)", "open_sesame", "shut_sesame", "refuted"),  # and not moved
         ("@reverse-dependency-of(vault/keys.py, {})", "rates.py", "cart.py", "uncheckable"),
-        ("@path-exists(vault/keys.py:{})", "5", "600", "uncheckable"),
+        ("@path-exists(vault/{})", "keys.py:5", "keys.py:600", "uncheckable"),
         ("Run `make {}`.", "unlock-safe", "seal-safe", "uncheckable"),
     ],
 )
