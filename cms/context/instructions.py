@@ -22,14 +22,25 @@ _STEM_CHARS = 5
 
 
 class Instructions:
-    def __init__(self, folders: list[str]) -> None:
+    def __init__(self, folders: list[str], client: str) -> None:
+        """Each client reads files of its own."""
         self.texts: dict[str, str] = {}
-        self._add(os.path.join(paths.claude_folder(), "CLAUDE.md"))
-        for folder in dict.fromkeys(above for f in folders for above in lineage(spelling(f))):
-            if not [name for name in NAMES if self._add(f"{folder}/{name}")]:
-                self._add(f"{folder}/AGENTS.md")  # the client reads it only in their absence
-        if folders:
-            self._add_index(folders[-1])
+        self._imports = client != "codex"
+        places = dict.fromkeys(above for f in folders for above in lineage(spelling(f)))
+        if client == "codex":
+            for folder in (paths.codex_folder(), *places):
+                if not self._add(f"{folder}/AGENTS.override.md"):
+                    self._add(f"{folder}/AGENTS.md")
+        elif client == "gemini":
+            for folder in (f"{paths.gemini_home()}/.gemini", *places):
+                self._add(f"{folder}/GEMINI.md")
+        else:
+            self._add(os.path.join(paths.claude_folder(), "CLAUDE.md"))
+            for folder in places:
+                if not [name for name in NAMES if self._add(f"{folder}/{name}")]:
+                    self._add(f"{folder}/AGENTS.md")  # the client reads it only in their absence
+            if folders:
+                self._add_index(folders[-1])
 
     def _add_index(self, folder: str) -> None:
         """The other auto-memory files are read only when the agent thinks of them."""
@@ -49,7 +60,7 @@ class Instructions:
         if (text := _read(path, MAX_BYTES)) is None:
             return False
         self.texts[path] = _without_usage(text)
-        for word in text.split() if "@" in text else ():
+        for word in text.split() if self._imports and "@" in text else ():
             if word.startswith("@") and word.rstrip(".,)").lower().endswith((".md", ".txt")):
                 name = os.path.expanduser(word[1:].rstrip(".,)").replace("\0", ""))
                 self._add(os.path.join(os.path.dirname(path), name))

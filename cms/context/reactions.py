@@ -12,6 +12,7 @@ from cms.store.checkouts import spelling
 from cms.text import triggers
 from cms.text.dead_ends import fits, is_dead_end
 
+MAX_FILES = 8  # of one call
 MAX_LINT_RULES = 3
 MAX_COMMAND_WORDS = 200
 
@@ -43,12 +44,17 @@ def remedy_among(known: list[Hint], command: str, surely_failed: bool) -> Hint |
 
 
 def after_read(scene: Scene, sieve: Sieve) -> None:
-    path = _from_root(scene, scene.request.read)
-    offer_notes(scene, sieve, [path, *scene.former_names(path)])
+    for path in _each_from_root(scene, scene.request.read):
+        offer_notes(scene, sieve, [path, *scene.former_names(path)])
 
 
 def after_edit(scene: Scene, sieve: Sieve) -> None:
-    path = _from_root(scene, scene.request.edited)
+    edited = _each_from_root(scene, scene.request.edited)
+    for path in edited:
+        _after_edit_of(scene, sieve, path, edited)
+
+
+def _after_edit_of(scene: Scene, sieve: Sieve, path: str, edited: list[str]) -> None:
     names = [path, *scene.former_names(path)]
     offer_notes(scene, sieve, names)
     events = [triggers.on_language(path), *map(triggers.on_edit, names)]
@@ -58,11 +64,15 @@ def after_edit(scene: Scene, sieve: Sieve) -> None:
     for hint in sorted(habits, key=lambda hint: ": " not in hint.text)[:MAX_LINT_RULES]:
         sieve.offer(hint_item(hint, scene.now, "the first edit in this language"))
     for hint in found:
-        others = [other for other in hint.weighted_files() if other not in names]
+        others = [other for other in hint.weighted_files() if other not in names + edited]
         if hint.kind == "place" and not set(others).issubset(scene.opened):
             item = hint_item(hint, scene.now, f"{path} was edited")
             item.files = others
             sieve.offer(item)
+
+
+def _each_from_root(scene: Scene, paths: str) -> list[str]:
+    return [_from_root(scene, path) for path in paths.split("\0")[:MAX_FILES]]
 
 
 def _from_root(scene: Scene, path: str) -> str:
@@ -71,7 +81,7 @@ def _from_root(scene: Scene, path: str) -> str:
     root = scene.root or (project_folder(scene.db, scene.project) if scene.project else "")
     if not os.path.isabs(path) and spelling(path)[1:3] != ":/":
         path = os.path.normpath(os.path.join(scene.request.folders[0], path))
-    if scene.root and not spelling(path).startswith(f"{root}/") and "\0" not in path:
+    if scene.root and not spelling(path).startswith(f"{root}/"):
         path = os.path.realpath(path)  # as the root is
     return spelling(path).removeprefix(f"{root}/")
 

@@ -23,12 +23,13 @@ class Request:
         self.prompt = ""
         self.error = ""  # the output of a command that failed
         self.suspected_error = ""  # or of one whose exit status is hidden
-        self.edited = ""  # a file's path
+        self.edited = ""  # the paths of files, with a NUL between them
         self.read = ""
         self.about_to_run = ""
         self.command = ""  # the one that gave the error
         self.folders = folders  # where the agent is, then where its session began
         self.session = session
+        self.client = "claude"  # or "codex" or "gemini"
         self.role = ""  # the type of subagent that asks
         self.said: set[str] = set()
         self.wiped: list[str] = []  # what had been said before a compaction

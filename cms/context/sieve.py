@@ -111,5 +111,5 @@ class Sieve:
         if self._instructions is None:
             from cms.context.instructions import Instructions
 
-            self._instructions = Instructions(self.scene.request.folders)
+            self._instructions = Instructions(self.scene.request.folders, self.scene.request.client)
         return self._instructions

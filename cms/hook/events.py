@@ -56,7 +56,8 @@ def _inject(
 
     name = event["hook_event_name"]
     late = name in TOOL_EVENTS and ("prompt" in wants or "briefing" in wants)
-    budget_ms = max(settings.budget_ms, LATE_BUDGET_MS) if late else settings.budget_ms
+    is_patient = late or _is_consulted(wants.get("prompt", ""))
+    budget_ms = max(settings.budget_ms, LATE_BUDGET_MS * is_patient)
     project = chars = 0
     timed_out = False
     try:
@@ -82,6 +83,15 @@ def _inject(
         # Tool calls far outnumber prompts, and their silence would drown the hit rate.
         if name not in TOOL_EVENTS or late or chars or timed_out:
             telemetry.record("late" if late else name, milliseconds, chars, timed_out, project)
+
+
+def _is_consulted(prompt: str) -> bool:
+    """Whoever asks for memory will wait for it."""
+    if not prompt:
+        return False
+    from cms.text.prompts import consulted
+
+    return consulted(prompt) is not None
 
 
 def _notice(event: dict[str, str], session: Session, settings: Settings, deadline: float) -> str:
