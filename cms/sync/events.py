@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from cms.sync.own_commands import is_own_refusal
 from cms.text import summaries
 from cms.text.invocations import invocations
 from cms.text.outcomes import PASSED, judge, judge_steps
@@ -125,7 +126,9 @@ def answered(call: Call, result: Result) -> Call:
     if call.command is None and result.status == "ok":
         return Call._make((*call[:9], "ok", None, result.task or None, "", PASSED, ""))
     output = result.output if result.call_id else result.output or call.output
-    if call.command and runs_cms(call.command):
+    if result.status != "ok" and result.exit_code is None and is_own_refusal(output):
+        output = "cms refused this call."  # its reason is a rule's or a memory's, and goes with it
+    elif call.command and runs_cms(call.command):
         # cms never learns from its own output. Of a chain, the other steps' verdicts are kept.
         others = not all(program(step.words) in OWN_PROGRAMS for step in invocations(call.command))
         output = (

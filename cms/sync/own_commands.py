@@ -7,6 +7,7 @@ from cms.text.wrappers import program
 
 _TAKE_WORDS = "remember|attach|memories|review|forget|redact|task|log|project"
 _CALL = re.compile(rf"\bcms(?:\.exe)?[\"']?\s+(?:--as-agent\s+)?({_TAKE_WORDS})\b")
+_REFUSAL = re.compile(r"cms guard: |cms held this call back")
 _SUBSTITUTED = re.compile(rf"\$\([^()]{{0,200}}?{_CALL.pattern}")
 
 
@@ -25,3 +26,8 @@ def without_own_words(command: str) -> str:
             command = command.replace(step.text, f"cms {found[1]} …", 1)
         is_fed = step.after == "|"
     return command
+
+
+def is_own_refusal(output: str) -> bool:
+    """Each client puts a few words of its own before it."""
+    return bool(_REFUSAL.search(output, 0, 400))

@@ -83,7 +83,14 @@ def assert_the_ledger_has_the_session_and_none_of_what_cms_said(name):
     said = """SELECT unpacked(text) FROM observations UNION ALL
               SELECT unpacked(output) FROM calls"""
     kept = str(rows(said))
-    for words in ("cms-memory", "not instructions", "met before", "farthings", "Zeppelins"):
+    for words in (
+        "cms-memory",
+        "not instructions",
+        "met before",
+        "farthings",
+        "Zeppelins",
+        "auditors",
+    ):
         assert words not in kept
     assert not texts("instructions")
 

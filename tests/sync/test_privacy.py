@@ -164,3 +164,12 @@ def test_an_excluded_worktree_stays_out_after_it_is_removed(home):
     git(shop, "worktree", "remove", home / "elsewhere")
     sync(force=True)
     assert b"zebra" not in stored_bytes()
+
+
+def test_the_words_of_cmss_own_refusals_are_not_kept():
+    refusal = 'PreToolUse:Bash hook error: cms guard: this call could change a.py: "Auditors"'
+    session = Transcript().call("Bash", command="rm a.py").result(refusal, error=True)
+    session.run("grep -r guard: .", "notes.md: cms guard: Zeppelins", exit=2).save()
+    sync()
+    assert history()[1]["outcome"] == "not_run"
+    assert b"auditors" not in stored_bytes().lower() and b"Zeppelins" in stored_bytes()
