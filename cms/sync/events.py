@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from cms.sync.own_commands import is_own_refusal
+from cms.sync.own_commands import is_own_refusal, is_own_tool
 from cms.text import summaries
 from cms.text.invocations import invocations
 from cms.text.outcomes import PASSED, judge, judge_steps
@@ -128,6 +128,8 @@ def answered(call: Call, result: Result) -> Call:
     output = result.output if result.call_id else result.output or call.output
     if result.status != "ok" and result.exit_code is None and is_own_refusal(output):
         output = "cms refused this call."  # its reason is a rule's or a memory's, and goes with it
+    elif is_own_tool(call.tool):
+        output = ""
     elif call.command and runs_cms(call.command):
         # cms never learns from its own output. Of a chain, the other steps' verdicts are kept.
         others = not all(program(step.words) in OWN_PROGRAMS for step in invocations(call.command))

@@ -2,11 +2,13 @@
 
 import re
 
+from cms.settings import MCP_TOOLS
 from cms.text.shell import split
 from cms.text.wrappers import program
 
 _TAKE_WORDS = "remember|attach|memories|review|forget|redact|task|log|project"
 _CALL = re.compile(rf"\bcms(?:\.exe)?[\"']?\s+(?:--as-agent\s+)?({_TAKE_WORDS})\b")
+_TOOL = re.compile(rf"(?:mcp__?)?(?:plugin_cms_)?cms__?(?:{'|'.join(MCP_TOOLS)})")
 _REFUSAL = re.compile(r"cms guard: |cms held this call back")
 _SUBSTITUTED = re.compile(rf"\$\([^()]{{0,200}}?{_CALL.pattern}")
 
@@ -26,6 +28,11 @@ def without_own_words(command: str) -> str:
             command = command.replace(step.text, f"cms {found[1]} …", 1)
         is_fed = step.after == "|"
     return command
+
+
+def is_own_tool(tool: str) -> bool:
+    """Of the MCP server, under any client's name for it."""
+    return "cms_" in tool and bool(_TOOL.fullmatch(tool))
 
 
 def is_own_refusal(output: str) -> bool:

@@ -173,3 +173,11 @@ def test_the_words_of_cmss_own_refusals_are_not_kept():
     sync()
     assert history()[1]["outcome"] == "not_run"
     assert b"auditors" not in stored_bytes().lower() and b"Zeppelins" in stored_bytes()
+
+
+@pytest.mark.parametrize("prefix", ["mcp__cms__", "mcp__plugin_cms_cms__", "mcp_cms_"])
+def test_what_is_told_to_cmss_tools_and_what_they_answer_is_not_kept(prefix):
+    session = Transcript().call(f"{prefix}log_work_session", summary="Auditors")
+    session.result("Auditors", error=True).call("mcp__cms__get_page", query="Zeppelins").save()
+    sync()
+    assert b"auditors" not in stored_bytes().lower() and b"Zeppelins" in stored_bytes()

@@ -7,7 +7,7 @@ from cms.store.ids import stable_id
 from cms.sync.claude.fields import blocks, string
 from cms.sync.events import COMMAND_CAP, DETAIL_CAP, EDIT_SIDE_CAP, Call, Origin
 from cms.sync.lines import Record
-from cms.sync.own_commands import without_own_words
+from cms.sync.own_commands import is_own_tool, without_own_words
 from cms.text.clean import clean, names_a_secret, without_bare_values
 
 ACTIONS = {
@@ -32,14 +32,17 @@ _NAME_FIELDS = ("url", "subagent_type", "skill", "subject", "recipient", "task_i
 _DETAIL_FIELDS = ("pattern", "query", "description", "summary", "args", "command", "element")
 
 
-def read_call(block: Record, arguments: Record, origin: Origin, at: int) -> Call:
-    call_id, tool = block["id"], string(block, "name")[:100]
-    action = ACTIONS.get(tool, "other")
+def read_call(block: Record, arguments: Record, origin: Origin, at: int, tool: str = "") -> Call:
+    """`tool` is another client's name for the one that the block names."""
+    call_id, name = block["id"], string(block, "name")
+    action, tool = ACTIONS.get(name, "other"), (tool or name)[:100]
     command, target = None, ""
     if action == "run":
         typed = string(arguments, "command")
         command = clean(kept := without_own_words(typed), COMMAND_CAP)
         detail = clean(string(arguments, "description"), DETAIL_CAP) if kept == typed else ""
+    elif is_own_tool(tool):
+        detail = ""
     else:
         if path := _first(arguments, _PATH_FIELDS):
             target = _kept_path(path, origin.cwd)

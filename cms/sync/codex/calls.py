@@ -84,8 +84,7 @@ def calls_of(request: Request, call_id: str, origin: Origin, rollout: Rollout) -
         parts.append((tool, _CLAUDE_NAMES.get(tool, tool), _in_claude_words(arguments)))
     calls = []
     for id, (tool, name, fields) in zip(part_ids(call_id, len(parts)), parts, strict=True):
-        call = read_call({"id": id, "name": name}, fields, origin, rollout.tick())
-        calls.append(call._replace(tool=tool))
+        calls.append(read_call({"id": id, "name": name}, fields, origin, rollout.tick(), tool))
     return calls
 
 

@@ -62,7 +62,7 @@ def read_tool_call(call: Record, call_id: str, origin: Origin, at: int) -> Call:
         todo | {"content": todo.get("description")} for todo in blocks(given.get("todos"))
     ]
     block = {"id": call_id, "name": _COUNTERPARTS.get(tool, "")}
-    return read_call(block, arguments, origin, at)._replace(tool=tool[:100])
+    return read_call(block, arguments, origin, at, tool)
 
 
 def response_text(call: Record) -> str:
