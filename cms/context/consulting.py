@@ -32,6 +32,10 @@ QUOTES_JUDGED = 20
 QUOTE_CHARS = 240
 REPLY_CHARS = 200  # a shorter one only announces the next tool call
 _SPEECH = frozenset((Kind.PROMPT, Kind.REPLY))  # a tool's output never gives advice
+# It led to a belief that has been put aside, or a program wrote it in the user's place.
+_IS_UNFIT = """SELECT 1 FROM sessions WHERE id = ?2 AND (?3 AND entrypoint LIKE 'sdk%' OR EXISTS (
+    SELECT 1 FROM pattern_evidence JOIN instincts ON instincts.id = pattern
+    WHERE session = sessions.n AND source = ?1 AND status NOT IN ('active', 'candidate')))"""
 
 
 def begin(scene: Scene, sieve: Sieve) -> None:
@@ -111,12 +115,16 @@ def _quotes(scene: Scene, gate: Gate) -> list[Item]:
     filters = engine.Filters(project=scene.project, kinds=_SPEECH)
     hits, query = engine.search(scene.db, gate.prompt, filters, QUOTES_JUDGED, scene.now)
     items: dict[str | None, Item] = {}  # one for each session
+    quoted = set()
     for hit in hits:
         quote = "".join(part for part, _ in snippet(hit.text, query.marked, QUOTE_CHARS))
         is_users = OBSERVATION_KINDS[hit.kind or ""] == Kind.PROMPT
         if hit.session == scene.request.session or not (is_users or len(hit.text) >= REPLY_CHARS):
             continue
-        if _is_most(set(stems(topic_words(quote)).values()), subject):
+        if scene.db.execute(_IS_UNFIT, (hit.id, hit.session, is_users)).fetchone():
+            continue
+        if _is_most(set(stems(topic_words(quote)).values()), subject) and quote not in quoted:
+            quoted.add(quote)
             who = "The user" if is_users else "An agent"
             text = f'{who} said {clock.ago(hit.at, scene.now)}, unchecked: "{quote}"'
             item = Item(f"quote:{hit.id}", "observation", hit.id, text, "a search finds it")

@@ -37,7 +37,7 @@ def recall(
     Best first; do not rely on a hit that is stale, superseded or refuted."""
     if not query.strip():
         raise UsageError("Give `query` some words, a command, a path or an error message.")
-    veil = _veil(project)
+    veil = Veil(project or None)
     result = searching.search(
         query,
         type=type,
@@ -81,7 +81,7 @@ def find_related_code(
 ) -> Json:
     """Memories and code around a symbol, path or concept: decisions and notes on it, where it is
     defined, what it depends on, what needs it, and the sessions that changed it."""
-    veil = _veil(project)
+    veil = Veil(project or None)
     if not query.strip().isidentifier():  # a bare word is a name
         veil.refuse_path(query)
     found = relating.related(query, project=project or None, limit=min(limit, MAX_LIMIT))
@@ -104,9 +104,8 @@ def find_related_code(
 def get_recent_project_state(limit: Limit = 5, project: Project = "") -> Json:
     """Where the project stands: its objective, open blockers, tasks, and the latest summaries,
     decisions, risks and sessions. Use it to pick up earlier work."""
-    veil = _veil(project)
+    veil = Veil(project or None)
     found = recent.project_state(project=project or None, limit=min(limit, MAX_LIMIT))
-    veil.refuse(found)  # it may have been selected by its name
     tasks = {name: list(map(shapes.task, found[name])) for name in ("blockers", "tasks")}
     memories = {
         name: list(map(shapes.memory, veil.sift(found[name])))
@@ -146,7 +145,6 @@ def show(
 def fact_check(text: str, project: Project = "") -> Json:
     """Check the paths, symbols and scripts that a text names against the working tree. Each claim
     is verified, moved, refuted or uncheckable. Use it on a plan, a summary or an old note."""
-    Veil(project or None).refuse_project()
     found = claims.fact_check(text, project=project or None)
     if not found:
         reason = "It makes no claim about the code: no path, placed name or script."
@@ -172,12 +170,6 @@ def _near(concept: str, limit: int, project: str) -> Json:
         "alternatives": list(map(shapes.node, veil.sift(code.values()))),
         "hits": recall(concept, limit=limit, project=project)["hits"],
     }
-
-
-def _veil(project: str) -> Veil:
-    veil = Veil(project or None)
-    veil.refuse_project()
-    return veil
 
 
 TOOLS = (recall, build_context, find_related_code, get_recent_project_state, show, fact_check)

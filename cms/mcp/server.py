@@ -17,6 +17,7 @@ from cms.errors import CmsError
 from cms.mcp import answers, errors, reading, writing
 from cms.mcp.freshness import SyncRequests
 from cms.service.scope import DECLARED_AGENT, Json
+from cms.service.withholding import Veil
 from cms.store import journal
 
 AGENT = "an MCP client"
@@ -105,6 +106,8 @@ def _tool(function: Callable[..., Json], only_reads: bool) -> Tool:
     def run(**arguments: Any) -> str:
         DECLARED_AGENT.set(AGENT)  # here, in the worker thread that makes the call
         with _ONE_AT_A_TIME:
+            if "project" in arguments:
+                Veil(arguments["project"] or None).refuse_project()
             return answers.rendered(function(**arguments))
 
     tool = Tool.from_function(

@@ -118,7 +118,6 @@ def task(
     which, folder = id or None, project or None
     match action:
         case "list":
-            Veil(folder).refuse_project()
             found = stacking.listed(project=folder, limit=MAX_LIMIT)
             return {"notice": NOTICE, "count": len(found), "tasks": list(map(shapes.task, found))}
         case "start":

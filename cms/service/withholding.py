@@ -9,8 +9,10 @@ from cms.code.guard.entries import EXCLUDE
 from cms.code.guard.rules import Rule, Rules
 from cms.errors import CmsError
 from cms.service import trees
-from cms.service.scope import Json
+from cms.service.scope import Json, select_project
+from cms.store import database
 from cms.store.exclusions import excluded_by
+from cms.store.identity import project_folder
 
 MAX_WORDS = 400  # of a command, that are taken for paths
 _WORD = re.compile(r"""[^\s"'`=<>|;&()]+""")
@@ -26,6 +28,11 @@ class Veil:
         self._rules = Rules()
         self._has_rules = any(rule.kind == EXCLUDE for rule in self._rules.all)
         self._folder = self._root = paths.absolute(project or ".")
+        if self._patterns and not os.path.exists(self._folder):  # it may be a project's name
+            with database.opened() as db:
+                self._folder = (
+                    project_folder(db, n) if (n := select_project(db, project)) else self._folder
+                )
         if self._has_rules:
             try:
                 self._root = trees.root_of(project)

@@ -1,7 +1,18 @@
 import pytest
 
 from cms.service.syncing import sync
-from tests.support import Transcript, ask, cms, cms_json, configure, hook, proven, repository, write
+from tests.support import (
+    Transcript,
+    ask,
+    cms,
+    cms_json,
+    configure,
+    hook,
+    proven,
+    repository,
+    sessions,
+    write,
+)
 
 NOTE = "Invoices are rounded after tax, since the auditors compare each line with the bank's file"
 PROMPT = "rework the invoices page so that its header, footer and sidebar match the mockup"
@@ -71,3 +82,15 @@ def test_it_is_still_checked_and_still_obeys_the_settings(shop):
     assert ask(f"cms: {PROMPT}", cwd=shop, environment={"CMS_DISABLE": "1"}) == ""
     configure(f"[sync]\nexclude = ['{shop.as_posix()}']")
     assert ask(f"cms: {PROMPT}", cwd=shop) == ""
+
+
+def test_it_quotes_neither_a_rejected_rule_nor_a_scripts_prompt(shop):
+    for session in sessions(2, shop):
+        session.run("yarn add vue").prompt("Never use yarn for the frontend packages")
+    Transcript("bot", shop, entrypoint="sdk-py").prompt("List frontend packages by yarn").save()
+    sync()
+    assert ask("cms: yarn frontend packages", cwd=shop).count('unchecked: "') == 1
+    for instinct in cms_json("instincts", "-d", "all"):
+        if "Never use yarn" in instinct["text"]:
+            cms("instincts", "reject", instinct["id"])
+    assert "for the frontend" not in ask("cms: yarn frontend packages", cwd=shop)

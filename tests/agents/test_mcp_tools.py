@@ -169,6 +169,8 @@ def test_an_excluded_project_is_not_spoken_about(call, shop):
     assert call("recall", query="rocket", everywhere=True)["hits"] == []
     assert "excluded" in call.error("show", id="s1")
     assert "excluded" in call.error("get_recent_project_state", project="private")
+    assert "excluded" in call.error("task", action="list", project="private")
+    assert "excluded" in call.error("contextualize", project="/srv/private")
 
 
 def test_answers_are_bounded_and_a_long_text_comes_in_pages(call, shop):
