@@ -29,10 +29,6 @@ def transcript_folders() -> list[str]:
     return list(filter(os.path.isdir, folders)) or [paths.transcripts()]
 
 
-def only_others_in_use() -> bool:
-    return not os.path.isdir(paths.claude_folder()) and os.path.isdir(transcript_folders()[0])
-
-
 def withheld_notice(db: sqlite3.Connection) -> list[str]:
     from cms.sync.unplaced import withheld
 

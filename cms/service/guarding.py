@@ -13,6 +13,7 @@ from cms.code.guard.rules import Rules
 from cms.errors import CmsError, UsageError
 from cms.service import wiring
 from cms.service.documents import stage as documents
+from cms.service.hosts import CLAUDE, HOSTS
 from cms.service.scope import Json, only_a_person
 from cms.service.standpoint import Standpoint
 from cms.store import database
@@ -142,13 +143,16 @@ def _set(
 
 
 def _wiring_warnings(root: str) -> list[str]:
-    with suppress(CmsError):  # `cms doctor` tells of settings that cannot be read
-        found = wiring.inspect_all(Path(root))
-        if disabled := [each for each in found if each.disabled]:
-            return list(disabled[0].warnings)
-        if tools := wiring.unguarded_tools(found):
-            return [
-                f"Claude Code's settings do not run cms before {', '.join(tools)}. "
-                "Run `cms install` to have the rule enforced."
-            ]
-    return []
+    warnings: list[str] = []
+    for host in [host for host in HOSTS.values() if host.is_in_use()] or [CLAUDE]:
+        with suppress(CmsError):  # `cms doctor` tells of settings that cannot be read
+            found = wiring.inspect_all(Path(root), host)
+            remedy = f"Run `cms install{host.option()}` to have the rule enforced."
+            if disabled := [each for each in found if each.disabled]:
+                warnings += disabled[0].warnings
+            elif host is CLAUDE and (tools := wiring.unguarded_tools(found)):
+                missed = ", ".join(tools)
+                warnings.append(f"Claude Code's settings do not run cms before {missed}. {remedy}")
+            elif host is not CLAUDE and not any(each.wired for each in found):
+                warnings.append(f"{host.title}'s settings do not run cms. {remedy}")
+    return warnings

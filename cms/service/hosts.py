@@ -26,12 +26,22 @@ class ServerList:
 
 
 @dataclass(frozen=True)
+class OffSwitch:
+    """The setting with which a client runs no hook."""
+
+    keys: tuple[str, ...]
+    value: bool
+    file: str = ""  # beside the hooks' file, if it is not in that one
+
+
+@dataclass(frozen=True)
 class Host:
     name: str
     title: str
     home: Callable[[], str]  # the folder of the user's settings
     hooks_files: tuple[str, str]  # in that folder, and in a project
     definition: str  # in hooks/: the events that cms listens to
+    off_switch: OffSwitch
     servers: Callable[[Scope, Path], ServerList]
     server_fields: dict[str, Any] = field(default_factory=dict)
     skills: str = ""  # from the home folder or a project
@@ -67,6 +77,7 @@ CLAUDE = Host(
     # The local file is the one that is not shared: the command holds a path of this machine.
     hooks_files=("settings.json", ".claude/settings.local.json"),
     definition="hooks.json",
+    off_switch=OffSwitch(("disableAllHooks",), True),
     servers=_claude_servers,
     server_fields={"type": "stdio"},
 )
@@ -76,6 +87,7 @@ CODEX: Host = Host(
     home=paths.codex_folder,
     hooks_files=("hooks.json", ".codex/hooks.json"),
     definition="codex.json",
+    off_switch=OffSwitch(("features", "hooks"), False, "config.toml"),
     servers=lambda scope, folder: ServerList(
         CODEX.hooks_path(scope, folder).with_name("config.toml"), ("mcp_servers",)
     ),
@@ -90,6 +102,7 @@ GEMINI: Host = Host(
     home=lambda: os.path.join(paths.gemini_home(), ".gemini"),
     hooks_files=("settings.json", ".gemini/settings.json"),
     definition="gemini.json",
+    off_switch=OffSwitch(("hooksConfig", "enabled"), False),
     servers=lambda scope, folder: ServerList(GEMINI.hooks_path(scope, folder), ("mcpServers",)),
 )
 HOSTS = {host.name: host for host in (CLAUDE, CODEX, GEMINI)}

@@ -82,8 +82,11 @@ def _edit(source: str, old: Any, new: Any, gap: str, layout: _Layout) -> str:
     else:
         edited = _edit_array(members, new, layout)
     # The comments around a member that goes may be about its neighbours, so they stay.
-    gaps = {member.gap for member in edited}
+    gaps, keys = {member.gap for member in edited}, {member.key for member in edited}
     orphans = _comments(*(member.gap for member in members if member.gap not in gaps))
+    for member in (each for each in members if each.key and each.key not in keys):
+        inside_it = filter(None, _STRING_OR_COMMENT.findall(member.source))
+        orphans += "".join(f"{_blank(member.gap)}{each}{layout.newline}" for each in inside_it)
     if not edited:
         return source[0] + _comments(orphans, closing[:-1]) + source[-1]
     if not (edited[0].gap + members[0].gap).strip():

@@ -50,7 +50,7 @@ class Wiring:
     missing: tuple[str, ...]
     guarded: tuple[str, ...]  # the guard's tools before which cms runs
     commands: tuple[HookCommand, ...]
-    disabled: bool  # by `disableAllHooks`
+    disabled: bool  # by the client's off switch
     plugin: bool | None  # whether it turns the plugin on or off; None if it does neither
     flat_entries: tuple[FlatEntry, ...]
     warnings: tuple[str, ...]  # in words, with remedies: what an install would not mend
@@ -93,7 +93,7 @@ def install_hooks(
     command = hook_entries.shell_command(str(program), windows=os.name == "nt")
     wanted = definition(host)
     merged = hook_entries.merge(hooks, wanted, command)
-    warnings = _obstacles(file, merged) + [
+    warnings = _obstacles(file, merged, host) + [
         f"Kept your own command `{wrapper}` for {', '.join(events)}, and added none beside it."
         for wrapper, events in _wrappers(merged).items()
     ]
@@ -135,10 +135,10 @@ def inspect_hooks(path: Path, host: Host = CLAUDE) -> Wiring:
         missing=tuple(event for event in wanted if event not in running),
         guarded=_guarded(hooks),
         commands=commands,
-        disabled=_is_disabled(file),
+        disabled=bool(_switched_off(file, host)),
         plugin=_plugin(file),
         flat_entries=_flat_entries(hooks),
-        warnings=tuple(_obstacles(file, hooks)),
+        warnings=tuple(_obstacles(file, hooks, host)),
     )
 
 
@@ -197,8 +197,18 @@ def _wrappers(hooks: Hooks) -> dict[str, list[str]]:
     return events
 
 
-def _is_disabled(file: SettingsFile) -> bool:
-    return file.values.get("disableAllHooks") is True
+def _switched_off(file: SettingsFile, host: Host) -> list[str]:
+    """A warning, if all hooks are."""
+    switch = host.off_switch
+    try:
+        file = client_settings.read(file.path.with_name(switch.file)) if switch.file else file
+    except CmsError:
+        return []  # whatever edits that file tells of its fault
+    found: object = file.values
+    for key in switch.keys:
+        found = found.get(key) if isinstance(found, dict) else None
+    setting = f'"{".".join(switch.keys)}" is {json.dumps(switch.value)}'
+    return [f"{setting} in {file.path}, so no hook runs. Remove it."] * (found is switch.value)
 
 
 def _plugin(file: SettingsFile) -> bool | None:
@@ -216,11 +226,9 @@ def _flat_entries(hooks: Hooks) -> tuple[FlatEntry, ...]:
     )
 
 
-def _obstacles(file: SettingsFile, hooks: Hooks) -> list[str]:
+def _obstacles(file: SettingsFile, hooks: Hooks, host: Host) -> list[str]:
     """What keeps hooks from running and is not ours to change."""
-    warnings = list(file.warnings)
-    if _is_disabled(file):
-        warnings.append(f'"disableAllHooks" is true in {file.path}, so no hook runs. Remove it.')
+    warnings = [*_switched_off(file, host), *file.warnings]
     for entry in _flat_entries(hooks):
         if not entry.ours:
             effect = "makes Claude Code ignore the whole file" if entry.voids_file else "never runs"

@@ -19,6 +19,7 @@ CODEX_SETTINGS = {
     "inline": 'mcp_servers = {docs = {command = "docs"}}\nmodel = "o9"\n',
     "dotted": 'mcp_servers.docs.command = "docs"\nmodel = "o9"\n\n[tui]\nx = 1\n',
     "apart": '[mcp_servers.a]\ncommand = "a"\n\n[tui]\nx = 1\n\n[mcp_servers.b]\ncommand = "b"\n',
+    "comment between": '[mcp_servers.a]\ncommand = "a"\n\n# For work\n[profiles.work]\nx = 1\n',
     "comment last": 'model = "o9"\n# [mcp_servers.old]\n# command = "old"\n',
 }
 GEMINI_SETTINGS = {
@@ -199,3 +200,36 @@ def test_the_plugin_counts_as_wired_until_a_project_turns_it_off(home):
     assert "plugin still runs cms" in cms("uninstall", cwd=shop).stdout
     write(shop, {".claude/settings.json": '{"enabledPlugins": {"cms@cms": false}}'})
     assert ("hooks", "failed") in findings(cwd=shop, code=1)
+
+
+def test_comments_that_are_added_later_or_stand_alone_outlive_an_uninstall(home):
+    write(home, {".gemini/settings.json": '{"mcpServers": {\n  // "old": {}\n}}'})
+    setup.install(agent="gemini")
+    setup.uninstall(agent="gemini")
+    assert '// "old": {}' in (home / ".gemini/settings.json").read_text()
+    setup.install(agent="codex")
+    path, later = home / ".codex/config.toml", "\n# For work\n[profiles.work]\nx = 1\n"
+    path.write_text(f'{path.read_text()}\n[mcp_servers.cms.tools.show]\nmode = "ask"\n{later}')
+    setup.uninstall(agent="codex")
+    assert path.read_text() == later
+
+
+@pytest.mark.parametrize(
+    ("agent", "name", "content"),
+    [
+        ("codex", ".codex/config.toml", "[features]\nhooks = false\n"),
+        ("gemini", ".gemini/settings.json", '{"hooksConfig": {"enabled": false}}'),
+    ],
+)
+def test_hooks_that_the_client_has_turned_off_are_pointed_out(home, agent, name, content):
+    write(home, {name: content})
+    assert "so no hook runs" in setup.install(agent=agent)["warnings"][0]
+    assert (agent, "failed") in findings(code=1)
+
+
+def test_a_new_rule_names_each_client_that_would_not_enforce_it(home):
+    shop = write(repository(home / "shop"), {"a.py": ""})
+    (home / ".gemini").mkdir()
+    setup.install(agent="codex")
+    (warning,) = cms_json("guard", "protect", "a.py", "-r", "Old", cwd=shop)["warnings"]
+    assert "`cms install --agent gemini`" in warning

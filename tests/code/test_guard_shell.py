@@ -330,6 +330,9 @@ def test_the_agent_cannot_use_cms_against_the_guard(shop):
         cms share --untrust
         script -qc 'cms change approve' /dev/null
         uv tool uninstall claude-memory-system
+        claude plugin uninstall cms@cms
+        claude plugin disable cms
+        codex features disable hooks
         rm -rf ~/.claude-memory-system
         echo '{}' > ~/.claude-memory-system/guard.json
         cd ~/.claude-memory-system && mv guard.json off
@@ -346,6 +349,7 @@ def test_the_agent_cannot_use_cms_against_the_guard(shop):
     """)
     free = calls(r"""
         cms guard list; cms guard remove --help; cms uninstall --dry-run
+        claude plugin disable other@cms; codex features list
         cms change edit src/pay.py --reason "as .env says"; cms change done
         cms search "guard remove" .env; cms symbol secrets; cms fact-check "see .env"
         echo "cms change approve"; cat ~/.claude-memory-system/guard.json

@@ -59,9 +59,20 @@ def read_command(command: Command, words: list[str]) -> Output | None:
     return _READERS.get(command.name, any_program)(command)
 
 
+def _unwires(command: Command) -> bool:
+    """Whether it takes the guard away: the package, the plugin, or all of Codex's hooks."""
+    words = command.words
+    if command.name == "claude" and words[:1] in (["plugin"], ["plugins"]):
+        is_ours = any(word.partition("@")[0] in ("cms", "--all", "-a") for word in words)
+        return is_ours and not {"uninstall", "remove", "rm", "disable"}.isdisjoint(words)
+    if command.name == "codex":
+        return words[:2] == ["features", "disable"] and "hooks" in words
+    return "uninstall" in words and "claude-memory-system" in words
+
+
 def any_program(command: Command) -> None:
     """It reads what it is given, and writes its output file."""
-    if "uninstall" in command.words and "claude-memory-system" in command.words:
+    if _unwires(command):
         command.run(["cms", "uninstall"])
     # Few programs bundle their letters: there is no `-o` in `-L/usr/local`.
     bundles = command.name in ("curl", "wget")
