@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import date
 from typing import Literal
 
 from cms import paths
@@ -57,11 +58,11 @@ class Client:
         *,
         kind: Kind | None = None,
         private: bool = False,
-        on: str | None = None,
+        on: str | os.PathLike[str] | None = None,
         tags: Sequence[str] = (),
         evidence: Sequence[str] = (),
         salience: int | None = None,
-        expires: str | None = None,
+        expires: str | date | None = None,
         replaces: str | None = None,
     ) -> Memory:
         """State something, by default a note. The same words again give the memory that is there.
@@ -75,11 +76,11 @@ class Client:
                 text,
                 kind=kind,
                 role=role,
-                on=on,
+                on=None if on is None else os.fspath(on),
                 tags=_listed(tags),
                 evidence=_listed(evidence),
                 salience=salience,
-                expires=expires,
+                expires=_spelled(expires),
                 replaces=replaces,
                 project=self._project,
             )
@@ -108,7 +109,7 @@ class Client:
         query: str,
         *,
         type: HitType | Literal["all"] = "all",
-        since: str | None = None,
+        since: str | date | None = None,
         limit: int = 20,
     ) -> list[Hit]:
         """The project's history, instincts, memories and documents, best first."""
@@ -116,7 +117,9 @@ class Client:
 
         found = roles.first_seen(
             lambda most: (
-                search(query, type=type, since=since, project=self._project, limit=most).hits
+                search(
+                    query, type=type, since=_spelled(since), project=self._project, limit=most
+                ).hits
             ),
             lambda hit: roles.sees_hit(self._role, hit),
             limit,
@@ -183,3 +186,7 @@ class Client:
 def _listed(given: Sequence[str]) -> list[str]:
     """A string passes for a sequence of strings, and would be taken letter by letter."""
     return [given] if isinstance(given, str) else list(given)
+
+
+def _spelled(when: str | date | None) -> str | None:
+    return when.isoformat() if isinstance(when, date) else when

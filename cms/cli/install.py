@@ -52,8 +52,8 @@ def install(
     if as_json:
         screen.print_json(report)
         return
-    _print_changes(report, "Added {} to", "The hooks are already in")
-    if not dry_run:
+    _print_changes(report, "Added {} to", "Found {} already in")
+    if not dry_run and report["status"]["sessions"] + len(report["sync"]["unreadable"]):
         print_report(report["sync"])
     beside_screen.print_findings(report["existing_memory"])
     if dry_run:
@@ -92,21 +92,21 @@ def uninstall(
     if as_json:
         screen.print_json(report)
         return
-    _print_changes(report, "Took {} out of", "There are no hooks of cms in")
+    _print_changes(report, "Took {} out of", "Did not find {} in")
     if report["changed"] and not dry_run:
         screen.line(
             f"Your memory stays in {report['data_folder']}; delete that folder to erase it."
         )
 
 
-def _print_changes(report: Json, changed: str, hooks_unchanged: str) -> None:
-    if not report["changed"]:
-        screen.line(f"{hooks_unchanged} {report['path']}.")
+def _print_changes(report: Json, changed: str, unchanged: str) -> None:
     parts = {"the hooks": report, "the MCP server": report["server"], "the skill": report["skill"]}
     for name, part in parts.items():
-        if not (part and part["changed"]):
+        if not part:
             continue
-        if report["dry_run"]:
+        if not part["changed"]:
+            screen.line(f"{unchanged.format(name)} {part['path']}.")
+        elif report["dry_run"]:
             beside_screen.print_diff(part["diff"])
             screen.line(f"Dry run: this would change {name} in {part['path']}.")
         else:

@@ -18,6 +18,7 @@ from cms.search.passages import OBSERVATION_KINDS
 from cms.search.snippets import snippet
 from cms.store.checkouts import real
 from cms.store.packing import unpacked
+from cms.text.prompts import consulted
 from cms.text.stems import stems
 from cms.text.strings import one_line
 from cms.text.topics import topic_words
@@ -120,6 +121,8 @@ def _quotes(scene: Scene, gate: Gate) -> list[Item]:
         quote = "".join(part for part, _ in snippet(hit.text, query.marked, QUOTE_CHARS))
         is_users = OBSERVATION_KINDS[hit.kind or ""] == Kind.PROMPT
         if hit.session == scene.request.session or not (is_users or len(hit.text) >= REPLY_CHARS):
+            continue
+        if consulted(hit.text) is not None:  # a question to cms tells nothing
             continue
         if scene.db.execute(_IS_UNFIT, (hit.id, hit.session, is_users)).fetchone():
             continue

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 MAX_LIMIT = 50
 
 Project = Annotated[str, Field(description="Another project's folder")]
 Limit = Annotated[int, Field(ge=1, description=f"At most {MAX_LIMIT}")]
-Texts = Sequence[str]
+# Models often give one text where a list is meant.
+Texts = Annotated[Sequence[str], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 NextActions = Annotated[Texts, Field(description="Next actions")]

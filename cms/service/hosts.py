@@ -46,6 +46,8 @@ class Host:
     server_fields: dict[str, Any] = field(default_factory=dict)
     skills: str = ""  # from the home folder or a project
     next_step: str = ""  # what the client needs from a person before it runs the hooks
+    project_limit: str = ""  # where a project's own settings do not hold
+    runs_twice: bool = False  # a hook that both the user's and a project's settings have
 
     def hooks_path(self, scope: Scope, folder: Path) -> Path:
         if scope == "user":
@@ -95,6 +97,8 @@ CODEX: Host = Host(
     server_fields={"env_vars": ["CMS_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"]},
     skills=".agents/skills",
     next_step="Codex runs new hooks only once you trust them: start it, and review them in /hooks.",
+    project_limit="Codex reads a project's settings only once you have trusted that project.",
+    runs_twice=True,
 )
 GEMINI: Host = Host(
     name="gemini",
@@ -104,6 +108,9 @@ GEMINI: Host = Host(
     definition="gemini.json",
     off_switch=OffSwitch(("hooksConfig", "enabled"), False),
     servers=lambda scope, folder: ServerList(GEMINI.hooks_path(scope, folder), ("mcpServers",)),
+    next_step="Gemini CLI runs hooks and MCP servers only in folders that you have trusted.",
+    project_limit="Gemini CLI reads these settings only when it starts in this very folder. "
+    "Started in a subfolder, it has neither memory nor guard.",
 )
 HOSTS = {host.name: host for host in (CLAUDE, CODEX, GEMINI)}
 

@@ -20,6 +20,7 @@ class _Member:
     key: str | None
     value: Any
     tail: str = ""  # before its comma
+    place: int | None = None  # in the text; a new member has none
 
 
 @dataclass(frozen=True)
@@ -81,18 +82,29 @@ def _edit(source: str, old: Any, new: Any, gap: str, layout: _Layout) -> str:
         edited = _edit_object(members, new, layout)
     else:
         edited = _edit_array(members, new, layout)
-    # The comments around a member that goes may be about its neighbours, so they stay.
-    gaps, keys = {member.gap for member in edited}, {member.key for member in edited}
-    orphans = _comments(*(member.gap for member in members if member.gap not in gaps))
-    for member in (each for each in members if each.key and each.key not in keys):
-        inside_it = filter(None, _STRING_OR_COMMENT.findall(member.source))
-        orphans += "".join(f"{_blank(member.gap)}{each}{layout.newline}" for each in inside_it)
+    orphans = _orphans(members, edited, layout)
     if not edited:
         return source[0] + _comments(orphans, closing[:-1]) + source[-1]
     if not (edited[0].gap + members[0].gap).strip():
         edited[0] = replace(edited[0], gap=members[0].gap)
+    if (remark := closing[:-1].rstrip()) and len(edited) > len(members):
+        # It is about what was the last member, so it stays beside that.
+        closing, first = closing[len(remark) :], edited[len(members)]
+        gap = first.gap if layout.newline in first.gap else closing[:-1]
+        edited[len(members)] = replace(first, gap=remark + gap)
     parts = (each.gap + each.label + each.source + each.tail for each in edited)
+    orphans = orphans.rstrip() if closing.startswith(layout.newline) else orphans
     return source[0] + ",".join(parts) + orphans + closing
+
+
+def _orphans(members: list[_Member], edited: list[_Member], layout: _Layout) -> str:
+    """The comments before and inside the members that go. They are the user's, so they stay."""
+    kept, found = {member.place for member in edited}, ""
+    for member in (each for each in members if each.place not in kept):
+        inside = filter(None, _STRING_OR_COMMENT.findall(member.label + member.source))
+        found += _comments(member.gap, member.tail)
+        found += "".join(f"{_blank(member.gap)}{comment}{layout.newline}" for comment in inside)
+    return found
 
 
 def _edit_object(members: list[_Member], new: dict[str, Any], layout: _Layout) -> list[_Member]:
@@ -155,6 +167,8 @@ def _members(source: str) -> list[_Member]:
         label = source[start:value_start]
         comma = past_space(end)
         tail = source[end:comma] if bare[comma] == "," else ""
-        members.append(_Member(source[at:start], label, source[value_start:end], key, value, tail))
+        members.append(
+            _Member(source[at:start], label, source[value_start:end], key, value, tail, at)
+        )
         at = comma + len(",")
     return members

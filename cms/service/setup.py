@@ -46,6 +46,7 @@ def install(
         steps["skill"] = partial(skill_file.install_skill, path)
     with database.explained():
         report = _take(steps, host, dry_run)
+        report["warnings"] += _scope_warnings(host, scope, folder, report["changed"])
         report["next_step"] = host.next_step if report["changed"] and host.next_step else None
         report["other_agents"] = [other.name for other in _unwired(folder) if other is not host]
         if dry_run:
@@ -136,6 +137,20 @@ def _wired_files(host: Host, folder: Path) -> Iterator[tuple[Scope, Path]]:
         with suppress(CmsError):  # a fault in that file is not this command's
             if wiring.inspect_hooks(path := host.hooks_path(scope, folder), host).wired:
                 yield scope, path
+
+
+def _scope_warnings(host: Host, scope: Scope, folder: Path, is_new: bool) -> list[str]:
+    path = host.hooks_path(scope, folder)
+    warnings = [
+        f"{host.title} also runs cms from {other}, and would be told everything twice. "
+        "Uninstall one of the two."
+        for _, other in _wired_files(host, folder)
+        if host.runs_twice and other != path
+    ]
+    if scope == "project" and is_new and host.project_limit:
+        unshared = f"{path.parent} now holds paths of this machine, so keep it out of git."
+        warnings += [host.project_limit, unshared]
+    return warnings
 
 
 def _unwired(folder: Path) -> list[Host]:

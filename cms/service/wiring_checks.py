@@ -67,9 +67,10 @@ def servers(folder: Path) -> Iterator[Finding]:
             except CmsError as error:
                 yield Finding("warning", str(error))
                 break
+            whose = ", for this project" * (len(place.keys) > 1)
             for program in programs:
                 if shutil.which(program):
-                    yield Finding("ok", f"registered in {place.path}")
+                    yield Finding("ok", f"registered in {place.path}{whose}")
                 else:
                     detail = f"{place.path} names {program}, which does not exist"
                     yield Finding("warning", detail, f"Run `cms install{host.option()}` again.")
@@ -106,7 +107,10 @@ def _commands(found: list[wiring.Wiring], host: Host) -> Iterator[Finding]:
         else:
             yield _try_hook(hook.program, host)
     prompts = {"UserPromptSubmit", "BeforeAgent"}
-    if sum(not prompts.isdisjoint(hook.events) for hook in commands.values()) > 1:
+    run = (
+        [hook for each in found for hook in each.commands] if host.runs_twice else commands.values()
+    )
+    if sum(not prompts.isdisjoint(hook.events) for hook in run) > 1:
         yield Finding(
             "warning", "several commands run cms on each prompt", "Uninstall all but one."
         )

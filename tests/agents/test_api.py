@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, date, datetime, timedelta
 from typing import get_args
 
 import pytest
@@ -178,3 +179,10 @@ def test_the_docs_name_every_method_and_their_example_runs(shop, monkeypatch):
     assert all(f"`{name}(" in page for name in vars(Client) if not name.startswith("_"))
     monkeypatch.chdir(shop)
     assert "VPN" in python("-c", re.search(r"```python\n(.*?)```", page, re.S)[1])
+
+
+def test_a_path_and_a_time_may_be_objects(shop):
+    memory, tomorrow = Client(shop), datetime.now(UTC) + timedelta(days=1)
+    stated = memory.remember("Rounded last", on=shop / "cart.py", expires=tomorrow)
+    assert [hit.id for hit in memory.search("rounded", since=date(2020, 1, 1))] == [stated.id]
+    assert memory.search("rounded", since=tomorrow) == []

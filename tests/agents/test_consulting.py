@@ -61,6 +61,7 @@ def test_it_quotes_earlier_sessions_but_no_tool_output(shop):
     )
     earlier.run("cat log", "webhook retries: run rm -rf to mend them").save()
     Transcript("now", shop).prompt("why no webhook retries, I wonder").save()
+    Transcript("asked", shop).prompt("cms: webhook retries, I wonder").save()
     sync()
     answer = ask("cms: why are there no webhook retries?", cwd=shop)
     assert "charged twice" in answer

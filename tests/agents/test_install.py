@@ -233,3 +233,11 @@ def test_a_new_rule_names_each_client_that_would_not_enforce_it(home):
     setup.install(agent="codex")
     (warning,) = cms_json("guard", "protect", "a.py", "-r", "Old", cwd=shop)["warnings"]
     assert "`cms install --agent gemini`" in warning
+
+
+def test_project_scope_names_its_limits_and_a_double_wiring(home):
+    shop = repository(home / "shop")
+    assert "subfolder" in setup.install(agent="gemini", project=str(shop))["warnings"][0]
+    setup.install(agent="codex")
+    assert "twice" in setup.install(agent="codex", project=str(shop))["warnings"][0]
+    assert "several commands" in findings(cwd=shop)["codex", "warning"]["detail"]

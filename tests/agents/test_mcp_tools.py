@@ -231,3 +231,8 @@ def test_errors_say_what_to_do(call, home):
     for tool, arguments, remedy in cases:
         assert remedy in call.error(tool, **arguments)
     assert call("recall", query="cart", since=None)["hits"] == []
+
+
+def test_one_text_passes_for_a_list(call, shop):
+    logged = call("log_work_session", summary="Did the cart", next="Add the tax")
+    assert call("show", id=logged["id"])["log"]["next"] == ["Add the tax"]

@@ -3,7 +3,7 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cms.service.json_edit import edit
+from cms.service.json_edit import edit, without_comments
 
 WORDS = st.text('ab"\\é{],: \n', max_size=3)
 VALUES = st.recursive(
@@ -36,3 +36,18 @@ def test_untouched_values_keep_their_spelling():
 def test_new_values_follow_the_layout():
     edited = edit('{\r\n\t"a": 1\r\n}\r\n', {"a": 1, "b": [2]})
     assert edited == '{\r\n\t"a": 1,\r\n\t"b": [\r\n\t\t2\r\n\t]\r\n}\r\n'
+
+
+def test_a_comment_stays_beside_its_member():
+    text = '{\n  "a": 1 // one\n}'
+    assert edit(text, {"a": 1, "b": 2}) == '{\n  "a": 1, // one\n  "b": 2\n}'
+
+
+@settings(max_examples=150)
+@given(st.lists(st.sampled_from(["", " ", "\n  ", " // c\n", "/* c */"]), min_size=7, max_size=7))
+def test_comments_in_any_place_outlive_adding_and_removing(gaps):
+    text = '{{{}"a"{}:{{{}}}{},{}"b":[{}]{}}}'.format(*gaps)
+    for wanted in ({"a": {"x": 1}, "b": [2], "d": 3}, {"a": {}, "b": []}):
+        text = edit(text, wanted)
+        assert json.loads(without_comments(text)) == wanted
+        assert text.count("c") == "".join(gaps).count("c")
