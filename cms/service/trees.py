@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from cms import paths, settings
+from cms.code.history.lifelines import Lifelines
+from cms.code.index import building
 from cms.code.index.tree import Tree, open_tree
 from cms.errors import CmsError
 from cms.service import indexing, reading
@@ -39,11 +41,19 @@ def opened(root: str) -> Iterator[tuple[sqlite3.Connection, int, Tree]]:
     refuse_unfit(root)
     with reading.opened() as db:
         project = indexing.project_of(db, root)
-        with database.unless_locked(db):  # only the lifelines then lag
-            indexing.refresh(db, root)
-        with closing(open_tree(root, db, project)) as tree:
+        with closing(_fresh_tree(db, project, root)) as tree:
             tree.parses = True
             yield db, project, tree
+
+
+def _fresh_tree(db: sqlite3.Connection, project: int, root: str) -> Tree:
+    """If the store is locked or read-only, only the lifelines lag."""
+    try:
+        with database.explained(), database.unless_locked(db):
+            indexing.refresh(db, root)
+    except database.Unwritable:
+        return Tree(root, building.in_memory(root), Lifelines(db, project))
+    return open_tree(root, db, project)
 
 
 def refuse_unfit(root: str) -> None:

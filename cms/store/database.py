@@ -1,25 +1,36 @@
 """Open the store, keep it private, and put its failures in words."""
 
+import errno
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from glob import glob
 from itertools import chain
 
 from cms import paths
 from cms.errors import CmsError
 from cms.store.packing import unpacked
-from cms.store.readonly import SCHEMA_VERSION, refuse_newer, schema_version
+from cms.store.readonly import SCHEMA_VERSION, Unlocked, can_lock, refuse_newer, schema_version
 
 BUSY_SECONDS = 30.0
 BRIEF_SECONDS = 2  # what a read may wait for a write of its own
 WAL_LIMIT_BYTES = 4 << 20
+_REFUSALS = (errno.EROFS, errno.EACCES, errno.EPERM)
+
+
+class Unwritable(CmsError):
+    def __init__(self) -> None:
+        super().__init__(
+            f"Cannot write in {paths.data_folder()}: it is read-only. An agent in a sandbox can "
+            "use cms's MCP tools, which run outside it. Otherwise make the folder writable, or "
+            "point CMS_HOME at another."
+        )
 
 
 @contextmanager
 def opened() -> Iterator[sqlite3.Connection]:
-    """The database, created or upgraded as needed."""
+    """The database, created or upgraded as needed. In a read-only folder, only writes fail."""
     with explained(), closing(connect()) as db:
         version = schema_version(db)
         refuse_newer(version, paths.database())
@@ -42,9 +53,9 @@ def connect() -> sqlite3.Connection:
         error.sqlite_errorname = "SQLITE_CORRUPT"
         raise error
     _make_private(paths.data_folder())
-    if not os.access(paths.data_folder(), os.W_OK) and not os.path.exists(f"{path}-wal"):
-        raise _unwritable()
-    db = connect_to(path)
+    if not can_lock(db := connect_to(path)):
+        db.close()
+        db = _fitted(Unlocked(path))
     db.execute("PRAGMA foreign_keys = ON")
     db.execute("PRAGMA temp_store = MEMORY")
     db.execute(f"PRAGMA journal_size_limit = {WAL_LIMIT_BYTES}")
@@ -59,7 +70,11 @@ def connect() -> sqlite3.Connection:
 
 def connect_to(path: str) -> sqlite3.Connection:
     """Any database, with the rows and functions that cms's queries expect."""
-    db = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None)
+    return _fitted(sqlite3.connect(path, timeout=BUSY_SECONDS))
+
+
+def _fitted(db: sqlite3.Connection) -> sqlite3.Connection:
+    db.isolation_level = None
     db.row_factory = sqlite3.Row
     db.create_function("unpacked", 1, unpacked, deterministic=True)
     return db
@@ -68,7 +83,8 @@ def connect_to(path: str) -> sqlite3.Connection:
 def _make_private(folder: str) -> None:
     status = os.stat(folder)
     if hasattr(os, "getuid") and status.st_mode & 0o077 and status.st_uid == os.getuid():
-        os.chmod(folder, status.st_mode & 0o700)
+        with suppress(Unwritable), explained():
+            os.chmod(folder, status.st_mode & 0o700)
 
 
 @contextmanager
@@ -134,7 +150,7 @@ def explained() -> Iterator[None]:
                 "what it can."
             ) from error
         if name.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")):
-            raise _unwritable() from error
+            raise Unwritable from error
         if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
             raise CmsError(f"Another program keeps {path} locked. Try again later.") from error
         if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
@@ -145,6 +161,8 @@ def explained() -> Iterator[None]:
         raise
     except OSError as error:
         place = error.filename or paths.data_folder()
+        if error.errno in _REFUSALS and _is_refused_write(str(place)):
+            raise Unwritable from error
         raise CmsError(f"Cannot use {place}: {error.strerror or error}.") from error
 
 
@@ -152,8 +170,7 @@ def is_damage(error: sqlite3.DatabaseError) -> bool:
     return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
 
 
-def _unwritable() -> CmsError:
-    return CmsError(
-        f"Cannot write in {paths.data_folder()}: it is read-only. Make it writable, or point "
-        "CMS_HOME at another folder."
-    )
+def _is_refused_write(place: str) -> bool:
+    """In the data folder. A file that cannot even be read has another fault."""
+    is_ours = (place + os.sep).startswith(paths.data_folder() + os.sep)
+    return is_ours and (os.access(place, os.R_OK) or not os.path.exists(place))

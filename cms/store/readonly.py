@@ -1,4 +1,4 @@
-"""The hook's way into the database: read-only, no migration, no waiting."""
+"""Read a database with no migration and no waiting, also where nothing may be written."""
 
 import os
 
@@ -12,12 +12,63 @@ else:  # the sqlite3 package adds only date adapters to this, at a tenth of the 
     from _sqlite3 import Connection
 
 SCHEMA_VERSION = 8
+# SQLite's locks on a WAL are in a file beside it, which it could not create or set up.
+_CANNOT_LOCK = ("SQLITE_CANTOPEN", "SQLITE_READONLY_DIRECTORY", "SQLITE_READONLY_CANTINIT")
+
+
+class Unlocked(Connection):
+    """Nothing keeps a writer from changing pages under it, so `close` raises if one has."""
+
+    def __init__(self, path: str) -> None:
+        # In this order: a checkpoint that follows the look at the WAL must change a stamp.
+        self._stamps = {path: _stamp(path)}
+        wal = _stamp(f"{path}-wal")
+        if not (wal and wal[0]):  # a writer's new WAL leaves the file as it is
+            super().__init__(f"{_uri(path)}&immutable=1", uri=True)
+            return
+        self._stamps[f"{path}-wal"] = wal
+        system = "win32" if os.name == "nt" else "unix"
+        super().__init__(f"{_uri(path)}&vfs={system}-none", uri=True)
+        self.execute("PRAGMA locking_mode = EXCLUSIVE")  # the WAL's index is then kept in memory
+
+    def close(self) -> None:
+        super().close()
+        stamps, self._stamps = self._stamps, {}
+        for path, stamp in stamps.items():
+            if _stamp(path) != stamp:
+                raise CmsError(f"Another program wrote {path} while cms read it. Try again.")
+
+
+def _stamp(path: str) -> tuple[int, ...]:
+    try:
+        status = os.stat(path)
+    except FileNotFoundError:
+        return ()
+    return status.st_size, status.st_mtime_ns, status.st_ino
 
 
 def connect_readonly(path: str, timeout: float = 0.02) -> Connection:
+    """Close it before you pass on what it gave: see `Unlocked`."""
+    db = Connection(_uri(path), timeout=timeout, uri=True)
+    if can_lock(db):
+        return db
+    db.close()
+    return Unlocked(path)
+
+
+def can_lock(db: Connection) -> bool:
+    """Only trying tells: some sandboxes refuse a write that the permissions allow."""
+    try:
+        schema_version(db)
+    except db.DatabaseError as error:  # the caller meets any other fault by itself
+        return not error.sqlite_errorname.startswith(_CANNOT_LOCK)
+    return True
+
+
+def _uri(path: str) -> str:
     escaped = path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
     escaped = "/" + escaped.replace(os.sep, "/").removeprefix("/")
-    return Connection(f"file://{escaped}?mode=ro", timeout=timeout, uri=True)
+    return f"file://{escaped}?mode=ro"
 
 
 def schema_version(db: Connection) -> int:

@@ -250,10 +250,11 @@ def test_a_read_only_folder_gets_one_clear_message_and_a_silent_hook():
     folder = Path(paths.data_folder())
     subprocess.run(["chmod", "-R", "a-w", folder], check=True)
     try:
-        for command in ("sync", "status"):
-            done = subprocess.run([*as_user, SCRIPTS / "cms", command], capture_output=True)
-            assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
-            assert str(folder).encode() in done.stderr
+        done = subprocess.run([*as_user, SCRIPTS / "cms", "sync"], capture_output=True)
+        assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
+        assert str(folder).encode() in done.stderr
+        done = subprocess.run([*as_user, SCRIPTS / "cms", "status"], capture_output=True)
+        assert (done.returncode, done.stderr) == (0, b"")
         event = b'{"hook_event_name": "SessionStart", "session_id": "a", "cwd": "/srv/other"}'
         done = subprocess.run([*as_user, SCRIPTS / "cms-hook"], input=event, capture_output=True)
         assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")

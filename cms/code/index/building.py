@@ -18,7 +18,6 @@ from cms.errors import CmsError
 from cms.store import lock
 from cms.store.database import is_damage, transaction
 from cms.store.integrity import page_faults
-from cms.store.readonly import schema_version
 
 if TYPE_CHECKING:
     from cms.code.index.reading import Entry
@@ -87,16 +86,31 @@ def _create(root: str, like: str) -> None:
     records.discard(records.index_path(root))
     os.close(paths.open_private(records.index_path(root), os.O_WRONLY))
     with closing(_connect(root)) as db:
-        if like and (source := records.open_index(like)):
-            with closing(source):
-                source.backup(db)
+        if _start(db, like):
             db.executescript("DELETE FROM about; DELETE FROM departed; UPDATE files SET since = 0")
-        if schema_version(db) != records.VERSION:
-            db.execute("PRAGMA page_size = 16384")
-            db.executescript(Path(__file__).with_name("schema.sql").read_text("utf-8"))
         db.execute("PRAGMA journal_mode = WAL")
         note(db, "root", root)
         db.execute(f"PRAGMA user_version = {records.VERSION}")
+
+
+def in_memory(root: str) -> sqlite3.Connection:
+    """The tree's index as it would be now, for when the stored one cannot be written."""
+    db = sqlite3.connect(":memory:", isolation_level=None)
+    db.execute("PRAGMA foreign_keys = ON")
+    is_copy = _start(db, root)
+    update(db, root, clock.now(), first=not is_copy)
+    return db
+
+
+def _start(db: sqlite3.Connection, like: str) -> bool:
+    """Whether it starts as a copy of that tree's index, and not empty."""
+    db.execute("PRAGMA page_size = 16384")
+    if like and (source := records.open_index(like)):
+        with closing(source):
+            source.backup(db)
+        return True
+    db.executescript(Path(__file__).with_name("schema.sql").read_text("utf-8"))
+    return False
 
 
 def noted(db: sqlite3.Connection, key: str) -> str | None:

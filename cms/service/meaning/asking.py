@@ -10,7 +10,7 @@ from cms.search import scoring
 from cms.search.fusion import Near, Nearest
 from cms.search.kinds import Kind
 from cms.search.meaning import embedder
-from cms.store.database import unless_locked
+from cms.store.database import explained, unless_locked
 
 QUERY_CHARS = 1000
 _AROUND = "`'\"()[]{}<>,.;:!?*_-"
@@ -40,7 +40,7 @@ def meaning_of(db: sqlite3.Connection, text: str) -> Meaning:
     except CmsError as error:
         return Meaning(None, f"Going by the words alone. {error}")
     # What was just remembered is found by meaning at once, as the model is loaded anyway.
-    with suppress(CmsError), unless_locked(db, seconds=0):  # a sync reports such a fault
+    with suppress(CmsError), explained(), unless_locked(db, seconds=0):  # a sync reports a fault
         gists.follow(db)
         due = backlog.due(db, most=AT_ONCE, urgency=gists.URGENCY[Kind.DOCUMENT])
         list(vectors.fill(db, model, recorded, due, AT_ONCE))
