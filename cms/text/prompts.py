@@ -28,6 +28,12 @@ _CLIENT_COMMANDS = frozenset(
     """add-dir agents clear config context effort exit export hooks login logout mcp model
     output-style permissions plugin rename resume status theme""".split()
 )
+_CODEX_REQUEST = "## My request for Codex:"
+
+
+def without_editor_context(prompt: str) -> str:
+    """In an editor, Codex puts the open tabs and the selection before what was typed."""
+    return prompt.rpartition(_CODEX_REQUEST)[2]
 
 
 def typed_part(text: str) -> str:

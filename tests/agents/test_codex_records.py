@@ -1,7 +1,9 @@
 """Records that the scripted runs of the real CLI do not show."""
 
 import json
+from base64 import b64encode
 from datetime import timedelta
+from hashlib import sha384
 from pathlib import Path
 
 import pytest
@@ -141,6 +143,46 @@ def test_ctrl_c_interrupts_and_what_is_typed_is_not_kept():
     rollout.call("write_stdin", exited(1, "bye"), session_id=7, chars="\x03")
     assert stored("SELECT status, output FROM runs") == [("interrupted", "ready\nbye")]
     assert b"hunter2" not in stored_bytes()
+
+
+KEY = [b64encode(sha384(bytes([n])).digest()).decode() for n in range(6)]
+PEM = "-----BEGIN RSA PRIVATE KEY-----\n"
+
+
+@pytest.mark.parametrize(
+    "stretches",
+    [
+        [f"token {SECRET[:14]}", SECRET[14:]],
+        [f"got {SECRET[:6]}", SECRET[6:18], SECRET[18:30], "", SECRET[30:]],
+        [f"got {SECRET[:19]}", f"\x1b[0m{SECRET[19:]}"],
+        ["built\n" * 200 + "Authorization: Bearer ", SECRET[4:]],
+        ["postgres://shop:a1B2c3D4e5", "F6g7H8i9J0@db/shop"],
+        [PEM + "\n".join(KEY[:3]) + "\n", "\n".join(KEY[3:])],
+        [PEM + KEY[0][:30], f"{KEY[0][30:]}\n{KEY[1]}\n", f"{KEY[2]}\r\n", "\n".join(KEY[3:])],
+        [f"web | {PEM}web | {KEY[0]}\nweb | ", f"{KEY[1]}\nweb | {KEY[2]}"],
+    ],
+)
+def test_a_secret_that_polls_cut_is_not_kept(stretches):
+    def assert_none_is_kept():
+        found = stored("SELECT output FROM runs")
+        kept = stored_bytes().decode("latin-1") + str(found)
+        for secret in (SECRET[4:], *KEY):
+            assert not any(secret[at : at + 9] in kept for at in range(len(secret) - 8))
+        return found[0][0]
+
+    rollout = Rollout().call("exec_command", running(f"begun\n{stretches[0]}"), cmd="./generate")
+    for stretch in stretches[1:]:
+        assert_none_is_kept()
+        rollout.call("write_stdin", running(stretch), session_id=7)
+    rollout.call("write_stdin", exited(1, "\nerror: no di"), session_id=7)
+    output = assert_none_is_kept()
+    assert output.startswith("begun\n") and output.endswith("[REDACTED]\nerror: no di")
+
+
+def test_a_plain_word_that_polls_cut_is_joined():
+    rollout = Rollout().call("exec_command", running("error: no such_configura"), cmd="make")
+    rollout.call("write_stdin", exited(1, "tion here"), session_id=7)
+    assert stored("SELECT output FROM runs") == [("error: no such_configuration here",)]
 
 
 def test_a_script_that_prints_its_results():

@@ -16,12 +16,12 @@ from cms.sync.codex.tools import Tools
 from cms.sync.events import DETAIL_CAP, THINKING_CAP, Title
 from cms.sync.lines import Record
 from cms.text.clean import clean
-from cms.text.prompts import typed_part
+from cms.text.prompts import typed_part, without_editor_context
 from cms.text.strings import one_line
 from cms.text.tags import injected_ids, tagged, without_injections
 
 # Raise it when more or other things are read: the next sync then reads every rollout again.
-VERSION = 1
+VERSION = 2
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call", "web_search_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
 _NOT_TYPED = re.compile(
@@ -29,7 +29,6 @@ _NOT_TYPED = re.compile(
     r"|<(?:environment_context|user_instructions|user_action|user_shell_command|turn_aborted"
     r"|subagent_notification|skill|hook_prompt|heartbeat|goal_context|codex_internal_context)\b"
 )
-_REQUEST = "## My request for Codex:"  # an editor puts its open tabs and selection before it
 _OLD_FOLDER = re.compile(r"^Current working directory: (.+)", re.MULTILINE)
 _NAMED_BY_USER = 3  # the rank of such a title
 
@@ -114,7 +113,7 @@ class Reader:
             return
         self.rollout.begin_turn(text)
         if not self.state.agent:  # a subagent's prompts are its parent's words
-            self.rollout.observe("prompt", typed_part(text.rpartition(_REQUEST)[2]))
+            self.rollout.observe("prompt", typed_part(without_editor_context(text)))
 
     def _reply(self, text: str) -> None:
         if text != "Compact task completed":

@@ -11,6 +11,7 @@ from cms.sync.codex.patches import reported_changes
 from cms.sync.codex.results import json_object, output_text, read_end, read_output
 from cms.sync.codex.rollout import Rollout
 from cms.sync.codex.scripts import scripted_calls, scripted_ends
+from cms.sync.codex.stretches import fit_to_wait, joined
 from cms.sync.events import Result, runs_cms
 from cms.sync.lines import Record
 from cms.sync.own_commands import without_own_words
@@ -121,11 +122,10 @@ class Tools:
     def _progress(self, name: str, verdict: Verdict) -> None:
         """A running command's next stretch of output, which may be its last."""
         call = OpenCall(**self.state.open_calls[name])
-        text = self.open.take_output(call) + verdict.text
+        text = joined(self.open.take_output(call), verdict.text)
         if verdict.status == "background":
-            if not call.is_own and (kept := clean_output(text, _kind(call, verdict))):
-                ending = "\n" if text.endswith("\n") and not kept.endswith("\n") else ""
-                self.open.keep_output(call, kept + ending)
+            if not call.is_own and (kept := fit_to_wait(text, _kind(call, verdict))):
+                self.open.keep_output(call, kept)
             self._report(call, verdict._replace(text=""))
         else:
             self._report(call, verdict._replace(text=text))
