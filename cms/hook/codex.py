@@ -13,6 +13,12 @@ _SEPARATORS = str.maketrans(dict.fromkeys(";|&", "\n"))
 
 def reword(event: dict[str, str], sent: dict[str, object]) -> None:
     tool = event["tool_name"]
+    if event["prompt"]:
+        from cms.text.prompts import without_editor_context
+
+        event["prompt"] = without_editor_context(event["prompt"]).lstrip()
+    if tool == "Bash":
+        event["call"], event["rollout"] = text_in(sent, "tool_use_id"), event["transcript_path"]
     if tool == "view_image":
         event["tool_name"], event["file_path"] = "Read", event["path"]
     elif tool == "Bash" and os.name == "nt":  # it has that name whatever the shell
@@ -23,7 +29,7 @@ def reword(event: dict[str, str], sent: dict[str, object]) -> None:
     if tool == "apply_patch":
         _after_patch(event, output)
     elif tool == "Bash":
-        code = _exit_code(event["transcript_path"], text_in(sent, "tool_use_id"))
+        code = _exit_code(event["rollout"], event["call"])
         if code:
             event["hook_event_name"], event["error"] = "PostToolUseFailure", output
         else:

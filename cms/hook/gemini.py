@@ -37,19 +37,40 @@ def reword(event: dict[str, str], sent: dict[str, object]) -> None:
 
 
 def _call(event: dict[str, str], given: dict[str, object]) -> None:
-    tool, folder = event["tool_name"], text_in(given, "dir_path", "path")
+    """Of an argument's several names, the later ones are those of older versions."""
+    tool, folder = event["tool_name"], text_in(given, "dir_path", "path", "directory")
     event["tool_name"] = _TOOLS.get(tool, tool)
     if tool == _SHELL:
         event["cwd"] = os.path.join(event["cwd"], folder) if folder else event["cwd"]
     elif tool == "read_many_files":
-        wanted = given.get("include")
-        named = wanted if isinstance(wanted, list) else []
+        lists = map(given.get, ("include", "paths"))
+        named = [name for each in lists if isinstance(each, list) for name in each]
         event["files"] = SEPARATOR.join(valid_unicode(n) for n in named if isinstance(n, str))
     else:
-        event["path"], event["glob"] = folder, text_in(given, "include_pattern", "include")
+        event["file_path"] = _corrected(text_in(given, "file_path", "absolute_path"), event["cwd"])
+        event["is_sought"] = "true" * (tool == "replace" and given.get("old_string") != "")
+        event["path"] = _corrected(folder, event["cwd"])
+        event["glob"] = text_in(given, "include_pattern", "include")
         event["-i"] = "true" * (given.get("case_sensitive") is not True)
         event["no_ignore"] = "true" * (given.get("no_ignore") is True)
         event["fixed_strings"] = "true" * (given.get("fixed_strings") is True)
+
+
+def _corrected(path: str, cwd: str) -> str:
+    """What the client makes of a path once the hook has let it pass."""
+    path = path.replace("\0", "")
+    if path.startswith("@"):  # as in a mention, unless a file or folder is really named so
+        first = path.replace("\\", "/").partition("/")[0]
+        if not os.path.exists(os.path.join(cwd, path if first == "@" else first)):
+            path = path[1:].lstrip("/\\") or path
+    if "%" in path:
+        from urllib.parse import unquote
+
+        escapes = (f"%{part[:2]}" for part in path.split("%")[1:])
+        is_valid = all(unquote(escape) != escape for escape in escapes)
+        if is_valid and "\ufffd" not in (decoded := unquote(path)):  # all or nothing
+            return decoded
+    return path
 
 
 def _run(event: dict[str, str], report: str) -> None:

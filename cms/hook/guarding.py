@@ -20,7 +20,12 @@ _TOO_SLOW = "cms guard: this call could not be checked in time. Name fewer or sm
 def guard(event: dict[str, str], deadline: float) -> bool:
     """Whether it answered the event."""
     cwd = event["cwd"] if os.path.isabs(event["cwd"]) and "\0" not in event["cwd"] else os.getcwd()
-    watch = Watch(book.load(), cwd)
+    loaded = book.load()
+    if loaded.rules and event["call"]:
+        from cms.hook.workdir import workdir_of
+
+        cwd = workdir_of(event["rollout"], event["call"], cwd)
+    watch = Watch(loaded, cwd)
     if watch.book.rules and (reason := _objection(watch, event, cwd, deadline)):
         write_refusal(event, reason)
         return True

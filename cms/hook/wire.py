@@ -16,7 +16,7 @@ _FIELDS = {
     "tool_response": "stdout stderr",
 }
 # Those that only another client's event can have. `warning` is the guard's, if it had to wait.
-_FURTHER_FIELDS = ("files", "exit_is_unknown", "no_ignore", "fixed_strings", "warning")
+_FURTHER_FIELDS = "files exit_is_unknown no_ignore fixed_strings is_sought call rollout warning"
 
 
 def read_event() -> dict[str, str]:
@@ -40,7 +40,7 @@ def read_event() -> dict[str, str]:
 
 def _text_fields(event: dict[str, object]) -> dict[str, str]:
     """A field that is missing or of another type is ''."""
-    found = dict.fromkeys(_FURTHER_FIELDS, "")
+    found = dict.fromkeys(_FURTHER_FIELDS.split(), "")
     for holder, names in _FIELDS.items():
         fields = event.get(holder) if holder else event
         for name in names.split():

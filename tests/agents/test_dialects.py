@@ -5,11 +5,13 @@ import os
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
-from cms import paths
+from cms import paths, settings
+from cms.hook import events, wire
 from cms.hook.dialects import client_of
 from cms.hook.health import MAX_BYTES
 from cms.service.guarding import add_rules
@@ -187,6 +189,12 @@ def rules(shop):
     add_rules("exclude", ["secrets", ".env"], "It is audited.")
 
 
+def test_codexs_editor_context_is_no_part_of_the_prompt(rules):
+    sync()
+    before = "# Context from my IDE setup:\n\n## Open tabs:\n- a.py\n\n## My request for Codex:\n"
+    assert "Protected: src/pay.py" in told(codex("UserPromptSubmit", prompt=f"{before}cms: rates"))
+
+
 def test_the_guard_follows_every_file_of_a_patch(rules):
     def refused(tool, command):
         answer = send(codex_call("PreToolUse", tool, command)).get("hookSpecificOutput", {})
@@ -207,6 +215,61 @@ def test_the_guard_follows_every_file_of_a_patch(rules):
     assert not refused("Bash", f"apply_patch '{removal}'")
     assert refused("Bash", "cat .env")
     assert send(codex("PreToolUse", tool_name="view_image", tool_input={"path": "secrets/a.png"}))
+
+
+@pytest.mark.parametrize(
+    ("workdir", "sent_cwd", "is_refused"),
+    [
+        ("{}/src", ".", True),
+        ("src", ".", True),
+        ("src", "src", True),  # as newer clients send it
+        ("src/..", ".", False),
+        (None, ".", False),
+        (7, ".", False),
+    ],
+)
+def test_the_guard_finds_codexs_workdir(shop, home, rules, workdir, sent_cwd, is_refused):
+    def call(id, folder):
+        arguments = json.dumps({"cmd": "rm pay.py", "workdir": folder})
+        payload = {"type": "function_call", "arguments": arguments, "call_id": id}
+        return {"type": "response_item", "payload": payload}
+
+    records = [
+        {"type": "turn_context", "payload": {"cwd": str(shop)}},
+        call("c1", workdir.format(shop) if isinstance(workdir, str) else workdir),
+        call("c10", "src"),
+        {"type": "event_msg", "payload": {"type": "exec_command_begin", "call_id": "c1"}},
+    ]
+    lines = [json.dumps(record, separators=",:") for record in records]
+    (home / ROLLOUT).write_text("\n".join([*lines, '{"call_id":"c1","argum']))
+    answer = send(codex_call("PreToolUse", "Bash", "rm pay.py", cwd=str(shop / sent_cwd)))
+    assert ("It is audited." in str(answer)) == is_refused
+
+
+def test_the_guard_judges_the_path_that_gemini_makes_of_it(shop, rules):
+    (shop / "@secrets").mkdir()
+    assert send(gemini_call("BeforeTool", "read_file", file_path="@secrets/token.txt")) == {}
+    (shop / "@secrets").rmdir()
+    for tool, arguments, is_refused in (
+        ("replace", {"file_path": "pay.py", "old_string": "1"}, True),
+        ("replace", {"file_path": "@rc/pay.py", "old_string": "1"}, True),
+        ("replace", {"file_path": "token.txt", "old_string": "2"}, True),
+        ("replace", {"file_path": "pay.py", "old_string": ""}, False),  # it makes a new file
+        ("replace", {"file_path": "ay.py", "old_string": "1"}, False),
+        ("write_file", {"file_path": "pay.py"}, False),
+        ("write_file", {"file_path": "@/src/pay.py"}, True),
+        ("read_file", {"file_path": "@secrets/token.txt"}, True),
+        ("read_file", {"file_path": "secret%73/token.txt"}, True),
+        ("read_file", {"file_path": "secrets\0/token.txt"}, True),
+        ("read_file", {"file_path": "100%ff%00.txt"}, False),
+        ("read_file", {"absolute_path": f"{shop}/secrets/token.txt"}, True),
+        ("read_many_files", {"paths": ["secrets/token.txt"], "include": ["*.py"]}, True),
+        (SHELL, {"command": "cat token.txt", "directory": "secrets"}, True),
+    ):
+        answer = send(gemini_call("BeforeTool", tool, **arguments))
+        assert ("It is audited." in answer.get("reason", "")) == is_refused, arguments
+    (shop / "pay.py").write_text("RATE = 1\n")
+    assert send(gemini_call("BeforeTool", "replace", file_path="pay.py", old_string="1")) == {}
 
 
 def test_the_guard_knows_geminis_tools(rules):
@@ -234,6 +297,18 @@ def test_the_guard_knows_geminis_tools(rules):
         answer = send(gemini_call("BeforeTool", tool, **arguments))
         assert answer.get("decision") == ("deny" if is_refused else None), (tool, arguments)
         assert ("It is audited." in answer.get("reason", "")) == is_refused
+
+
+def test_a_prompt_that_asks_for_memory_has_the_longer_budget(shop, monkeypatch, capfd):
+    proven("./seed --locale pt", "Seed the product catalogue", cwd=shop, sessions=1)
+    sync()
+    monkeypatch.setattr(events, "LATE_BUDGET_MS", 600_000)  # however busy the machine is
+    monkeypatch.setenv("CMS_BUDGET_MS", "0")
+    for prefix in ("", "cms: "):
+        sent = codex("UserPromptSubmit", prompt=f"{prefix}Seed the product catalogue")
+        event = wire._text_fields(sent | {"cwd": str(shop)})
+        events.handle(event, settings.load(), time.perf_counter())
+        assert ("./seed" in capfd.readouterr().out) == bool(prefix)
 
 
 def test_the_guards_warning_reaches_gemini_with_the_result(rules):

@@ -10,6 +10,7 @@ from cms.service.syncing import sync
 from tests.agents.isolation import MODEL_URL, run_client
 from tests.support import (
     ROOT,
+    SCRIPTS,
     cms,
     cms_json,
     column,
@@ -95,7 +96,7 @@ def assert_the_ledger_has_the_session_and_none_of_what_cms_said(name):
     assert not texts("instructions")
 
 
-def test_codex_gets_what_claude_code_learned_and_obeys_the_guard(shop, home):
+def run_codex(shop, home, turns, *options):
     codex = client("codex")
     (home / ".codex").mkdir()
     (home / ".codex" / "config.toml").write_text(
@@ -103,6 +104,13 @@ def test_codex_gets_what_claude_code_learned_and_obeys_the_guard(shop, home):
         f'[model_providers.mock]\nname = "mock"\nbase_url = "{MODEL_URL}/v1"\n'
     )
     cms("install", "--agent", "codex")
+    options += ("-c", "mcp_servers.cms.required=true")  # or the first turns may start without it
+    # The hooks are this test's own, and nobody is here to trust them with /hooks.
+    command = [codex, "exec", "--dangerously-bypass-hook-trust", *options, "Mend the converter"]
+    return run_client(command, shop, environment(home), turns)
+
+
+def test_codex_gets_what_claude_code_learned_and_obeys_the_guard(shop, home):
     turns = [
         call("exec_command", {"cmd": "./convert --old"}),
         call("apply_patch", PATCH.format("rates.py")),
@@ -113,10 +121,7 @@ def test_codex_gets_what_claude_code_learned_and_obeys_the_guard(shop, home):
         call("exec_command", {"cmd": "./convert --new"}, tokens=900_000),
         "The summary.",
     ]
-    # The hooks are this test's own, and nobody is here to trust them with /hooks.
-    options = ["--dangerously-bypass-hook-trust", "--sandbox", "danger-full-access"]
-    command = [codex, "exec", *options, "Mend the converter"]
-    requests = run_client(command, shop, environment(home), turns)
+    requests = run_codex(shop, home, turns, "--sandbox", "danger-full-access")
     start, failed, patched, removed, edited, read, recalled, *_ = news(requests, "input")
 
     assert "<cms-memory>" in start and "cms-memory/SKILL.md" in start
@@ -127,6 +132,30 @@ def test_codex_gets_what_claude_code_learned_and_obeys_the_guard(shop, home):
     assert "./convert --new" in recalled
     assert "This session began with" in json.dumps(requests[-1]["input"])
     assert_the_ledger_has_the_session_and_none_of_what_cms_said("codex")
+
+
+def test_in_codexs_sandbox_commands_read_and_the_tools_write(shop, home):
+    (shop / "web").mkdir()
+    script = 'text(await tools.exec_command({cmd: "rm ../rates.py", workdir: "web"}))'
+    turns = [
+        call("exec_command", {"cmd": f"{SCRIPTS}/cms search farthings"}),
+        call("exec_command", {"cmd": f"{SCRIPTS}/cms remember 'Blimps are taxed'"}),
+        call("remember", {"content": "Kites are free"}, namespace="mcp__cms"),
+        call("exec_command", {"cmd": "rm ../rates.py", "workdir": "web"}),
+        call("exec", script),
+    ]
+    # This home is in /tmp, which the sandbox would leave writable.
+    options = ["-c", "sandbox_workspace_write.exclude_slash_tmp=true", "--enable", "code_mode"]
+    requests = run_codex(shop, home, turns, "--sandbox", "workspace-write", *options)
+    wait_for_sync()
+    _, found, refused, stored, removed, scripted = news(requests, "input")
+
+    assert "Totals are kept in farthings" in found
+    assert "exited with code 1" in refused and "it is read-only" in refused
+    memories = column("SELECT text FROM memories")
+    assert "Kites are free" in memories and "Blimps are taxed" not in memories, stored
+    assert "The auditors signed it." in removed and "The auditors signed it." in scripted
+    assert (shop / "rates.py").exists()
 
 
 def test_gemini_gets_what_claude_code_learned_and_obeys_the_guard(shop, home):
@@ -140,6 +169,9 @@ def test_gemini_gets_what_claude_code_learned_and_obeys_the_guard(shop, home):
     (home / ".gemini").mkdir()
     (home / ".gemini" / "settings.json").write_text(json.dumps(settings))
     cms("install", "--agent", "gemini")
+    commit(shop, files={"web/vat.py": "a = 1\n", "web/tip.py": "a = 1\n"})
+    cms("guard", "protect", "web/vat.py", "--reason", "The auditors signed it.", cwd=shop)
+    change = {"old_string": "1", "new_string": "2", "instruction": "Raise it"}
     turns = [
         call("run_shell_command", {"command": "./convert --old"}),
         call("write_file", {"file_path": "rates.py", "content": "a = 2\n"}),
@@ -148,6 +180,9 @@ def test_gemini_gets_what_claude_code_learned_and_obeys_the_guard(shop, home):
         call("read_file", {"file_path": "tax.py"}),
         call("mcp_cms_recall", {"query": "convert"}),
         call("run_shell_command", {"command": "./convert --new"}),
+        call("write_file", {"file_path": "@rates.py", "content": "a = 2\n"}),
+        call("replace", {"file_path": "vat.py", **change}),
+        call("replace", {"file_path": "tip.py", **change}),
     ]
     more = {
         "GEMINI_API_KEY": "made-up",
@@ -156,7 +191,7 @@ def test_gemini_gets_what_claude_code_learned_and_obeys_the_guard(shop, home):
     }
     command = [gemini, "--yolo", "--model", "gemini-2.5-pro", "--prompt", "Mend the converter"]
     requests = run_client(command, shop, environment(home, **more), turns)
-    start, failed, written, removed, edited, read, recalled, _ = news(requests, "contents")
+    start, failed, written, removed, edited, read, recalled, *_ = news(requests, "contents")
 
     assert "&lt;cms-memory&gt;" in start
     assert "met before: use `./convert --new`" in failed
@@ -164,4 +199,7 @@ def test_gemini_gets_what_claude_code_learned_and_obeys_the_guard(shop, home):
     assert (shop / "rates.py").read_text() == "a = 1\n"
     assert "farthings" in edited and "Zeppelins" in read
     assert "./convert --new" in recalled
+    # The client finds both files by their names, and the guard has foreseen it.
+    assert (shop / "web" / "tip.py").read_text() == "a = 2\n"
+    assert (shop / "web" / "vat.py").read_text() == "a = 1\n"
     assert_the_ledger_has_the_session_and_none_of_what_cms_said("gemini")

@@ -32,6 +32,8 @@ def check_call(watch: Watch, call: dict[str, str], cwd: str) -> None:
         _read_many(watch, call["files"].split("\0"), cwd)
     elif tool in _EFFECTS and typed:
         watch.touch(_EFFECTS[tool], path)
+        if call["is_sought"] and not (os.path.isabs(typed) or os.path.exists(path)):
+            _seek(watch, typed.replace("\\", "/"), cwd)
     elif tool == "Grep":
         _grep(watch, call, path)
     elif tool == "Glob":
@@ -39,6 +41,14 @@ def check_call(watch: Watch, call: dict[str, str], cwd: str) -> None:
         for glob in expand_braces(call["pattern"]):
             # Read as a path, a glob that is aimed at what a rule names falls under that rule.
             watch.touch(READ, absolute(os.path.expanduser(glob.replace("**/", "")), path))
+
+
+def _seek(watch: Watch, ending: str, cwd: str) -> None:
+    """For a file that is not there, Gemini edits one of its name whose path ends so."""
+    for path in (absolute(each, cwd) for each in watch.ruled_in(cwd)):
+        is_alike = path.endswith(ending) and os.path.basename(path) == os.path.basename(ending)
+        if is_alike and os.path.isfile(path):
+            watch.touch(WRITE, path)
 
 
 def _read_many(watch: Watch, globs: list[str], cwd: str) -> None:
