@@ -11,7 +11,7 @@ from cms.service.client_settings import Change
 from cms.service.hosts import Host, Scope, shipped
 from cms.store.atomic import USUAL, replace_file
 
-_SOURCE = "skills/memory/SKILL.md"
+_SOURCE = "skills/cms-memory/SKILL.md"
 
 
 def skill_path(host: Host, scope: Scope, folder: Path) -> Path:

@@ -164,7 +164,7 @@ def test_a_fault_in_one_file_leaves_all_as_they_were(home):
 
 def test_codex_gets_the_plugins_skill_and_an_edit_of_it_is_kept(home):
     skill = Path(setup.install(agent="codex")["skill"]["path"])
-    assert skill.read_bytes() == (ROOT / "skills/memory/SKILL.md").read_bytes()
+    assert skill.read_bytes() == (ROOT / "skills/cms-memory/SKILL.md").read_bytes()
     skill.write_text("Mine")
     assert Path(setup.uninstall(agent="codex")["skill"]["backup"]).read_text() == "Mine"
 

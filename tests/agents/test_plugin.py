@@ -16,7 +16,7 @@ from cms.mcp.server import Server
 from tests.support import ROOT, SCRIPTS, cms, git, proven, repository, wait_for_sync
 from tests.test_end_to_end import real_client  # noqa: F401
 
-SKILL = (ROOT / "skills/memory/SKILL.md").read_text("utf-8")
+SKILL = (ROOT / "skills/cms-memory/SKILL.md").read_text("utf-8")
 PLUGIN_TOOL = "mcp__plugin_cms_cms__"
 
 
@@ -27,7 +27,7 @@ def test_the_manifest_has_the_packages_version():
 def test_the_skills_front_matter_suits_claude_code_and_codex():
     front = yaml.safe_load(SKILL.split("---\n")[1])
     assert list(front) == ["name", "description"]
-    assert front["name"] == "memory"  # as its folder is named
+    assert front["name"] == "cms-memory"  # as its folder is named
     assert 0 < len(front["description"]) <= 500
 
 
@@ -132,10 +132,10 @@ def test_the_plugin_alone_reads_history_briefs_and_brings_the_skill_and_tools(cl
     link_programs(home)
     proven("make e2e-shop", "Run the browser tests", cwd=box.project, sessions=3)
     remember = client.tool(f"{PLUGIN_TOOL}remember", content="Totals are rounded last")
-    skill = client.tool("Skill", skill="cms:memory")
+    skill = client.tool("Skill", skill="cms:cms-memory")
     wait = client.tool("ToolSearch", query=f"select:{PLUGIN_TOOL}remember")
     first = session(client, box, skill, wait, remember, allowed_tools=["Skill", remember["name"]])
-    assert "cms:memory" in first.seen(0)
+    assert "cms:cms-memory" in first.seen(0)
     assert "What deserves remembering" in first.seen(1)
     assert "Totals are rounded last" in cms("memories", cwd=box.project).stdout
     assert "make e2e-shop" in session(client, box).seen(0)
