@@ -12,6 +12,9 @@ from cms import __version__
 COMMANDS = {
     "Look things up": {
         "search": "search",
+        "ui": "ui",
+        "tui": "tui",
+        "shell": "tui",
         "show": "show",
         "history": "history",
         "instincts": "instincts",

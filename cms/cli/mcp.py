@@ -43,8 +43,10 @@ def mcp(
         server.run("stdio")
         return
     from cms.mcp import http
+    from cms.service import loopback
 
-    token = http.read_token()
-    with http.listen(DEFAULT_PORT if port is None else port) as listener:
-        screen.note(f"Serving {http.address(listener)} with the token in {http.token_file()}")
+    token = loopback.read_token(http.NAME)
+    with loopback.listen(DEFAULT_PORT if port is None else port) as listener:
+        file = loopback.token_file(http.NAME)
+        screen.note(f"Serving {http.address(listener)} with the token in {file}")
         http.serve(server, listener, token)

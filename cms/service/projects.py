@@ -48,6 +48,14 @@ def list_projects(*, limit: int = 50) -> list[Json]:
         return [described(db, Home(n, "")) for (n,) in rows.fetchall()]
 
 
+def current() -> Json | None:
+    """That of the current folder, if cms knows it or it is a repository."""
+    with reading.opened() as db:
+        home = home_of(db, None)
+        is_one = home.project or (home.root and find_checkout(home.root))
+        return described(db, home) if is_one else None
+
+
 def described(db: sqlite3.Connection, home: Home) -> Json:
     n = home.project or -1  # 0 would select the user's own
     row = db.execute("SELECT id, path FROM projects WHERE n = ?", (n,)).fetchone()

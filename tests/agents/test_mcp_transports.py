@@ -14,7 +14,7 @@ import pytest
 from mcp.client.streamable_http import streamable_http_client
 
 from cms.errors import CmsError
-from cms.mcp import http
+from cms.service import loopback
 from cms.service.memory.remembering import remember
 from cms.service.syncing import sync
 from tests.agents.mcp_support import connected, shop_in, stdio
@@ -79,8 +79,8 @@ def test_http_wants_the_token_and_its_own_host_and_origin(tmp_path):
         try:
             said = server.stderr.readline()
             url = re.search(r"http://127\.0\.0\.1:\d+/mcp", said)[0]
-            token = Path(http.token_file()).read_text().strip()
-            assert token not in said and http.token_file() in said
+            token = Path(loopback.token_file("mcp")).read_text().strip()
+            assert token not in said and loopback.token_file("mcp") in said
             bearer = {"Authorization": f"Bearer {token}"}
 
             def status(**headers):
@@ -106,25 +106,25 @@ def test_http_wants_the_token_and_its_own_host_and_origin(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_the_token_is_kept_and_may_be_saved_by_an_editor(encoding):
-    token = http.read_token()
-    assert len(token) > 40 and http.read_token() == token
-    Path(http.token_file()).write_bytes(f"{token}\r\n".encode(encoding))
-    assert http.read_token() == token
+    token = loopback.read_token("mcp")
+    assert len(token) > 40 and loopback.read_token("mcp") == token
+    Path(loopback.token_file("mcp")).write_bytes(f"{token}\r\n".encode(encoding))
+    assert loopback.read_token("mcp") == token
 
 
 def test_a_weak_or_readable_token_and_a_taken_port_are_refused():
-    http.read_token()
-    file = Path(http.token_file())
+    loopback.read_token("mcp")
+    file = Path(loopback.token_file("mcp"))
     file.write_text("1234\n")
     with pytest.raises(CmsError, match="holds no token"):
-        http.read_token()
+        loopback.read_token("mcp")
     if os.name == "posix":
         assert file.stat().st_mode & 0o777 == 0o600
         file.chmod(0o644)
         with pytest.raises(CmsError, match="Other users can read"):
-            http.read_token()
+            loopback.read_token("mcp")
     with socket.create_server((http.HOST, 0)) as taken, pytest.raises(CmsError, match="--port"):
-        http.listen(taken.getsockname()[1])
+        loopback.listen(taken.getsockname()[1])
     assert "--port goes with --http" in cms("mcp", "--port", "1", code=2).stderr
 
 

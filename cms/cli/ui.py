@@ -1,0 +1,35 @@
+import threading
+import webbrowser
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from cms.web.access import Keys
+
+
+def ui(
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="0 takes a free one.")
+    ] = 7777,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="127.0.0.1, localhost or ::1.")
+    ] = "127.0.0.1",
+    no_open: Annotated[bool, typer.Option("--no-open", help="Do not open the browser.")] = False,
+    no_watch: Annotated[
+        bool, typer.Option("--no-watch", help="Do not watch transcripts and the working tree.")
+    ] = False,
+) -> None:
+    """Look into the memory and correct it, in the browser. It serves the HTTP API too."""
+    from cms.service import loopback  # here, or `cms --help` would load the server
+    from cms.web.server import serve
+
+    def announce(keys: "Keys") -> None:
+        address = f"http://{keys.hosts[0]}/?token="
+        print(f"{address}{keys.token}", flush=True)
+        if not no_open:
+            visit = (address + keys.new_ticket(),)
+            threading.Thread(target=webbrowser.open, args=visit, daemon=True).start()
+
+    with loopback.listen(port, host) as listener:
+        serve(listener, watch=not no_watch, on_ready=announce)

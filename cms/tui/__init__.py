@@ -1,0 +1,1 @@
+"""`cms tui` and `cms shell`."""

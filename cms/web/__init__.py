@@ -1,0 +1,1 @@
+"""`cms ui`: the page and the HTTP API, on one server."""

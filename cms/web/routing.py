@@ -1,0 +1,66 @@
+"""What all routes share: their router, the usual parameters, and paging."""
+
+from collections.abc import Callable, Coroutine
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi.routing import APIRoute
+from pydantic import BaseModel, ConfigDict, StringConstraints
+
+from cms.service.scope import Json
+
+MAX_LIMIT = 500
+MAX_OFFSET = 100_000
+MAX_NAME_CHARS = 4096
+_CLIENT_IS_GONE = 499
+
+# An id, a path or any other name.
+Name = Annotated[
+    str, StringConstraints(min_length=1, max_length=MAX_NAME_CHARS, pattern=r"^[^\x00]*$")
+]
+Project = Annotated[Name | None, Query(description="A project's folder, or its name.")]
+
+
+class Body(BaseModel):
+    """A misspelt field is refused, so that nothing is dropped unnoticed."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class _InTurn(APIRoute):
+    """The service takes one operation at a time: it shares parsers and caches."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def in_turn(request: Request) -> Response:
+            await request.body()  # a slow sender must not hold the turn
+            async with request.app.state.turn:
+                if await request.is_disconnected():  # as a search is, once the next key is typed
+                    return Response(status_code=_CLIENT_IS_GONE)
+                return await handle(request)
+
+        return in_turn
+
+
+def new_router(tag: str) -> APIRouter:
+    return APIRouter(prefix="/v1", tags=[tag], route_class=_InTurn)
+
+
+class Page:
+    def __init__(
+        self,
+        limit: Annotated[int, Query(ge=1, le=MAX_LIMIT)] = 50,
+        offset: Annotated[int, Query(ge=0, le=MAX_OFFSET)] = 0,
+    ) -> None:
+        self.limit = limit
+        self.offset = offset
+        self.reach = offset + limit + 1  # how many to fetch; the last tells that there are more
+
+    def of(self, rows: list[Json]) -> Json:
+        """`rows` are the first `reach` of the whole list."""
+        end = self.offset + self.limit
+        return {"items": rows[self.offset : end], "next_offset": end if rows[end:] else None}
+
+
+Paging = Annotated[Page, Depends()]

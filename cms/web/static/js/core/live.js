@@ -1,0 +1,39 @@
+// What the server pushes. A `change` names its topics: "history", "memory", "code", "guard" or
+// "telemetry". It carries no data, so a view asks again for what it shows.
+
+const events = new EventTarget();
+let source = null;
+
+export function onChange(topics, listener, signal) {
+  const filtered = ({ detail }) => (!detail || topics.some((t) => detail.includes(t))) && listener();
+  events.addEventListener("change", filtered, { signal });
+}
+
+/** After a change that this page made. Without topics, anything may have changed. */
+export function announce(topics = null) {
+  events.dispatchEvent(new CustomEvent("change", { detail: topics }));
+}
+
+/** `onState` is told "live", "syncing" or "offline". */
+export function connect(onState) {
+  let hasMissed = false;
+  const follow = () => {
+    source?.close();
+    // A browser allows six connections to a server, so a hidden tab gives its own up.
+    if (document.hidden) return void (hasMissed = true);
+    source = new EventSource("/v1/events");
+    source.addEventListener("change", ({ data }) => announce(JSON.parse(data).topics));
+    source.addEventListener("state", ({ data }) => onState(JSON.parse(data).state));
+    source.onopen = () => {
+      onState("live");
+      if (hasMissed) announce();
+      hasMissed = false;
+    };
+    source.onerror = () => {
+      hasMissed = true;
+      onState("offline");
+    };
+  };
+  document.addEventListener("visibilitychange", follow);
+  follow();
+}
