@@ -123,7 +123,7 @@ def test_a_weak_or_readable_token_and_a_taken_port_are_refused():
         file.chmod(0o644)
         with pytest.raises(CmsError, match="Other users can read"):
             loopback.read_token("mcp")
-    with socket.create_server((http.HOST, 0)) as taken, pytest.raises(CmsError, match="--port"):
+    with socket.create_server((loopback.HOST, 0)) as taken, pytest.raises(CmsError, match="--port"):
         loopback.listen(taken.getsockname()[1])
     assert "--port goes with --http" in cms("mcp", "--port", "1", code=2).stderr
 

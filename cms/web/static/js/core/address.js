@@ -24,3 +24,11 @@ export function go(address, { replace = false } = {}) {
   if (replace) location.replace(address);
   else location.assign(address);
 }
+
+/** Where a hit, a memory or a node of the graph opens, by its `type`. */
+export function addressOf({ type, id, path, line, session }) {
+  if (type === "session") return link("session", { id });
+  if (["command", "call", "observation"].includes(type)) return link("session", { id: session, at: id });
+  if (["file", "folder", "symbol"].includes(type)) return link("code", { path, line });
+  return link("memory", { id }); // a memory, an instinct or a document
+}
