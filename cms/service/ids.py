@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from cms.errors import CmsError
+from cms.errors import CmsError, NotFound
 from cms.store.ids import stable_id
 from cms.text.strings import valid_unicode
 
@@ -34,4 +34,4 @@ def resolve(db: sqlite3.Connection, id: str) -> tuple[str, int]:
             raise CmsError(f"Several ids begin with {id}: {', '.join(f[2] for f in found)}.")
         if found:
             return found[0][:2]
-    raise CmsError(f"Nothing has the id {id!r}. `cms search` and `cms history` give ids.")
+    raise NotFound(f"Nothing has the id {id!r}. `cms search` and `cms history` give ids.")

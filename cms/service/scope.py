@@ -3,12 +3,13 @@
 import os
 import re
 import sqlite3
+import threading
 from contextvars import ContextVar
 from datetime import datetime
 from typing import Any
 
 from cms import clock, paths
-from cms.errors import CmsError, UsageError
+from cms.errors import CmsError, NotAllowed, UsageError
 from cms.store.identity import find_project
 from cms.text.strings import valid_unicode
 
@@ -16,6 +17,8 @@ Json = dict[str, Any]
 
 NO_PROJECT = 0  # a folder of which nothing is known: it selects no row
 DECLARED_AGENT = ContextVar("agent", default="")  # set by a surface that knows its caller is one
+# The service expects one operation in a process at a time: it shares parsers and caches.
+ONE_AT_A_TIME = threading.Lock()
 _CLIENTS = {"CLAUDECODE": "Claude Code", "CODEX_THREAD_ID": "Codex", "GEMINI_CLI": "Gemini CLI"}
 _UNIT = {"m": 60 * clock.SECOND, "h": clock.HOUR, "d": clock.DAY, "w": 7 * clock.DAY}
 _UNIT |= {"mo": 30 * clock.DAY, "y": 365 * clock.DAY}
@@ -53,7 +56,7 @@ def by_an_agent() -> bool:
 
 def only_a_person(deed: str) -> None:
     if by_an_agent():
-        raise CmsError(
+        raise NotAllowed(
             f"Only a person may {deed}, and this is an agent's shell. "
             "Ask the user to run the command in a terminal of their own."
         )
@@ -70,7 +73,8 @@ def moment(given: str | None, now: int, *, ahead: bool = False) -> int | None:
     except (ValueError, OverflowError, OSError):
         raise UsageError(
             f"{given!r} is not a time. Give a span such as 12h, 3d, 2w or 6mo, or a date such as "
-            "2026-01-31."
+            "2026-01-31.",
+            field="expires" if ahead else "since",
         ) from None
 
 

@@ -9,7 +9,7 @@ from glob import glob
 from itertools import chain
 
 from cms import paths
-from cms.errors import CmsError
+from cms.errors import StoreFault
 from cms.store.packing import unpacked
 from cms.store.readonly import SCHEMA_VERSION, Unlocked, can_lock, refuse_newer, schema_version
 
@@ -19,7 +19,7 @@ WAL_LIMIT_BYTES = 4 << 20
 _REFUSALS = (errno.EROFS, errno.EACCES, errno.EPERM)
 
 
-class Unwritable(CmsError):
+class Unwritable(StoreFault):
     def __init__(self) -> None:
         super().__init__(
             f"Cannot write in {paths.data_folder()}: it is read-only. An agent in a sandbox can "
@@ -145,16 +145,16 @@ def explained() -> Iterator[None]:
         name = getattr(error, "sqlite_errorname", "")
         path = paths.database()
         if is_damage(error):
-            raise CmsError(
+            raise StoreFault(
                 f"{path} is damaged ({error}). `cms doctor --repair` sets it aside and recovers "
                 "what it can."
             ) from error
         if name.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")):
             raise Unwritable from error
         if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
-            raise CmsError(f"Another program keeps {path} locked. Try again later.") from error
+            raise StoreFault(f"Another program keeps {path} locked. Try again later.") from error
         if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
-            raise CmsError(
+            raise StoreFault(
                 f"Cannot write {path} ({error}). Free some space, or point CMS_HOME at a local "
                 "disk. What was stored before is intact."
             ) from error
@@ -163,7 +163,7 @@ def explained() -> Iterator[None]:
         place = error.filename or paths.data_folder()
         if error.errno in _REFUSALS and _is_refused_write(str(place)):
             raise Unwritable from error
-        raise CmsError(f"Cannot use {place}: {error.strerror or error}.") from error
+        raise StoreFault(f"Cannot use {place}: {error.strerror or error}.") from error
 
 
 def is_damage(error: sqlite3.DatabaseError) -> bool:

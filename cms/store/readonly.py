@@ -3,7 +3,7 @@
 import os
 
 from cms import paths
-from cms.errors import CmsError
+from cms.errors import StoreFault
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ def open_current() -> Connection | None:
 
 def refuse_newer(version: int, path: str, known: int = SCHEMA_VERSION) -> None:
     if version > known:
-        raise CmsError(
+        raise StoreFault(
             f"{path} was written by a newer cms (format {version}; this one knows up to {known}). "
             "Upgrade cms. The file has not been changed."
         )

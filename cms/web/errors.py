@@ -6,10 +6,11 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.responses import JSONResponse, Response
 
-from cms.errors import CmsError, UsageError
+from cms.errors import CmsError, NotAllowed, NotFound, StoreFault, UsageError
 from cms.text.clean import clean
 
 MAX_CHARS = 1500
+_STATUS = {UsageError: 422, NotFound: 404, NotAllowed: 403, StoreFault: 503}
 
 
 def refusal(
@@ -27,4 +28,4 @@ def explain_errors(app: FastAPI) -> None:
 
     @app.exception_handler(CmsError)
     def refused(request: Request, error: CmsError) -> Response:
-        return refusal(422 if isinstance(error, UsageError) else 409, str(error))
+        return refusal(_STATUS.get(type(error), 409), str(error), error.field)
