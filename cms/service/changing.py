@@ -10,7 +10,7 @@ from cms.code.guard.entries import APPROVED, OPEN, PENDING, Lease
 from cms.code.guard.leases import effects
 from cms.code.guard.places import Site, below, joined
 from cms.code.guard.rules import Rules, follow_moves
-from cms.errors import CmsError
+from cms.errors import CmsError, NotFound
 from cms.service import files, lifelines, trees
 from cms.service.guarding import is_id_of, new_id, tidied
 from cms.service.scope import Json, only_a_person
@@ -164,6 +164,8 @@ def _choose(
     is_likely: Callable[[Lease], bool],
     adjective: str,
 ) -> Lease:
+    if exact := [lease for lease in leases if lease.id == given]:
+        return exact[0]  # before any whose path is spelt like that id
     found = [lease for lease in leases if _is_near(lease, here)]
     if given is not None:
         path = here.place(given)[1]
@@ -177,7 +179,7 @@ def _choose(
         choices = ", ".join(f"{lease.id} ({lease.action} {lease.path})" for lease in found)
         raise CmsError(f"Several leases are {adjective}: {choices}. Give an id.")
     which = f"for {given}" if given else "here"
-    raise CmsError(f"No lease is {adjective} {which}. It may have expired; see `cms change list`.")
+    raise NotFound(f"No lease is {adjective} {which}. It may have expired; see `cms change list`.")
 
 
 def _is_near(lease: Lease, here: Standpoint) -> bool:

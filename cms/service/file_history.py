@@ -1,7 +1,7 @@
 """What happened to a file and why, from its lifeline, git and the sessions."""
 
 import sqlite3
-from functools import partial
+from functools import cache, partial
 
 from cms import clock
 from cms.code.history import commits
@@ -72,7 +72,7 @@ def _cause(db: sqlite3.Connection, project: int, event: Event) -> tuple[str | No
         else:
             caused = _changes(call["text"], names[1].rpartition("/")[2])
         if caused:
-            return call["id"], _request(db, call["session"], call["at"])
+            return call["id"], request_before(db, call["session"], call["at"])
     return None, ""
 
 
@@ -96,23 +96,31 @@ def _path_of(call: sqlite3.Row) -> str:
 def sessions_of(db: sqlite3.Connection, project: int, names: list[str], limit: int) -> list[Json]:
     """Those that edited it, or anything in it, newest first, each with the request behind that."""
     edits = db.execute(
-        """SELECT session, at, target, cwd, root FROM origins JOIN calls ON origin = origins.n
+        """SELECT id, session, at, target, cwd, root FROM origins JOIN calls ON origin = origins.n
            WHERE project = ? AND action = 'edit' AND status = 'ok' ORDER BY at DESC""",
         (project,),
     )
     times: dict[int, list[int]] = {}
-    for edit in edits:
-        if any(map(partial(is_within, _path_of(edit)), names)):
-            times.setdefault(edit["session"], []).append(edit["at"])
+    first_edits: dict[int, str] = {}
+
+    @cache
+    def is_meant(target: str, cwd: str, root: str) -> bool:
+        return any(map(partial(is_within, project_path(target, cwd, root)), names))
+
+    for id, session, at, *place in edits:
+        if is_meant(*place):
+            times.setdefault(session, []).append(at)
+            first_edits[session] = id
     query = "SELECT id, iif(title != '', title, asked) AS title, branch FROM sessions WHERE n = ?"
     return [
         dict(db.execute(query, (n,)).fetchone())
-        | {"request": _request(db, n, at[-1]), "edits": len(at), "time": clock.iso(at[0])}
+        | {"request": request_before(db, n, at[-1]), "edits": len(at), "time": clock.iso(at[0])}
+        | {"entry": first_edits[n]}
         for n, at in list(times.items())[:limit]
     ]
 
 
-def _request(db: sqlite3.Connection, session: int, at: int) -> str:
+def request_before(db: sqlite3.Connection, session: int, at: int) -> str:
     row = db.execute(
         f"""SELECT unpacked(text) FROM origins JOIN observations ON origin = origins.n
             WHERE session = ? AND agent = '' AND kind = 'prompt' AND at <= ?

@@ -33,7 +33,7 @@ def file(typed: str, *, project: str | None = None, limit: int = 10) -> Json:
     root, path = Standpoint(project).find(typed)
     with trees.opened(root) as (db, number, tree):
         path = path if tree.exists(path) else tree.successor(path) or path
-        found = _remembered(db, number, root, path, limit) | _present(tree, path)
+        found = _remembered(db, number, root, path, limit) | present(tree, path)
     if not any(
         found[part]
         for part in ("exists", "history", "sessions", "notes", "attachments", "rules", "leases")
@@ -50,7 +50,7 @@ def _off_this_machine(typed: str, project: str | None, limit: int) -> Json | Non
             return None
         root = project_folder(db, number)
         path = project_path(spelling(valid_unicode(typed)), root, root)
-        return _remembered(db, number, "", path, limit) | _present(None, path)
+        return _remembered(db, number, "", path, limit) | present(None, path)
 
 
 def _remembered(db: sqlite3.Connection, project: int, root: str, path: str, limit: int) -> Json:
@@ -61,13 +61,13 @@ def _remembered(db: sqlite3.Connection, project: int, root: str, path: str, limi
         "path": path,
         "project": root or project_folder(db, project),
         "former_paths": names[1:],
-        **_attached(db, project, root, names),
+        **attached(db, project, root, names),
         "history": events_of(chronicle, root, names, limit),
         "sessions": sessions_of(db, project, names, limit),
     }
 
 
-def _present(tree: Tree | None, path: str) -> Json:
+def present(tree: Tree | None, path: str) -> Json:
     found: Json = {"exists": None, "language": language_of(path) or None, "parser": None}
     found |= {part: [] for part in "definitions imports dependents rules leases warnings".split()}
     if tree is None:
@@ -100,7 +100,7 @@ def exclusion_warnings(rules: Rules, root: str, shown: list[str]) -> list[str]:
     ]
 
 
-def _attached(db: sqlite3.Connection, project: int, root: str, names: list[str]) -> Json:
+def attached(db: sqlite3.Connection, project: int, root: str, names: list[str]) -> Json:
     """What is anchored to it or to a folder above, then what makes a claim about it."""
     places = json.dumps([*names, *folders_above(names[0])])
     stated = records.select(
@@ -146,7 +146,7 @@ def _is_about(note: Json, claim: Json, names: list[str]) -> bool:
 def before_changing(root: str, path: str) -> Json:
     """Its dependents, and for an agent's sake only what the tree does not refute."""
     with trees.opened(root) as (db, project, tree):
-        found = _attached(db, project, root, [path, *Chronicle(db, project).names(path)])
+        found = attached(db, project, root, [path, *Chronicle(db, project).names(path)])
         holding = {
             name: [each for each in rows if each["status"] != "stale" and not each.get("role")]
             for name, rows in found.items()

@@ -10,7 +10,7 @@ from cms.code.guard import book, places
 from cms.code.guard.braces import expand_braces
 from cms.code.guard.entries import EXCLUDE, MAX_HOPS, PROTECT, Entry, Rule
 from cms.code.guard.rules import Rules
-from cms.errors import CmsError, UsageError
+from cms.errors import CmsError, NotFound, UsageError
 from cms.service import wiring
 from cms.service.documents import stage as documents
 from cms.service.hosts import CLAUDE, HOSTS
@@ -66,13 +66,15 @@ def remove_rule(given: str, *, project: str | None = None) -> Json:
     here = Standpoint(project)
     targets = [_target(here, each) for each in _choices(here, given)]
     with database.explained(), book.Editing() as edited:
-        found = [rule for root, path, _ in targets for rule in _naming(edited.rules, root, path)]
+        found = [rule for rule in edited.rules if rule.id == given] or [
+            rule for root, path, _ in targets for rule in _naming(edited.rules, root, path)
+        ]
         if not found and len(found := [r for r in edited.rules if is_id_of(given, r)]) > 1:
             raise CmsError(f"Several rules have an id that starts with {given}. Give more of it.")
         if not found:
             covering = Rules(edited.rules).on(*targets[0][:2])
             hint = f"It falls under {covering[0].quoted()}" if covering else "See `cms guard list`."
-            raise CmsError(f"No rule has the path or id {given}. {hint}")
+            raise NotFound(f"No rule has the path or id {given}. {hint}")
         edited.rules[:] = [rule for rule in edited.rules if rule not in found]
         for trust in edited.trusted:  # or the next sync would take it in from its file
             site = places.Site(trust.root)

@@ -59,5 +59,9 @@ def _fresh_tree(db: sqlite3.Connection, project: int, root: str) -> Tree:
 def refuse_unfit(root: str) -> None:
     if is_home(root) and not os.path.exists(f"{root}/.git"):
         raise CmsError(f"{root} is no project. Go to one's folder, or select it with -p.")
+    refuse_excluded(root)
+
+
+def refuse_excluded(root: str) -> None:
     if pattern := excluded_by(root, settings.load().exclude):
         raise CmsError(f"{root} is excluded by {pattern!r} in {paths.config()}.")

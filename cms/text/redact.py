@@ -74,10 +74,11 @@ _BLOB_LENGTH = 200
 _BLOB_STRIDE = 8
 
 
-def redact(text: str) -> str:
+def redact(text: str, *, keep_lines: bool = False) -> str:
     """Replace each secret value with MARK, and keep the words around it.
 
     Call it before cutting a text to length: a cut can part a value from what gives it away.
+    With `keep_lines`, a value of several lines leaves its line ends behind.
     """
     if len(text) < _SHORTEST_SECRET:
         return text
@@ -86,7 +87,7 @@ def redact(text: str) -> str:
         spans = _secrets(text)
         if not spans:
             break
-        text = _replace(text, spans)
+        text = _replace(text, spans, keep_lines)
     return text
 
 
@@ -151,11 +152,13 @@ def _secrets(text: str) -> list[Span]:
     return spans
 
 
-def _replace(text: str, spans: list[Span]) -> str:
+def _replace(text: str, spans: list[Span], keep_lines: bool) -> str:
     pieces: list[str] = []
     done = 0
     for start, end in sorted(spans):
         if start > done or not pieces:
             pieces += text[done:start], MARK
+        if keep_lines:
+            pieces.append("\n" * text.count("\n", max(start, done), end))
         done = max(done, end)
     return "".join(pieces) + text[done:]

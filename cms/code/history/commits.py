@@ -38,6 +38,13 @@ def commits_of(root: str, path: str, limit: int) -> list[Event]:
     return events[max(births, default=0) :]
 
 
+def latest(root: str, folder: str, limit: int) -> list[Event]:
+    """Oldest first: what the last commits to a folder did in it. '.' is the root."""
+    only = [folder] * (folder != ".")
+    log = ("--literal-pathspecs", *_LOG, "--no-merges", f"-{limit}", "--", *only)
+    return list(_events(ask_git(root, *log) or ""))
+
+
 def differences(root: str, *between: str) -> list[Event]:
     """As `git diff` takes its arguments."""
     printed = ask_git(root, "diff", *_CHANGES, *between, "--") or ""

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from cms.code.ignores import FOREIGN_FOLDERS, Ignores
 from cms.code.index.records import stamp_of
 from cms.errors import CmsError
+from cms.store.checkouts import lineage
 from cms.store.git import ask_git
 from cms.text.strings import valid_unicode
 
@@ -26,6 +27,15 @@ def list_files(root: str, expected: Iterable[str]) -> dict[str, int]:
     return stamps | _stamps(root, sorted(listed - stamps.keys()))
 
 
+def is_listed(root: str, path: str) -> bool:
+    """Whether `list_files` would have this one, were it a plain file."""
+    listed = _ask_for_files(root, path)
+    if listed is not None:
+        return path in listed.split("\0")
+    is_nested = any(os.path.exists(f"{root}/{above}/.git") for above in lineage(path))
+    return not is_nested and not Ignores(root).covers(path)
+
+
 def _stamps(root: str, paths: Iterable[str]) -> dict[str, int]:
     stamps = {}
     for path in paths:
@@ -39,14 +49,19 @@ def _stamps(root: str, paths: Iterable[str]) -> dict[str, int]:
 
 
 def _candidates(root: str) -> list[str]:
-    if os.path.exists(f"{root}/.git"):
-        foreign = (f"--exclude={name}/" for name in FOREIGN_FOLDERS)
-        listed = ask_git(root, "ls-files", "-z", "--cached", "-o", "--exclude-standard", *foreign)
-        if listed is not None:
-            if listed.count("\0") > MAX_FILES:
-                raise _too_large(root, MAX_FILES)
-            return listed.split("\0")
-    return _walk(root)
+    if (listed := _ask_for_files(root)) is None:
+        return _walk(root)
+    if listed.count("\0") > MAX_FILES:
+        raise _too_large(root, MAX_FILES)
+    return listed.split("\0")
+
+
+def _ask_for_files(root: str, *only: str) -> str | None:
+    if not os.path.exists(f"{root}/.git"):
+        return None
+    foreign = (f"--exclude={name}/" for name in FOREIGN_FOLDERS)
+    listing = ("ls-files", "-z", "--cached", "-o", "--exclude-standard", *foreign)
+    return ask_git(root, "--literal-pathspecs", *listing, "--", *only)
 
 
 def _walk(root: str) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 import time
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from cms.code.parsing import grammars
@@ -65,5 +65,10 @@ class Source:
 
     @cached_property
     def _comment_edges(self) -> list[int]:
-        pattern = b"(%s)|%s" % (_COMMENTS.get(self.language, _SLASHES), _STRING)
-        return [edge for each in re.finditer(pattern, self.data) if each[1] for edge in each.span()]
+        found = comments_and_strings(self.language, self.data)
+        return [edge for each in found if each[1] for edge in each.span()]
+
+
+def comments_and_strings(language: str, data: bytes) -> Iterator[re.Match[bytes]]:
+    """By patterns alone. A comment is the match's first group."""
+    return re.finditer(b"(%s)|%s" % (_COMMENTS.get(language, _SLASHES), _STRING), data)

@@ -1,0 +1,1 @@
+"""What the page shows of a working tree, and what a person may do there."""
