@@ -12,6 +12,7 @@ from cms.store.database import meta, set_meta
 from cms.sync.ledger import touch_sessions
 
 OVERLAP = 60 * clock.SECOND  # hooks that run at once may log out of order
+_TOTALS = ("offered", "used", "ignored", "passed", "failed", "used_share")
 
 
 def take_offers(db: sqlite3.Connection) -> None:
@@ -36,21 +37,24 @@ def take_offers(db: sqlite3.Connection) -> None:
 
 
 def summarise(db: sqlite3.Connection, since: int, project: int | None) -> dict[str, object]:
-    def grouped(column: str) -> dict[str, dict[str, float]]:
-        rows = db.execute(
-            f"""SELECT {column} AS name, count(*) AS offered, sum(chars) AS chars,
-                       sum(result IN {APPLIED}) AS used, sum(result = 'ignored') AS ignored,
-                       sum(result = 'passed') AS passed, sum(result = 'failed') AS failed
-                FROM offers WHERE at >= :since AND (:project IS NULL OR project = :project)
-                GROUP BY 1 ORDER BY 3 DESC""",
-            {"since": since, "project": project},
-        )
-        return {row["name"]: _with_share(dict(row)) for row in rows}
+    whole = use_by(db, "''", since, project).get("", {})
+    totals: dict[str, object] = {name: whole.get(name, 0) for name in _TOTALS}
+    return totals | {f"by_{name}": use_by(db, name, since, project) for name in ("event", "domain")}
 
-    nothing = dict.fromkeys(("offered", "used", "ignored", "passed", "failed", "used_share"), 0)
-    whole = grouped("''").get("", {})
-    totals: dict[str, object] = {name: whole.get(name, 0) for name in nothing}
-    return totals | {"by_event": grouped("event"), "by_domain": grouped("domain")}
+
+def use_by(
+    db: sqlite3.Connection, expression: str, since: int, project: int | None
+) -> dict[str, dict[str, float]]:
+    """For each value of an SQL expression over the offers."""
+    rows = db.execute(
+        f"""SELECT {expression} AS name, count(*) AS offered, sum(chars) AS chars,
+                   sum(result IN {APPLIED}) AS used, sum(result = 'ignored') AS ignored,
+                   sum(result = 'passed') AS passed, sum(result = 'failed') AS failed
+            FROM offers WHERE at >= :since AND (:project IS NULL OR project = :project)
+            GROUP BY 1 ORDER BY 3 DESC""",
+        {"since": since, "project": project},
+    )
+    return {str(row["name"]): _with_share(dict(row)) for row in rows}
 
 
 def _with_share(row: dict[str, float]) -> dict[str, float]:

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from cms.context.items import Item
 
 FILE_SEPARATOR = "\0"
+Logged = tuple[int, str, int, int, int]  # time, event, microseconds, characters, timed out
 
 
 def record(event: str, milliseconds: float, chars: int, timed_out: bool, project: int) -> None:
@@ -27,14 +28,23 @@ def record_offers(session: str, event: str, project: int, items: "list[Item]") -
 
 
 def summarise(since: int, project: int | None) -> dict[str, float]:
+    return summed(requests(since, project))
+
+
+def requests(since: int, project: int | None) -> list[Logged]:
+    found = []
+    for at, event, *numbers in journal.read("telemetry", since, 5):
+        if all(map(str.isdecimal, numbers)):
+            microseconds, size, timed_out, of_project = map(int, numbers)
+            if project in (None, of_project):
+                found.append((int(at), event, microseconds, size, timed_out))
+    return found
+
+
+def summed(logged: list[Logged]) -> dict[str, float]:
     """A late delivery is no request of its own; it makes a hit of the one that timed out."""
     times, hits, late, timeouts, chars = [], 0, 0, 0, 0
-    for _, event, *numbers in journal.read("telemetry", since, 5):
-        if not all(map(str.isdecimal, numbers)):
-            continue
-        microseconds, size, timed_out, of_project = map(int, numbers)
-        if project not in (None, of_project):
-            continue
+    for _, event, microseconds, size, timed_out in logged:
         chars += size
         hits += size > 0
         if event == "late":

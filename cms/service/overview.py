@@ -106,10 +106,14 @@ def telemetry(*, hours: float = 24, project: str | None = None) -> Json:
 
     since = clock.now() - int(min(hours, 1e6) * clock.HOUR)
     with reading.opened() as db:
-        # The log has 0 for "none known".
-        chosen = None if project is None else select_project(db, project) or -1
+        chosen = logged_project(db, project)
         use = offers.summarise(db, since, chosen)
     return {"hours": hours} | hook_telemetry.summarise(since, chosen) | use
+
+
+def logged_project(db: sqlite3.Connection, project: str | None) -> int | None:
+    """The hook's log has 0 for "none known", so an unknown project must not select that."""
+    return None if project is None else select_project(db, project) or -1
 
 
 def replay(*, project: str | None = None, limit: int = 8) -> Json:

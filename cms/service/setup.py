@@ -153,10 +153,21 @@ def _scope_warnings(host: Host, scope: Scope, folder: Path, is_new: bool) -> lis
     return warnings
 
 
+def wired_clients(project: str | None = None) -> list[str]:
+    """The titles of those that run cms in this folder."""
+    folder, titles = Path(project or "."), []
+    for host in HOSTS.values():
+        with suppress(CmsError):  # `cms doctor` tells of settings that cannot be read
+            found = wiring.inspect_all(folder, host)
+            if any(each.wired for each in found) or wiring.has_plugin(found):
+                titles.append(host.title)
+    return titles
+
+
 def _unwired(folder: Path) -> list[Host]:
     """The clients that are used on this machine, and do not run cms."""
-    used = (host for host in HOSTS.values() if host.is_in_use())
-    return [host for host in used if not any(_wired_files(host, folder))]
+    wired = wired_clients(str(folder))
+    return [host for host in HOSTS.values() if host.is_in_use() and host.title not in wired]
 
 
 def _left_elsewhere(done: Path, folder: Path) -> list[str]:

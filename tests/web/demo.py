@@ -3,6 +3,8 @@
 usage: python -m tests.web.demo FOLDER, and then `cms ui` in FOLDER/work/shop with FOLDER as HOME
 """
 
+# ruff: noqa: E501
+
 import os
 import random
 import sys
@@ -10,7 +12,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from cms import clock, paths
-from cms.service import changing, guarding, projects
+from cms.service import changing, guarding, projects, setup
 from cms.service.documents.requests import learn
 from cms.service.memory import anchoring, stacking, worklog
 from cms.service.memory.remembering import remember
@@ -71,7 +73,7 @@ def build(home):
     sync()
     _session_with_hooks(shop)
     _earlier_requests()
-    sync()
+    setup.install()
     return shop
 
 

@@ -1,5 +1,4 @@
 """The working trees of the made-up projects."""
-# ruff: noqa: E501 (the files are data)
 
 SHOP = {
     "README.md": "# Shop\n\nA small web shop. `make test` runs the tests.\n",

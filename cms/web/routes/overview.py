@@ -1,6 +1,6 @@
-"""What every view of the page needs."""
+"""The projects, and the state of the memory."""
 
-from cms.service import overview, projects
+from cms.service import glance, overview, projects
 from cms.service.scope import Json
 from cms.web.routing import Paging, Project, new_router
 
@@ -17,3 +17,9 @@ def list_projects(page: Paging) -> Json:
 def status(project: Project = None) -> Json:
     """As `cms status`."""
     return overview.status(project=project)
+
+
+@router.get("/overview")
+def at_a_glance(project: Project = None) -> Json:
+    """Counts, what waits for a person, and what a project's next session will be told."""
+    return glance.glance(project)
