@@ -1,14 +1,13 @@
-import gc
 import signal
 from typing import Annotated
 
 import typer
 
 from cms.cli import screen
+from cms.cli.lasting import collect_as_a_server
 from cms.errors import UsageError
 
 DEFAULT_PORT = 8766
-COLLECT_AFTER = 5000  # new objects; a command's threshold suits only a short life
 
 
 def mcp(
@@ -33,8 +32,7 @@ def mcp(
 
     enter_project(project)
     server = Server(syncs=True)
-    gc.freeze()
-    gc.set_threshold(COLLECT_AFTER)
+    collect_as_a_server()
     if not over_http:
         if screen.can_ask():
             screen.note("Waiting for an MCP client on stdin. Ctrl-D ends it.")

@@ -4,6 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from cms.cli import screen
+from cms.cli.lasting import collect_as_a_server
+
 if TYPE_CHECKING:
     from cms.web.access import Keys
 
@@ -22,7 +25,6 @@ def ui(
 ) -> None:
     """Look into the memory and correct it, in the browser. It serves the HTTP API too."""
     from cms.service import loopback  # here, or `cms --help` would load the server
-    from cms.web.server import serve
 
     def announce(keys: "Keys") -> None:
         address = f"http://{keys.hosts[0]}/?token="
@@ -32,4 +34,11 @@ def ui(
             threading.Thread(target=webbrowser.open, args=visit, daemon=True).start()
 
     with loopback.listen(port, host) as listener:
-        serve(listener, watch=not no_watch, on_ready=announce)
+        from cms.service.watching import Watcher
+        from cms.web.access import Keys
+        from cms.web.server import NAME, Server
+
+        keys = Keys(loopback.read_token(NAME), loopback.own_hosts(listener))
+        server = Server(keys, None if no_watch else Watcher(screen.note), announce)
+        collect_as_a_server()
+        server.run([listener])

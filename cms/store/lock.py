@@ -15,6 +15,10 @@ WAIT_STEP_SECONDS = 0.02
 MAX_FOLDER_BYTES = 1 << 16
 
 
+def on_child(child: int) -> None:
+    """Told of each sync that this process starts. A server replaces it, to reap them."""
+
+
 def try_lock(name: str = "sync") -> int | None:
     """The descriptor that holds the lock until it is closed, or None if another process has it."""
     descriptor = paths.open_private(paths.state(f"{name}.lock"), os.O_RDWR)
@@ -44,13 +48,13 @@ def wait_for_lock(name: str = "sync", seconds: float = float("inf")) -> int:
     return descriptor
 
 
-def request_sync(folder: str = "") -> int:
+def request_sync(folder: str = "") -> None:
     """`folder` is where the asking session works, so that its tree is indexed too."""
     with open(paths.state("sync.folders"), "ab", opener=paths.open_private) as file:
         if folder and file.tell() < MAX_FOLDER_BYTES:
             file.write(f"{folder}\n".encode(errors="replace"))
     os.close(paths.open_private(paths.state("sync.wanted"), os.O_WRONLY))
-    return serve_request()
+    serve_request()
 
 
 def take_request() -> bool:
@@ -77,10 +81,10 @@ def release(descriptor: int) -> None:
     serve_request()
 
 
-def serve_request() -> int:
-    """Start a detached sync if one is wanted and none is running. Gives a child to reap, or 0."""
+def serve_request() -> None:
+    """Start a detached sync if one is wanted and none is running."""
     if not os.path.exists(paths.state("sync.wanted")) or (descriptor := try_lock()) is None:
-        return 0
+        return
     # -P keeps a project's own `cms` folder from shadowing the package.
     command = [sys.executable, "-P", "-m", "cms.service.background"]
     try:
@@ -91,16 +95,17 @@ def serve_request() -> int:
             flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
             null = subprocess.DEVNULL
             subprocess.Popen(command, stdin=null, stdout=null, stderr=null, creationflags=flags)
-            return 0
+            return
         # The child inherits the lock, so a burst of hooks starts one process between them.
         os.set_inheritable(descriptor, True)
         streams = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)]
         command.append(str(descriptor))
         try:
-            return os.posix_spawn(
+            child = os.posix_spawn(
                 command[0], command, os.environ, file_actions=streams, setsid=True
             )
         except NotImplementedError:  # no setsid flag in this C library: the child calls it
-            return os.posix_spawn(command[0], command, os.environ, file_actions=streams)
+            child = os.posix_spawn(command[0], command, os.environ, file_actions=streams)
+        on_child(child)
     finally:
         os.close(descriptor)

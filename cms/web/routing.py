@@ -6,13 +6,16 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, StringConstraints
+from starlette.concurrency import run_in_threadpool
 
 from cms.service.scope import Json
+from cms.web.turns import in_turn
 
 MAX_LIMIT = 500
 MAX_OFFSET = 100_000
 MAX_NAME_CHARS = 4096
 _CLIENT_IS_GONE = 499
+_OPENS_CODE = frozenset({"Code", "Graph"})  # the tags of routes whose project is then watched
 
 # An id, a path or any other name.
 Name = Annotated[
@@ -33,14 +36,17 @@ class _InTurn(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
-        async def in_turn(request: Request) -> Response:
+        async def answer(request: Request) -> Response:
             await request.body()  # a slow sender must not hold the turn
-            async with request.app.state.turn:
+            async with in_turn(request.app):
                 if await request.is_disconnected():  # as a search is, once the next key is typed
                     return Response(status_code=_CLIENT_IS_GONE)
-                return await handle(request)
+                response = await handle(request)
+                if (watcher := request.app.state.watcher) and _OPENS_CODE.intersection(self.tags):
+                    await run_in_threadpool(watcher.follow, request.query_params.get("project"))
+                return response
 
-        return in_turn
+        return answer
 
 
 def new_router(tag: str) -> APIRouter:

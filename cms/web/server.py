@@ -1,21 +1,70 @@
 """Listen, say where, and serve until interrupted."""
 
+import asyncio
+import os
 import socket
 from collections.abc import Callable
+from types import FrameType
 
 import uvicorn
 
-from cms.service import loopback
+from cms.service import loopback, warming
+from cms.service.watching import Watcher
 from cms.web.access import Keys, OwnerOnly
 from cms.web.app import create_app
+from cms.web.turns import in_turn
 
 NAME = "ui"  # of its token's file
+PARTING_SECONDS = 2  # for a request that is being answered
 
 
-def serve(listener: socket.socket, *, watch: bool, on_ready: Callable[[Keys], None]) -> None:
-    keys = Keys(loopback.read_token(NAME), loopback.own_hosts(listener))
-    config = uvicorn.Config(
-        OwnerOnly(create_app(), keys), log_level="warning", ws="none", timeout_graceful_shutdown=2
-    )
-    on_ready(keys)
-    uvicorn.Server(config).run([listener])
+class Server(uvicorn.Server):
+    def __init__(
+        self, keys: Keys, watcher: Watcher | None, on_ready: Callable[[Keys], None]
+    ) -> None:
+        self.keys, self.watcher, self.on_ready = keys, watcher, on_ready
+        self.app = create_app(watcher)
+        super().__init__(
+            uvicorn.Config(
+                OwnerOnly(self.app, keys),
+                log_level="error",
+                ws="none",
+                lifespan="off",
+                proxy_headers=False,
+                server_header=False,
+            )
+        )
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self._tasks = [
+            asyncio.create_task(each) for each in (self.app.state.live.follow(), self._settle_in())
+        ]
+        self.on_ready(self.keys)
+
+    async def _settle_in(self) -> None:
+        """After the start, which a store that is new, busy or damaged must not hold up."""
+        if self.watcher:
+            self.watcher.start()
+            async with in_turn(self.app):
+                await asyncio.to_thread(self.watcher.follow_own_project)
+        for step in warming.STEPS:
+            async with in_turn(self.app):
+                await asyncio.to_thread(warming.attempt, step)
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        """A signal is how a server is meant to end, so it is not raised again afterwards."""
+        self.should_exit = True
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self.app.state.live.close()
+        try:
+            async with asyncio.timeout(PARTING_SECONDS):
+                await super().shutdown(sockets)
+                async with in_turn(self.app):
+                    for task in self._tasks:
+                        task.cancel()
+                    if self.watcher:
+                        await asyncio.to_thread(self.watcher.stop)
+        except TimeoutError:
+            os._exit(0)  # a thread cannot be interrupted, and every write is all or nothing

@@ -6,8 +6,8 @@ import threading
 import pytest
 
 from cms import paths
-from cms.mcp import freshness
 from cms.mcp.server import Server
+from cms.service import sync_requests
 from cms.store import lock
 from tests.agents.mcp_support import connected, shop_in, stdio
 from tests.support import Transcript, configure, wait_for_sync, wait_until
@@ -50,7 +50,7 @@ def test_a_call_asks_after_a_pause_and_waits_for_no_sync(shop, busy, monkeypatch
         assert asked_for() == {str(shop)}
         call("recall", query="cart")
         assert not asked_for()
-        monkeypatch.setattr(freshness, "PAUSE_SECONDS", 0)
+        monkeypatch.setattr(sync_requests, "PAUSE_SECONDS", 0)
         call("recall", query="cart")
         assert asked_for() == {str(shop)}
 
@@ -68,8 +68,8 @@ def test_an_excluded_folder_asks_for_nothing(shop, busy, tmp_path):
 
 @pytest.mark.skipif(os.name != "posix", reason="only POSIX has zombies")
 def test_a_finished_sync_leaves_no_zombie(shop, monkeypatch):
-    children, request = [], lock.request_sync
-    monkeypatch.setattr(lock, "request_sync", lambda f: children.append(request(f)) or children[0])
+    children, wait = [], os.waitpid
+    monkeypatch.setattr(os, "waitpid", lambda pid, how: children.append(pid) or wait(pid, how))
     Server(syncs=True)
 
     def is_gone():
@@ -78,5 +78,5 @@ def test_a_finished_sync_leaves_no_zombie(shop, monkeypatch):
         except ProcessLookupError:
             return True
 
-    assert children[0]
+    wait_until(lambda: children)
     wait_until(is_gone)
