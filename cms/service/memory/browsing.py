@@ -23,6 +23,7 @@ PAGE = 500  # claims are checked a page at a time, until the list is full
 def memories(
     query: str = "",
     *,
+    words: str = "",
     kind: str | None = None,
     tags: Sequence[str] = (),
     status: str | None = None,
@@ -32,7 +33,10 @@ def memories(
     everywhere: bool = False,
     limit: int = 50,
 ) -> list[Json]:
-    """The project's and the user's own: the latest first, or the best matches of a query."""
+    """The project's and the user's own: the latest first, or the best matches of a query.
+
+    `words` only narrow the list, and leave its order alone.
+    """
     if kind not in (*KINDS, None):
         raise UsageError(f"The kind is one of {', '.join(KINDS)}, not {kind!r}.")
     if status not in (*STATUSES, None):
@@ -51,11 +55,18 @@ def memories(
                 for each in page
                 if each.status in stored and kind in (None, each.kind)
                 if each.salience >= salience and tagged.issubset(each.tags)
+                if has_words(words, each.text, each.path, *each.tags)
             ]
             found += [m for m in views.shown(db, fitting, home.root) if m["status"] in wanted]
             if len(found) >= limit:
                 break
     return found[:limit]
+
+
+def has_words(words: str, *texts: str) -> bool:
+    """Each of them, in any case, and also inside a word, so that a list narrows key by key."""
+    whole = " ".join(texts).casefold()
+    return all(word in whole for word in words.casefold().split())
 
 
 def _latest(

@@ -33,6 +33,7 @@ def remember(
     on: str | None = None,
     propose: bool = False,
     replaces: str | None = None,
+    revision: int | None = None,
     tags: Sequence[str] = (),
     salience: int | None = None,
     severity: str | None = None,
@@ -44,7 +45,10 @@ def remember(
     role: str | None = None,
     project: str | None = None,
 ) -> Json:
-    """`merged` says that it was there already; `similar` lists what it resembles or opposes."""
+    """`merged` says that it was there already; `similar` lists what it resembles or opposes.
+
+    The memory that it `replaces` must still be at `revision`, if that is given.
+    """
     act = acting()
     with database.opened() as db:
         home = Home(EVERYWHERE, "") if scope == "user" else home_of(db, project, create=True)
@@ -67,7 +71,7 @@ def remember(
         memory.severity, memory.expires_at = severity or memory.severity, expiry(expires, act.now)
         if propose:
             memory.status, memory.reason = "candidate", "it was proposed"
-        found = store(db, memory, home, act)
+        found = store(db, memory, home, act, revision)
     if replaces and ousts_an_instinct:
         from cms.service import steering
 
@@ -116,13 +120,17 @@ def expiry(given: str | None, now: int) -> int:
     return min(max(moment(given, now, ahead=True) or 0, 1), LAST_MOMENT)
 
 
-def store(db: sqlite3.Connection, memory: Memory, home: Home, act: stating.Act) -> Json:
-    """Save a draft, and say what there is to say of it."""
+def store(
+    db: sqlite3.Connection, memory: Memory, home: Home, act: stating.Act, seen: int | None = None
+) -> Json:
+    """Save a draft, and say what there is to say of it. `seen` is its predecessor's revision."""
     marks = memory.text.count(MARK)
     tidy(memory)
     if memory.project == home.project:
         prepare_tree(db, home, [memory])
     with writing(db):
+        if memory.replaces and seen is not None:
+            stating.refuse_changed(find_memory(db, memory.replaces), seen)
         stored = stating.state(db, memory, act)
     found = views.shown(db, [stored], home.root)[0]
     merged = stored.id != memory.id

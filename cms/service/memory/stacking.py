@@ -174,11 +174,23 @@ def done(task: str | None = None, *, project: str | None = None) -> Json:
         return stack.answer(memory, resumed=tasks.finish(stack.db, memory, stack.act))
 
 
-def listed(*, with_done: bool = False, project: str | None = None, limit: int = 50) -> list[Json]:
-    """From the top of the stack, and then those that are done, the latest first."""
+def listed(
+    *,
+    with_done: bool = False,
+    project: str | None = None,
+    everywhere: bool = False,
+    limit: int = 50,
+) -> list[Json]:
+    """From the top of the stack, and then those that are done, the latest first.
+
+    With `everywhere`, one project's stack follows another's, the latest in use first.
+    """
     with database.opened() as db:
-        chosen = home_of(db, project).project
-        found = tasks.stack(db, chosen, clock.now())
-        finished = f"project = ? AND kind = 'task' AND task ->> 'state' = '{DONE}' ORDER BY at DESC"
-        found += records.select(db, f"{finished} LIMIT ?", chosen, row_limit(limit) * with_done)
+        chosen = None if everywhere else home_of(db, project).project
+        wanted = "(?1 IS NULL OR project = ?1) AND kind = 'task'"
+        busy = f"SELECT project FROM memories WHERE {wanted} GROUP BY 1 ORDER BY max(at) DESC"
+        stacks = [tasks.stack(db, n, clock.now()) for (n,) in db.execute(busy, (chosen,))]
+        found = [memory for stack in stacks for memory in stack]
+        finished = f"{wanted} AND task ->> 'state' = '{DONE}' ORDER BY at DESC"
+        found += records.select(db, f"{finished} LIMIT ?2", chosen, row_limit(limit) * with_done)
         return _shown(db, found[:limit])
