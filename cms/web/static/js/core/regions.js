@@ -24,7 +24,8 @@ export function region(element, viewSignal, render) {
       content = empty("alert", "This could not be loaded", error.message, button("Try again", refresh));
     }
     if (signal.aborted) return;
-    keepingFocus(element, () => put(element, content));
+    const isThere = element.childNodes.length === 1 && element.firstChild === content; // keeps selected text
+    if (!isThere) keepingFocus(element, () => put(element, content));
     element.removeAttribute("aria-busy");
   };
 }
