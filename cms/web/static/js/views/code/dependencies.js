@@ -1,0 +1,147 @@
+// The tab of dependencies: which parts of a folder import which, as a drawing and as a list.
+
+import { changed } from "../../core/address.js";
+import { get } from "../../core/api.js";
+import { h, keepingFocus, put } from "../../core/dom.js";
+import { count, lastName, number } from "../../core/format.js";
+import { badge, button, empty, notice } from "../../core/parts.js";
+import { region } from "../../core/regions.js";
+import { diagram } from "./diagram.js";
+import { essential } from "./layers.js";
+import { ROOT, at, crumbs, fileLink, folderOf, selected } from "./places.js";
+
+const TAB = { tab: "dependencies" };
+const LEGIBLE_LINKS = 14; // of more, the drawing leaves out those that others imply
+
+export function dependenciesTab(page) {
+  const [bar, canvas, legend] = [h("header.pane-bar"), h(".pane-body.canvas"), h("footer.legend.facts")];
+  const side = h("aside.card.inspector.links", { "aria-label": "Dependencies as a list" });
+  const wanted = () => JSON.stringify([selected(page), page.params.by]);
+  let found, asked;
+  let showsAll = false;
+
+  const fill = region(canvas, page.signal, async (signal) => {
+    if (asked !== wanted()) [found, showsAll] = [undefined, false];
+    asked = wanted();
+    const parameters = { project: page.project, path: selected(page), by_file: page.params.by === "file" };
+    found = await get("/code/dependencies", parameters, signal);
+    return draw();
+  });
+
+  async function refresh() {
+    await fill();
+    if (found?.unread && canvas.isConnected && !canvas.ariaBusy) refresh();
+  }
+
+  const redraw = () => keepingFocus(canvas, () => put(canvas, draw()));
+
+  function draw() {
+    const parts = found.parts.map((part) => ({ ...part, name: nameOf(part), href: addressOf(part) }));
+    const byPath = new Map(parts.map((part) => [part.path, part]));
+    const links = found.links.map((each) => {
+      const isChosen = each.from === page.params.from && each.to === page.params.to;
+      const href = changed(isChosen ? { from: "", to: "" } : { from: each.from, to: each.to });
+      return { ...each, from: byPath.get(each.from), to: byPath.get(each.to), href, isChosen };
+    });
+    const main = links.length > LEGIBLE_LINKS ? essential(parts, links) : links;
+    const drawn = showsAll ? links : links.filter((each) => each.isChosen || main.includes(each));
+    const toggle = () => {
+      showsAll = !showsAll;
+      redraw();
+    };
+    const words = showsAll ? "Draw fewer" : `Draw all ${number(links.length)}`;
+    const more = main.length < links.length && button(words, toggle, { key: "all" });
+    keepingFocus(bar, () => put(bar, crumbs(page, found.path, TAB), more));
+    keepingFocus(side, () => put(side, list(links)));
+    put(legend, parts.length > 0 && remarks(found, links.length - drawn.length).map((each) => each && h("span", each)));
+    const progress = found.unread > 0 && notice(`Still reading ${count(found.unread, "file")}…`);
+    return parts.length ? [progress, diagram(parts, drawn, links)] : nothing(found);
+  }
+
+  return {
+    element: h(".code-panes.two", h("section.card.pane.middle", bar, canvas, legend), side),
+    refresh,
+    follow: () => (found && asked === wanted() ? redraw() : refresh()),
+  };
+}
+
+function nameOf({ path, type }) {
+  if (type === "files") return path === ROOT ? "Top files" : `Files in ${lastName(path)}`;
+  return `${lastName(path)}${type === "folder" ? "/" : ""}`;
+}
+
+function addressOf({ path, type }) {
+  return type === "file" ? at(path) : at(path, { ...TAB, by: type === "files" ? "file" : "" });
+}
+
+function remarks({ leaving, parts_left_out: leftOut }, implied) {
+  return [
+    "An arrow points to what is imported, and counts the imports. Choose a folder to look inside.",
+    implied > 0 &&
+      `${count(implied, "arrow")} that a longer way implies ${implied === 1 ? "is" : "are"} only in the list.`,
+    leaving > 0 && `${count(leaving, "import leads", "imports lead")} out of this folder.`,
+    leftOut > 0 && `${count(leftOut, "part")} with the fewest imports ${leftOut === 1 ? "is" : "are"} left out.`,
+  ];
+}
+
+function nothing({ on_disk: isHere, path }) {
+  if (!isHere)
+    return empty("folder", "The code is not on this machine", "Dependencies are read from a project's files.");
+  const up = path !== ROOT && h("a.button", { href: at(folderOf(path), TAB) }, "Go up a folder");
+  return empty("graph", "There is no code here", "Dependencies are the imports between source files.", up);
+}
+
+/** All that the drawing says, and the files behind the chosen arrow. */
+function list(links) {
+  const cyclic = links.filter((each) => each.in_cycle).length;
+  const facts = h(".facts", h("span", count(links.length, "link")), cyclic > 0 && badge(`${cyclic} in a cycle`, "bad"));
+  const group = ([part, own]) =>
+    h(
+      "section",
+      h("h3", h("a", { href: part.href, "data-key": part.path }, part.name), "imports"),
+      h("ul", own.map(row)),
+    );
+  const chosen = links.find((each) => each.isChosen);
+  return [
+    h("header", h(".grow", h("h2", "Dependencies"), facts)),
+    chosen && behind(chosen),
+    !links.length && h("p.muted.small.hint", "No part of this folder imports another."),
+    [...Map.groupBy(links, (each) => each.from)].map(group),
+  ];
+}
+
+function row({ from, to, count: imports, in_cycle: isCyclic, href, isChosen }) {
+  const label = `${from.name} imports ${to.name} ${count(imports, "time")}${isCyclic ? ", in a cycle" : ""}`;
+  const attributes = {
+    href,
+    "aria-label": label,
+    "aria-current": isChosen && "true",
+    "data-key": `${from.path}//${to.path}`,
+  };
+  return h(
+    "li",
+    h(
+      "a.symbol",
+      attributes,
+      h("span.clipped.grow", to.name),
+      isCyclic && badge("cycle", "bad"),
+      h("span.muted.small", number(imports)),
+    ),
+  );
+}
+
+function behind({ from, to, count: total, imports, href }) {
+  const importer = ([path, pairs]) =>
+    h(
+      "li",
+      fileLink(path, "importer"),
+      pairs.map(([, target]) => h(".imported", "→ ", fileLink(target, path))),
+    );
+  return h(
+    "section.behind",
+    { "aria-label": "The files behind the arrow" },
+    h(".row", h("strong.grow", `${from.name} → ${to.name}`), h("a.small", { href }, "Close")),
+    h("ul", [...Map.groupBy(imports, ([path]) => path)].map(importer)),
+    total > imports.length && h("p.muted.small", `These are the first ${imports.length} of ${number(total)}.`),
+  );
+}

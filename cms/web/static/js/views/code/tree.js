@@ -1,0 +1,189 @@
+// The tree of files. A folder is loaded when it is opened; a filter lists the files that match.
+
+import { get } from "../../core/api.js";
+import { h, keepingFocus, put } from "../../core/dom.js";
+import { count, lastName, number } from "../../core/format.js";
+import { icon } from "../../core/icons.js";
+import { notice } from "../../core/parts.js";
+import { ROOT, at, folderOf, lineage, selected } from "./places.js";
+
+const PAGE = 200;
+const RULES = { protect: ["lock", "Protected", "warn"], exclude: ["hidden", "Excluded", "bad"] };
+
+export function fileTree(page) {
+  const list = h(".tree", { role: "tree", "aria-label": "Files", onkeydown, onfocusin: ({ target }) => rove(target) });
+  const status = h(".tree-status", { role: "status" });
+  const box = h("input", { type: "search", placeholder: "Filter files", "aria-label": "Filter files", maxlength: 200 });
+  const open = new Set([ROOT]);
+  const held = new Map(); // by folder: { items, total }
+  let [matches, filtering, revealed] = [];
+
+  /** As many entries as `wanted`, or as were there before. */
+  async function fetched(parameters, wanted, signal = page.signal) {
+    const found = { items: [], next_offset: 0 };
+    while (found.next_offset !== null && found.items.length < wanted) {
+      const paging = { offset: found.next_offset, limit: Math.min(wanted - found.items.length, 500) };
+      const more = await get("/code/tree", { project: page.project, ...parameters, ...paging }, signal);
+      Object.assign(found, more, { items: [...found.items, ...more.items] });
+    }
+    return found;
+  }
+
+  async function load(path, extra = 0) {
+    held.set(path, await fetched({ path }, Math.max(held.get(path)?.items.length ?? 0, PAGE) + extra));
+  }
+
+  async function filter(wanted = PAGE) {
+    filtering?.abort();
+    filtering = new AbortController();
+    const signal = AbortSignal.any([page.signal, filtering.signal]);
+    matches = box.value.trim() ? await fetched({ q: box.value }, wanted, signal) : undefined;
+  }
+
+  async function drawAfter(work) {
+    try {
+      await work;
+      draw();
+    } catch (error) {
+      if (error.name !== "AbortError") put(status, notice(error.message, "bad"));
+    }
+  }
+
+  function draw() {
+    const top = matches ?? held.get(ROOT);
+    if (!top) return;
+    keepingFocus(list, () => put(list, rows(ROOT, top, 1)));
+    const chosen = list.querySelector("[aria-selected=true]");
+    rove(list.contains(document.activeElement) ? document.activeElement : (chosen ?? list.firstChild));
+    if (chosen && revealed !== selected(page)) scrollTo(chosen);
+    const away = !top.on_disk && "Only the files that sessions read or edited: the folder is not on this machine.";
+    put(
+      status,
+      matches ? `${count(top.total, "file matches", "files match")}.` : away || (!top.total && "No files yet."),
+    );
+  }
+
+  /** The list alone: on a narrow screen, the page stays where it is. */
+  function scrollTo(row) {
+    revealed = selected(page);
+    const top = row.offsetTop - list.scrollTop;
+    if (top < 0 || top > list.clientHeight - row.offsetHeight) list.scrollTop += top - list.clientHeight / 3;
+  }
+
+  function rows(folder, { items, total }, level) {
+    const row = (item, index) => {
+      const inside = item.type === "folder" && open.has(item.path) && held.get(item.path);
+      const place = { "aria-posinset": index + 1, "aria-setsize": total, ...placed(item.path, level) };
+      return [entry(item, place), inside && rows(item.path, inside, level + 1)];
+    };
+    const more = async ({ target }) => {
+      const index = [...list.children].indexOf(target);
+      await drawAfter(matches ? filter(items.length + PAGE) : load(folder, PAGE));
+      list.children[index]?.focus();
+    };
+    const rest = { ...placed(`${folder}/`, level), onclick: more };
+    return [items.map(row), total > items.length && h("button.muted", rest, `Show more of ${number(total)}`)];
+  }
+
+  function entry(item, attributes) {
+    const { path, deleted } = item;
+    const isFolder = item.type === "folder";
+    const state = { "aria-selected": `${path === selected(page)}`, "aria-expanded": isFolder && `${open.has(path)}` };
+    const onclick = (event) => {
+      const isOnArrow = Boolean(event.target.closest(".twisty"));
+      if (isOnArrow) event.preventDefault();
+      toggle(path, !open.has(path) || !(isOnArrow || path === selected(page)));
+    };
+    return h(
+      "a",
+      { ...attributes, ...state, href: at(path), title: path, class: deleted && "gone", onclick: isFolder && onclick },
+      !matches && h("span.twisty", isFolder && icon("chevron")),
+      icon(item.type),
+      h("span.clipped.grow", h("bdi", lastName(path)), matches && path.includes("/") && h("small", folderOf(path))),
+      marks(item),
+    );
+  }
+
+  function toggle(path, isOpen) {
+    if (isOpen === open.has(path)) return;
+    if (isOpen) open.add(path);
+    else open.delete(path);
+    drawAfter(isOpen && load(path));
+  }
+
+  /** The tree is one stop for the Tab key. */
+  function rove(row) {
+    if (row === list) return;
+    list.querySelector("[tabindex='0']")?.setAttribute("tabindex", -1);
+    row?.setAttribute("tabindex", 0);
+  }
+
+  function onkeydown(event) {
+    const row = event.target;
+    const { key: path } = row.dataset;
+    const next = () => row.nextSibling?.focus();
+    const previous = () => (row.previousSibling ?? box).focus();
+    const parent = () => [...list.children].find((each) => each.dataset.key === folderOf(path));
+    const act = {
+      ArrowDown: next,
+      j: next,
+      ArrowUp: previous,
+      k: previous,
+      Home: () => list.firstChild.focus(),
+      End: () => list.lastChild.focus(),
+      ArrowRight: () => (row.ariaExpanded === "false" ? toggle(path, true) : row.ariaExpanded && next()),
+      ArrowLeft: () => (row.ariaExpanded === "true" ? toggle(path, false) : parent()?.focus()),
+      " ": () => row.click(),
+    }[event.key];
+    if (!act || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    act();
+  }
+
+  box.oninput = () => drawAfter(filter());
+  box.onkeydown = (event) => {
+    if (event.key === "Enter" && matches) list.firstChild?.click();
+    if (event.key !== "ArrowDown") return;
+    event.preventDefault();
+    list.firstChild?.focus();
+  };
+
+  /** Opens the folders above the selection, and gives those that were closed. */
+  function uncover() {
+    const closed = lineage(selected(page))
+      .slice(0, -1)
+      .filter((folder) => !open.has(folder));
+    closed.forEach((folder) => open.add(folder));
+    return closed;
+  }
+
+  async function reload() {
+    if (revealed !== selected(page)) uncover();
+    await load(ROOT);
+    const visible = [...open].filter((path) => path !== ROOT && lineage(path).every((above) => open.has(above)));
+    // A folder of the address may be no folder at all, which the middle pane explains.
+    await Promise.allSettled([...visible.map((path) => load(path)), matches && filter(matches.items.length || PAGE)]);
+  }
+
+  return {
+    element: h("section.card.pane.tree-pane", h("header.pane-bar", box), list, status),
+    refresh: () => drawAfter(reload()),
+    follow: () => drawAfter(Promise.allSettled(uncover().map((path) => load(path)))),
+  };
+}
+
+function placed(key, level) {
+  const style = { paddingLeft: `${level * 12 - 8}px` };
+  return { role: "treeitem", tabindex: -1, "aria-level": level, "data-key": key, style };
+}
+
+function marks({ deleted, notes, rule, changed }) {
+  const mark = (content, words, tone) =>
+    h("span.mark", { role: "img", title: words, "aria-label": words, class: tone }, content);
+  return [
+    notes > 0 && mark(icon("note"), count(notes, "note"), "violet"),
+    rule && mark(icon(RULES[rule][0]), ...RULES[rule].slice(1)),
+    deleted && mark(icon("trash"), "Deleted"),
+    changed && !deleted && mark(h("span.dot"), "Changed in the last day", "info"),
+  ];
+}
