@@ -95,7 +95,8 @@ def _claimed(terrain: Terrain, item: Node, packed: str) -> Iterator[Link]:
             continue
         is_whole = claim.folder == "." and claim.stance == claims.STATED
         is_whole = is_whole and not is_outside(claim.path)
-        path = terrain.current(claim.path) if is_whole else terrain.file(claim.path, claim.folder)
+        plain = claim.path.removeprefix("./")
+        path = terrain.current(plain) if is_whole else terrain.file(claim.path, claim.folder)
         if path:
             yield Link(item, MENTIONS, Node(FILE, path), "claim")
         if path and claim.predicate == claims.DEFINED_AT:

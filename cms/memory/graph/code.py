@@ -44,6 +44,12 @@ def of_code(terrain: Terrain, focus: Focus) -> Iterator[Link]:
             yield from _packages(terrain, tree, path)
 
 
+def of_imports(terrain: Terrain, focus: Focus) -> Iterator[Link]:
+    """The quick part of `of_code`: what one file needs, without a search for what needs it."""
+    if terrain.tree and focus.type == FILE and not focus.is_folder:
+        yield from _needs(terrain, terrain.tree, focus.name)
+
+
 def among(terrain: Terrain, nodes: Iterable[Node]) -> Iterator[Link]:
     """Between these files and symbols, and to the packages that they and the manifests need."""
     if not (tree := terrain.tree):

@@ -15,7 +15,7 @@ from cms.code.facts import Fact
 from cms.code.history.lifelines import MOVED, Lifelines
 from cms.code.index.tree import Tree
 from cms.memory.graph import ledger
-from cms.memory.graph.nodes import SYMBOL, Node
+from cms.memory.graph.nodes import SYMBOL, Link, Node
 from cms.store.checkouts import is_outside, join, spelling
 from cms.store.identity import project_folder
 
@@ -41,6 +41,10 @@ class Terrain:
         self._current: dict[str, str] = {}
         self._files: dict[tuple[str, str], list[str]] = {}
         self._definitions: dict[str, list[Definition]] = {}
+
+    def shows(self, link: Link) -> bool:
+        """Every link that a walk gives has passed here."""
+        return True
 
     def current(self, path: str) -> str:
         """The name that the file or folder has now, or had last."""

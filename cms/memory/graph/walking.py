@@ -30,14 +30,14 @@ def links_of(
     terrain: Terrain, focus: Focus, sources: Sequence[Source] = EVERY_SOURCE
 ) -> list[Link]:
     found = (link for source in sources for link in source(terrain, focus))
-    return merged(filter(focus.touches, found))
+    return merged(filter(terrain.shows, filter(focus.touches, found)))
 
 
 def whole(terrain: Terrain) -> list[Link]:
     """Of the code, only what memories, documents and sessions lead to."""
     links = links_of(terrain, Focus(terrain))
     ends = dict.fromkeys(node for link in links for node in (link.source, link.target))
-    return merged([*links, *code.among(terrain, ends)])
+    return merged([*links, *filter(terrain.shows, code.among(terrain, ends))])
 
 
 def merged(links: Iterable[Link]) -> list[Link]:

@@ -51,14 +51,17 @@ def related(query: str, *, project: str | None = None, limit: int = 10) -> Json:
             "subject": meanings[0] if meanings else None,
             "alternatives": meanings[1:],
             "project": terrain.folder or None,
-            "groups": _groups(terrain, readings[0].node, limit) if meanings else [],
+            "groups": groups_of(terrain, readings[0].node, limit) if meanings else [],
         }
 
 
-def steps_from(terrain: Terrain, node: Node) -> dict[tuple[str, str], list[Step]]:
+def steps_from(
+    terrain: Terrain, node: Node, links: list[Link] | None = None
+) -> dict[tuple[str, str], list[Step]]:
+    """`links` are those around it, if the caller has them already."""
     focus = Focus(terrain, node)
     found: dict[tuple[str, str], list[Step]] = defaultdict(list)
-    for link in walking.links_of(terrain, focus):
+    for link in walking.links_of(terrain, focus) if links is None else links:
         if link.source == node or (focus.covers(link.source) and not focus.covers(link.target)):
             found[link.relation, OUT].append((link.target, link, link.source))
         elif link.target == node or not focus.covers(link.source):
@@ -98,8 +101,10 @@ def _distance(step: Step) -> int:
     return _DISTANCES.get(step[1].how, 1)
 
 
-def _groups(terrain: Terrain, node: Node, limit: int) -> list[Json]:
-    steps = steps_from(terrain, node)
+def groups_of(
+    terrain: Terrain, node: Node, limit: int, links: list[Link] | None = None
+) -> list[Json]:
+    steps = steps_from(terrain, node, links)
     if node.type in (MEMORY, INSTINCT):
         steps[MENTIONS, ALONGSIDE] = _alongside(terrain, node, steps)
     groups, listed = [], []

@@ -49,14 +49,14 @@ def understood(typed: str, project: str | None) -> Iterator[tuple[Terrain, list[
     if len(typed) > MAX_CHARS:
         raise UsageError(f"That has {len(typed):,} characters, and the most is {MAX_CHARS:,}.")
     with reading.opened() as db:
-        item = _item(db, typed)
+        item = item_named(db, typed)
         number = (item and describing.project_of(db, item)) or terrains.project_for(db, project)
         with terrains.opened(db, number, project) as terrain:
-            found = [Reading(item, "id")] if item else _Reader(terrain, project).read(typed)
+            found = [Reading(item, "id")] if item else Reader(terrain, project).read(typed)
             yield terrain, found
 
 
-def _item(db: sqlite3.Connection, typed: str) -> Node | None:
+def item_named(db: sqlite3.Connection, typed: str) -> Node | None:
     if not _ID.fullmatch(typed) or (typed.isalpha() and len(typed) < 8):  # `face` is a word
         return item_with_id(db, typed) if len(typed) < 8 or "-" in typed else None
     try:
@@ -68,7 +68,7 @@ def _item(db: sqlite3.Connection, typed: str) -> Node | None:
     return owners(db, table, f"{table}.n = ?", n)[0] if table in OWNERS else None
 
 
-class _Reader:
+class Reader:
     def __init__(self, terrain: Terrain, folder: str | None) -> None:
         self.terrain, self.folder = terrain, folder
         self.resolver = Resolver(terrain)

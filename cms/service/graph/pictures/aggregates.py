@@ -1,0 +1,126 @@
+"""A project from afar, and one of its kinds or folders opened."""
+
+from collections import Counter
+
+from cms import clock
+from cms.memory.graph import code, walking
+from cms.memory.graph.focus import Focus
+from cms.memory.graph.nodes import DOCUMENT, FILE, INSTINCT, ITEMS, MEMORY, SESSION, Link, Node
+from cms.service.graph import describing, relating
+from cms.service.graph.pictures import clusters
+from cms.service.graph.pictures.clusters import FOLDER, REST, ROOT, Cluster, Places, folded, group
+from cms.service.graph.pictures.screening import Screened
+from cms.service.scope import Json
+
+MAX_FOLDERS = 16
+NEARBY_FOLDERS = 7  # beside an open cluster
+MAX_MEMBERS = 14  # of an open cluster that are drawn
+MAX_IMPORTERS = 200  # the most linked files, whose imports are followed
+LINKED_FILE = 4  # in choosing folders, it weighs as much as this many of which nothing is known
+# What stands: not what was put aside, or is in quarantine.
+STANDING = {
+    MEMORY: """memories WHERE status IN ('active', 'candidate')
+               AND expires_at NOT BETWEEN 1 AND :now""",
+    INSTINCT: "instincts WHERE status IN ('active', 'candidate', 'stale')",
+    DOCUMENT: "documents WHERE true",
+    SESSION: "sessions WHERE ended_at IS NOT NULL",
+}
+_KINDS = {MEMORY: "kind", INSTINCT: "domain", DOCUMENT: "''", SESSION: "''"}
+
+
+def overview(terrain: Screened) -> Json:
+    kinds = _standing(terrain)
+    links = _whole(terrain, kinds)
+    files = [Node(FILE, path) for path in terrain.paths] * (FILE not in terrain.hidden)
+    weights = dict.fromkeys([*kinds, *files], 1) | _linked(links)
+    return clusters.drawn(terrain, clusters.clustered(terrain, weights, kinds, MAX_FOLDERS), links)
+
+
+def open_kind(terrain: Screened, cluster: Cluster, limit: int) -> Json:
+    """Its most linked members are drawn, with what they lead to."""
+    kinds = _standing(terrain)
+    links = _whole(terrain, kinds)
+    degrees = clusters.degrees(links)
+    every = dict.fromkeys([*kinds, *degrees])
+    members = [node for node in every if (node.type, kinds.get(node, "")) == cluster]
+    members.sort(key=lambda node: (-degrees[node], node))
+    inside: Places = {node: node for node in members[:MAX_MEMBERS]}
+    listed = describing.described(terrain.db, members[:limit]).values()
+    found = _around(terrain, inside, links, kinds)
+    return found | {
+        "centre": cluster.row(len(members)),
+        "groups": [group("holds", describing.finished(terrain, list(listed)), len(members))],
+        "truncated": found["truncated"] or len(members) > MAX_MEMBERS,
+    }
+
+
+def open_folder(terrain: Screened, focus: Focus, limit: int) -> Json:
+    """Each file and folder in it is drawn, and stands for all that lies below."""
+    kinds, near = _standing(terrain), walking.links_of(terrain, focus)
+    links = _among(terrain, near, kinds)
+    degrees, top = clusters.degrees(links), f"{focus.name}/" * (focus.name != ROOT)
+    inside: Places = {}
+    for node in (*(Node(FILE, path) for path in terrain.paths), *degrees):
+        if node.type == FILE and node.name.startswith(top):
+            name, is_deeper, _ = node.name[len(top) :].partition("/")
+            is_folder = is_deeper or node.name in terrain.folders
+            inside[node] = Cluster(FOLDER, top + name) if is_folder else node
+    inside.pop(focus.node, None)
+    sizes = Counter(inside.values())
+    weights = Counter(dict.fromkeys(sizes, 0))
+    for node, entry in inside.items():
+        weights[entry] += degrees[node]
+    entries = sorted(sizes, key=lambda each: (-weights[each], -sizes[each], each.name))
+    kept = set(entries[:MAX_MEMBERS])
+    inside = {node: entry if entry in kept else REST for node, entry in inside.items()}
+    files = describing.described(terrain.db, (e for e in entries[:limit] if isinstance(e, Node)))
+    describing.finished(terrain, list(files.values()))
+    rows = [files[e] if isinstance(e, Node) else e.row(sizes[e]) for e in entries[:limit]]
+    own = Cluster(FOLDER, focus.name)
+    # A note on the folder itself needs a node to lead to.
+    inside |= {focus.node: own} if degrees[focus.node] else {}
+    related = relating.groups_of(terrain, focus.node, limit, near)
+    return _around(terrain, inside, links, kinds) | {
+        "centre": own.row(sizes.total()),
+        "groups": [group("holds", rows, len(entries)), *related],
+    }
+
+
+def _around(terrain: Screened, inside: Places, links: list[Link], kinds: dict[Node, str]) -> Json:
+    links = [e for e in links if folded(e.source) in inside or folded(e.target) in inside]
+    others = {node: n for node, n in _linked(links).items() if node not in inside}
+    places = clusters.loosened(clusters.clustered(terrain, others, kinds, NEARBY_FOLDERS), inside)
+    # A folder that is also drawn as a member would be there twice.
+    ids = {place.id for place in inside.values()}
+    places = {n: place for n, place in places.items() if n in inside or place.id not in ids}
+    found = clusters.drawn(terrain, places, links)
+    for row in found["nodes"]:
+        row["inside"] = row["id"] in ids
+    return found
+
+
+def _standing(terrain: Screened) -> dict[Node, str]:
+    """Each item with its kind. The user's own are not the project's."""
+    values, found = {"project": terrain.project, "now": clock.now()}, {}
+    for type, rows in STANDING.items():
+        query = f"SELECT id, {_KINDS[type]} FROM {rows} AND project = :project"
+        found |= {Node(type, id): kind for id, kind in terrain.db.execute(query, values)}
+    return {node: kind for node, kind in found.items() if terrain.has(node)}
+
+
+def _whole(terrain: Screened, kinds: dict[Node, str]) -> list[Link]:
+    links = _among(terrain, walking.links_of(terrain, Focus(terrain)), kinds)
+    degrees = clusters.degrees(links)
+    files = sorted((n for n in degrees if n.type == FILE), key=lambda n: (-degrees[n], n))
+    return links + list(filter(terrain.shows, code.among(terrain, files[:MAX_IMPORTERS])))
+
+
+def _among(terrain: Screened, links: list[Link], kinds: dict[Node, str]) -> list[Link]:
+    def stands(node: Node) -> bool:
+        return node in kinds if node.type in ITEMS else terrain.has(folded(node))
+
+    return [link for link in links if stands(link.source) and stands(link.target)]
+
+
+def _linked(links: list[Link]) -> dict[Node, int]:
+    return dict.fromkeys(clusters.degrees(links), LINKED_FILE)

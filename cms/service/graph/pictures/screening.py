@@ -1,0 +1,96 @@
+"""Open a known project's terrain so that nothing excluded or outside it can show."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+
+from cms.code.guard.rules import Rules
+from cms.code.index.tree import Survey, Tree
+from cms.errors import NotFound
+from cms.memory.graph.nodes import DOCUMENT, ITEMS, NAMED, SYMBOL, Link, Node
+from cms.memory.graph.terrain import Terrain
+from cms.service import projects
+from cms.service.graph import terrains
+from cms.service.scope import select_project
+from cms.store.checkouts import is_within, real
+
+TYPES = (*ITEMS, *NAMED)
+
+
+class _ScreenedTree(Tree):
+    """A file that is excluded, or a link that leads out of the tree, has only its name."""
+
+    def __init__(self, tree: Tree, rules: Rules) -> None:
+        super().__init__(tree.root, tree.index, tree.lifelines)
+        self._rules, self._real_root = rules, real(tree.root)
+        self._hidden: dict[str, bool] = {}
+
+    def hides(self, path: str) -> bool:
+        if path not in self._hidden:
+            whole = f"{self.root}/{path}"
+            is_inside = "\0" not in path and is_within(real(whole), self._real_root)
+            self._hidden[path] = not is_inside or bool(self._rules.excluding_at(whole))
+        return self._hidden[path]
+
+    def exists(self, path: str) -> bool:
+        return super().exists(path) and not self.hides(path.rpartition("/")[0])
+
+    def text(self, path: str) -> str | None:
+        return None if self.hides(path) else super().text(path)
+
+    def survey(self, path: str, *names: str) -> Survey:
+        return Survey("none", [], False) if self.hides(path) else super().survey(path, *names)
+
+
+class Screened(Terrain):
+    """It also leaves out the `hidden` types of node, which a person has filtered away."""
+
+    def __init__(self, plain: Terrain) -> None:
+        self._rules = Rules()
+        self._tree = plain.tree and _ScreenedTree(plain.tree, self._rules)
+        super().__init__(plain.db, plain.project, self._tree)
+        self.hidden: set[str] = set()
+
+    def shows(self, link: Link) -> bool:
+        return self.has(link.source) and self.has(link.target)
+
+    def has(self, node: Node) -> bool:
+        if node.type in self.hidden:
+            return False
+        if node.type == SYMBOL and node.path and self._tree:
+            return not self._tree.hides(node.path)
+        return node.type != DOCUMENT or node.name not in self._excluded_documents
+
+    @cached_property
+    def folders(self) -> set[str]:
+        found = {"."}
+        for path in self.paths:
+            while (path := path.rpartition("/")[0]) and path not in found:
+                found.add(path)
+        return found
+
+    @cached_property
+    def _excluded_documents(self) -> set[str]:
+        root = self.tree.root if self.tree else self.folder
+        query = "SELECT id, path FROM documents WHERE project IN (?, 0)"
+        rows = self.db.execute(query, (self.project,))
+        return {id for id, path in rows if self._rules.excluding_at(os.path.join(root, path))}
+
+
+def known_project(db: sqlite3.Connection, given: str | None) -> int:
+    """One that cms knows, or the server's own. No other folder is read because it was named."""
+    if number := select_project(db, given):
+        return number
+    own = projects.current()
+    if own and given in (None, own["path"]):
+        return terrains.project_for(db, None)
+    cause = f"{given} is no project that cms knows." if given else "Choose a project."
+    raise NotFound(cause, field="project")
+
+
+@contextmanager
+def opened(db: sqlite3.Connection, project: int) -> Iterator[Screened]:
+    with terrains.opened(db, project) as terrain:
+        yield Screened(terrain)
