@@ -38,7 +38,7 @@ def ui(
         from cms.web.access import Keys
         from cms.web.server import NAME, Server
 
-        keys = Keys(loopback.read_token(NAME), loopback.own_hosts(listener))
+        keys = Keys(loopback.read_token(NAME, for_a_url=True), loopback.own_hosts(listener))
         server = Server(keys, None if no_watch else Watcher(screen.note), announce)
         collect_as_a_server()
         server.run([listener])

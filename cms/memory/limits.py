@@ -31,7 +31,7 @@ def tidy(memory: Memory) -> Memory:
             raise UsageError(f"{place[:200]!r} has a control character, so it cannot be stored.")
     memory.text = _text("text", memory.text, MAX_TEXT_CHARS)
     if not memory.text:
-        raise UsageError("The text is empty.")
+        raise UsageError("The text is empty.", field="text")
     memory.tags = list(dict.fromkeys(tag.lower() for tag in _lines("tags", memory.tags)))
     memory.evidence = list(dict.fromkeys(_lines("evidence", memory.evidence)))
     for name in ("reason", "branch", "role", "author"):
@@ -55,7 +55,8 @@ def tidy(memory: Memory) -> Memory:
 
 def _one_of(name: str, value: str, choices: tuple[str, ...]) -> None:
     if value not in choices:
-        raise UsageError(f"The {name} is one of {', '.join(choices)}, not {value[:40]!r}.")
+        listed = ", ".join(choices)
+        raise UsageError(f"The {name} is one of {listed}, not {value[:40]!r}.", field=name)
 
 
 def _text(name: str, text: str, most: int) -> str:

@@ -14,6 +14,7 @@ from cms.text.strings import decoded
 HOST = "127.0.0.1"
 MAX_TOKEN_BYTES = 4096
 _TOKEN = re.compile(r"[A-Za-z0-9._~+/=-]{16,512}")
+_ESCAPED = frozenset("+/=")  # in a URL
 _ADDRESSES = {HOST: HOST, "localhost": HOST, "::1": "::1"}
 
 
@@ -21,7 +22,7 @@ def token_file(server: str) -> str:
     return os.path.join(paths.data_folder(), f"{server}-token")
 
 
-def read_token(server: str) -> str:
+def read_token(server: str, *, for_a_url: bool = False) -> str:
     """It is made on first use and then kept, so that scripts and settings stay good."""
     path = token_file(server)
     try:
@@ -34,7 +35,7 @@ def read_token(server: str) -> str:
             token = decoded(file.read(MAX_TOKEN_BYTES)).strip()
     except OSError as error:
         raise CmsError(f"Cannot use {path}: {error.strerror}.") from error
-    if not _TOKEN.fullmatch(token):
+    if not _TOKEN.fullmatch(token) or (for_a_url and not _ESCAPED.isdisjoint(token)):
         raise CmsError(
             f"{path} holds no token of 16 to 512 letters and digits. Delete it to get a new one."
         )

@@ -51,9 +51,18 @@ def list_projects(*, limit: int = 50) -> list[Json]:
 def current() -> Json | None:
     """That of the current folder, if cms knows it or it is a repository."""
     with reading.opened() as db:
-        home = home_of(db, None)
-        is_one = home.project or (home.root and find_checkout(home.root))
-        return described(db, home) if is_one else None
+        return described(db, home) if (home := _current_home(db)) else None
+
+
+def current_folder() -> str | None:
+    """The current folder, if it has a project in that sense."""
+    with reading.opened() as db:
+        return paths.absolute(".") if _current_home(db) else None
+
+
+def _current_home(db: sqlite3.Connection) -> Home | None:
+    home = home_of(db, None)
+    return home if home.project or (home.root and find_checkout(home.root)) else None
 
 
 def described(db: sqlite3.Connection, home: Home) -> Json:

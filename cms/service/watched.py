@@ -1,7 +1,7 @@
 """Which folders and files are worth watching: those that a sync would read."""
 
 import os
-import threading
+from collections.abc import Callable
 
 from cms import paths, settings
 from cms.code.ignores import Ignores
@@ -30,10 +30,10 @@ class Watched:
     def tops(self) -> list[str]:
         return [real(self.folder)]
 
-    def folders(self, ended: threading.Event) -> list[str]:
+    def folders(self, has_ended: Callable[[], bool]) -> list[str]:
         """Those that can be read."""
         found, unseen = list[str](), self.tops()
-        while unseen and not ended.is_set():
+        while unseen and not has_ended():
             folder = unseen.pop()
             if len(found) > MAX_FOLDERS:
                 raise CmsError(f"it holds more than {MAX_FOLDERS:,} folders")

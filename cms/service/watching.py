@@ -43,7 +43,7 @@ class Watcher:
 
     def follow_own_project(self) -> None:
         try:
-            if projects.current():
+            if projects.current_folder():
                 root = trees.root_of(None)
                 trees.refuse_unfit(root)
                 self._lasting[root] = self._watch(WorkingTree(root), root)
@@ -120,7 +120,7 @@ class _Watch(threading.Thread):
         """Watch the folders that there are now, until one comes or goes."""
         watched = self.watched
         watched.read_rules()
-        folders = watched.folders(self.ended) if _BY_FOLDER else watched.tops()
+        folders = watched.folders(self.ended.is_set) if _BY_FOLDER else watched.tops()
         batches = watchfiles.watch(
             *folders,
             watch_filter=lambda _, path: watched.matters(path),
@@ -138,7 +138,7 @@ class _Watch(threading.Thread):
                 # The first tells that the watch stands. What came before it is caught up on.
                 if batch or number == 0:
                     self.on_change()
-                if number == 0 and _BY_FOLDER and set(watched.folders(self.ended)) != known:
+                if number == 0 and _BY_FOLDER and set(watched.folders(self.ended.is_set)) != known:
                     return
                 if any(_outdates(change, path, known) for change, path in batch):
                     return

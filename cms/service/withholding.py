@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from cms import paths, settings
 from cms.code.guard.entries import EXCLUDE
 from cms.code.guard.rules import Rule, Rules
-from cms.errors import CmsError
+from cms.errors import CmsError, NotAllowed
 from cms.service import trees
-from cms.service.scope import Json, select_project
+from cms.service.scope import Json, by_an_agent, select_project
 from cms.store import database
 from cms.store.exclusions import excluded_by
 from cms.store.identity import project_folder
@@ -41,7 +41,7 @@ class Veil:
 
     def refuse_project(self) -> None:
         if pattern := excluded_by(self._folder, self._patterns):
-            raise CmsError(f"{self._folder} is excluded by {pattern!r} in {paths.config()}.")
+            raise NotAllowed(f"{self._folder} is excluded by {pattern!r} in {paths.config()}.")
 
     def covers(self, typed: str) -> Rule | None:
         """Of a path, a line or a symbol in it, or their id in the graph."""
@@ -50,11 +50,13 @@ class Veil:
 
     def refuse_path(self, typed: str) -> None:
         if rule := self.covers(typed):
-            raise CmsError(f"{typed} is under the user's {rule.quoted()}. Go on without it.")
+            raise NotAllowed(f"{typed} is under the user's {rule.quoted()}. Go on without it.")
 
     def refuse(self, row: Json) -> None:
         if self.hides(row):
-            raise CmsError("That comes from a path or project that is excluded. Go on without it.")
+            raise NotAllowed(
+                "That comes from a path or project that is excluded. Go on without it."
+            )
 
     def hides(self, row: Json) -> bool:
         """Whether a hit or a node holds what an excluded file or project does."""
@@ -80,3 +82,13 @@ class Veil:
             return None
         whole = os.path.normpath(os.path.join(folder or self._root, os.path.expanduser(path)))
         return self._rules.excluding_at(whole.replace(os.sep, "/"))
+
+
+class _Lifted(Veil):
+    def __init__(self) -> None:
+        self._patterns, self._has_rules, self._folder = [], False, ""
+
+
+def veil_for(project: str | None) -> Veil:
+    """For a surface that serves people too, from whom nothing is withheld."""
+    return Veil(project or None) if by_an_agent() else _Lifted()

@@ -1,16 +1,21 @@
 """What all routes share: their router, the usual parameters, and paging."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, StringConstraints
 from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
 
-from cms.service.scope import Json
+from cms.service.scope import DECLARED_AGENT, Json
+from cms.text.strings import one_line
+from cms.web.bodies import with_body
 from cms.web.turns import in_turn
 
+AGENT_HEADER = "X-Cms-Agent"
 MAX_LIMIT = 500
 MAX_OFFSET = 100_000
 MAX_NAME_CHARS = 4096
@@ -37,16 +42,32 @@ class _InTurn(APIRoute):
         handle = super().get_route_handler()
 
         async def answer(request: Request) -> Response:
-            await request.body()  # a slow sender must not hold the turn
+            try:
+                request = await with_body(request)  # first: a slow sender must not hold the turn
+            except ClientDisconnect:
+                return Response(status_code=_CLIENT_IS_GONE)
             async with in_turn(request.app):
                 if await request.is_disconnected():  # as a search is, once the next key is typed
                     return Response(status_code=_CLIENT_IS_GONE)
-                response = await handle(request)
+                with _as_its_caller(request):
+                    response = await handle(request)
                 if (watcher := request.app.state.watcher) and _OPENS_CODE.intersection(self.tags):
                     await run_in_threadpool(watcher.follow, request.query_params.get("project"))
                 return response
 
         return answer
+
+
+@contextmanager
+def _as_its_caller(request: Request) -> Iterator[None]:
+    """The header can make a call an agent's, but never a person's."""
+    name = request.headers.get(AGENT_HEADER)
+    agent = DECLARED_AGENT.get() if name is None else one_line(name, 100) or "an agent"
+    before = DECLARED_AGENT.set(agent)
+    try:
+        yield
+    finally:
+        DECLARED_AGENT.reset(before)
 
 
 def new_router(tag: str) -> APIRouter:

@@ -8,7 +8,7 @@ from types import FrameType
 
 import uvicorn
 
-from cms.service import loopback, warming
+from cms.service import warming
 from cms.service.watching import Watcher
 from cms.web.access import Keys, OwnerOnly
 from cms.web.app import create_app

@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import tempfile
+from contextlib import closing, contextmanager
 from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
@@ -21,6 +22,8 @@ class Answer(NamedTuple):
 
 
 class Served:
+    expects_a_traceback = False
+
     def __init__(self, cwd, watch, environment):
         self.errors = tempfile.TemporaryFile()  # noqa: SIM115
         self.process = subprocess.Popen(
@@ -56,6 +59,19 @@ class Served:
         assert answer.status == code, answer.content
         return answer.json()
 
+    @contextmanager
+    def events(self):
+        """The name and the data of each, as they come."""
+
+        def parsed(lines):
+            for line in lines:
+                if line.startswith(b"event: "):
+                    yield line.split()[1].decode(), json.loads(next(lines).removeprefix(b"data: "))
+
+        with closing(http.client.HTTPConnection(self.host, timeout=120)) as connection:
+            connection.request("GET", "/v1/events", None, {"Authorization": f"Bearer {self.token}"})
+            yield parsed(connection.getresponse())
+
     def open(self, page, view=None, /, **parameters):
         """In a browser, as by the printed address."""
         page.goto(self.url if view is None else f"{self.url}#/{view}?{urlencode(parameters)}")
@@ -67,4 +83,5 @@ class Served:
         wait_for_sync()
         with self.errors:
             self.errors.seek(0)
-            assert b"Traceback" not in (printed := self.errors.read()), printed.decode()
+            printed = self.errors.read().decode(errors="replace")
+        assert self.expects_a_traceback or "Traceback" not in printed, printed

@@ -11,7 +11,7 @@ from collections import defaultdict
 from contextlib import suppress
 
 from cms import clock, paths
-from cms.errors import CmsError, UsageError
+from cms.errors import CmsError, NotFound, UsageError
 from cms.memory.graph import beliefs, walking
 from cms.memory.graph.focus import Focus
 from cms.memory.graph.items import item_with_id
@@ -20,7 +20,7 @@ from cms.memory.records import new_id
 from cms.service.graph import describing, linking, terrains
 from cms.service.ids import MIN_PREFIX, resolve
 from cms.service.memory.access import home_of
-from cms.service.scope import Json, row_limit
+from cms.service.scope import ONE_AT_A_TIME, Json, row_limit
 from cms.store import database, journal, lock
 from cms.store.database import transaction
 from cms.text.strings import valid_unicode
@@ -53,7 +53,7 @@ def contextualize(
     if wait:
         _run(job, held, items, project)
     else:
-        threading.Thread(target=_run, args=(job, held, items, project)).start()
+        threading.Thread(target=_run_in_turn, args=(job, held, items, project)).start()
     return status(job, project=project, limit=limit)
 
 
@@ -64,7 +64,8 @@ def status(job_id: str, *, project: str | None = None, limit: int = LISTED_ITEMS
         begun = "SELECT id FROM link_jobs WHERE substr(id, 1, length(?1)) = ?1"
         found = db.execute(begun, (job_id,)).fetchall() if len(job_id) >= MIN_PREFIX else []
         if len(found) != 1:
-            raise CmsError(f"No job has the id {job_id[:40]!r}. The last {KEPT_JOBS} are kept.")
+            unknown = f"No job has the id {job_id[:40]!r}. The last {KEPT_JOBS} are kept."
+            raise NotFound(unknown, field="job_id")
         _notice_deaths(db)
         job = db.execute("SELECT * FROM link_jobs WHERE id = ?", found[0]).fetchone()
         rows = db.execute(
@@ -115,6 +116,11 @@ def _begin(db: sqlite3.Connection, job: str, items: list[str]) -> None:
             f"""DELETE FROM link_jobs WHERE status != 'running' AND id NOT IN
                 (SELECT id FROM link_jobs ORDER BY started_at DESC LIMIT {KEPT_JOBS})"""
         )
+
+
+def _run_in_turn(job: str, held: int, items: list[str], folder: str | None) -> None:
+    with ONE_AT_A_TIME:
+        _run(job, held, items, folder)
 
 
 def _run(job: str, held: int, items: list[str], folder: str | None) -> None:
