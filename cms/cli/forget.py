@@ -17,6 +17,7 @@ Yes = Annotated[
     bool, Option("-y", "--yes", help="Do it without asking, and clear the snapshots that hold it.")
 ]
 DryRun = Annotated[bool, Option("--dry-run", help="Show what would go, and change nothing.")]
+SCRUB_HINT = "`cms snapshot scrub` clears them. A restore does not bring it back."
 _NOUNS = {name: type for type, name in requests.TYPES.items()} | {"runs": "run"}
 
 
@@ -69,7 +70,7 @@ def _ask_first(request: Callable[..., Json], as_json: bool) -> None:
     if as_json:
         screen.print_json(plan)
     else:
-        _show(plan, "Would forget")
+        summarize(plan, "Would forget")
     if as_json or not screen.can_ask():
         raise CmsError("Nothing was forgotten. Add --yes to do it.")
     if not screen.confirm("Forget it for good?"):
@@ -84,20 +85,20 @@ def _run(
     if as_json:
         screen.print_json(report)
         return
-    _show(report, f"Would {verb}" if dry_run else past)
+    summarize(report, f"Would {verb}" if dry_run else past)
     if dry_run or not any(each["state"] == HOLDS for each in report["snapshots"]):
         return
     if not (yes or by_an_agent()) and screen.confirm("Clear it from these too?"):
         show_copies(requests.scrub_snapshots())
     else:
-        screen.line("`cms snapshot scrub` clears them. A restore does not bring it back.")
+        screen.line(SCRUB_HINT)
 
 
 def _waiting() -> None:
     screen.note("Waiting for a sync that is running.")
 
 
-def _show(report: Json, verb: str) -> None:
+def summarize(report: Json, verb: str) -> None:
     counts = [
         f"{count:,} {name if count > 1 else _NOUNS[name]}".replace("wording", "earlier wording")
         for name, count in report["counts"].items()

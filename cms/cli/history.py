@@ -5,6 +5,7 @@ import typer
 from cms.cli import screen
 from cms.cli.options import AsJson, Branch, Client, Failed, Limit, Project, Since
 from cms.service import listing
+from cms.service.scope import Json
 from cms.text.strings import one_line
 
 
@@ -36,12 +37,16 @@ def history(
     names = [screen.project_name(run["project"]) for run in runs]
     name_width = max(map(len, names)) + 2 if len(set(names)) > 1 and screen.width() >= 100 else 0
     for run, name in zip(runs, names, strict=True):
-        word, style = screen.outcome(run["outcome"])
-        screen.line(
-            screen.short_id(run["id"]),
-            (f"{screen.local_time(run['time'])}  ", "dim"),
-            (f"{word:<9}", style),
-            (name.ljust(name_width)[:name_width], "dim"),
-            one_line(screen.joined(run["command"]), 300),
-            wrap=False,
-        )
+        print_run(run, name.ljust(name_width)[:name_width])
+
+
+def print_run(run: Json, project: str = "") -> None:
+    word, style = screen.outcome(run["outcome"])
+    screen.line(
+        screen.short_id(run["id"]),
+        (f"{screen.local_time(run['time'])}  ", "dim"),
+        (f"{word:<9}", style),
+        (project, "dim"),
+        one_line(screen.joined(run["command"]), 300),
+        wrap=False,
+    )

@@ -71,7 +71,7 @@ def remember(
         role=role,
         project=project,
     )
-    _report(found, "Remembered", as_json)
+    report(found, "Remembered", as_json)
 
 
 def attach(
@@ -91,10 +91,10 @@ def attach(
 
     if not (place := to or on):
         raise typer.BadParameter("say what to attach it to: a memory's id, or a path.")
-    _report(anchoring.attach(what, place, title=title, project=project), "Attached", as_json)
+    report(anchoring.attach(what, place, title=title, project=project), "Attached", as_json)
 
 
-def _report(found: Json, done: str, as_json: bool) -> None:
+def report(found: Json, done: str, as_json: bool) -> None:
     if as_json:
         screen.print_json(found)
         return

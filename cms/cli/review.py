@@ -42,18 +42,24 @@ def review(
         screen.note("Nothing waits for review.")
     elif only_list or not screen.can_ask() or by_an_agent():
         for row in rows:
-            _present(row, everywhere)
+            present(row, everywhere)
         screen.note("`cms review --promote ID` and `cms review --reject ID` decide.")
     else:
         _walk(rows, project, everywhere)
 
 
-def _present(row: Json, with_project: bool, *, whole: bool = False) -> None:
+def present(row: Json, with_project: bool, *, whole: bool = False) -> None:
     memory_screen.entry(row, whole=whole)
     replaces = row.get("replaces_text")
     for text in (replaces and f"It would replace: {replaces}", with_project and row["project"]):
         if text:
             screen.line(" " * 10, (text, "dim"), hang=10)
+
+
+def allows(row: Json, choice: str) -> bool:
+    """No one's word makes the code agree, and an instinct's wording is mined."""
+    barred = {"promote": row["status"] == "stale", "edit": row["type"] == "instinct"}
+    return not barred.get(choice)
 
 
 def _walk(rows: list[Json], project: str | None, everywhere: bool) -> None:
@@ -62,10 +68,8 @@ def _walk(rows: list[Json], project: str | None, everywhere: bool) -> None:
         row = rows[place]
         screen.line()
         screen.line((f"{place + 1} of {len(rows)}", "bold"))
-        _present(row, everywhere, whole=True)
-        # No one's word makes the code agree, and an instinct's wording is mined.
-        barred = "p" * (row["status"] == "stale") + "e" * (row["type"] == "instinct")
-        choice = _choose({key: name for key, name in _KEYS.items() if key not in barred})
+        present(row, everywhere, whole=True)
+        choice = _choose({key: name for key, name in _KEYS.items() if allows(row, name)})
         if choice == "quit":
             return
         try:

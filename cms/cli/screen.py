@@ -6,15 +6,17 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import datetime
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from cms import clock
 from cms.context.items import SHORT_ID
 
 if TYPE_CHECKING:
     from rich.console import Console
+    from rich.text import Text
 
 Part = str | tuple[str, str]  # text, or text with a rich style
 
@@ -26,6 +28,42 @@ _UNSAFE = dict.fromkeys(
     [*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)],
     "\ufffd",
 )
+
+
+class Line(NamedTuple):
+    """As `line` was given it, so that it can be laid out at any width."""
+
+    parts: list[tuple[str, str]]
+    wrap: bool = True
+    hang: int = 0
+
+    def styled(self, console: "Console", columns: int) -> "Text":
+        from rich.text import Text
+
+        whole = Text.assemble(*self.parts)
+        if not (self.wrap and self.hang):
+            return whole
+        pieces = whole[self.hang :].wrap(console, max(columns - self.hang, 20))
+        return whole[: self.hang] + Text("\n" + " " * self.hang).join(pieces)
+
+
+class _Capture(NamedTuple):
+    lines: list[Line]
+    columns: int
+
+
+_CAPTURE: ContextVar[_Capture | None] = ContextVar("capture", default=None)
+
+
+@contextmanager
+def captured(columns: int) -> Iterator[list[Line]]:
+    """Collect lines and notes for a pane of this width, in place of printing them."""
+    capture = _Capture([], columns)
+    token = _CAPTURE.set(capture)
+    try:
+        yield capture.lines
+    finally:
+        _CAPTURE.reset(token)
 
 
 @cache
@@ -42,26 +80,24 @@ def harmless(text: str) -> str:
 def line(*parts: Part, wrap: bool = True, hang: int = 0) -> None:
     """A terminal cuts the line without `wrap`, and with `hang` folds it under that column."""
     styled = [(part, "") if isinstance(part, str) else part for part in parts]
-    styled = [(harmless(text), style) for text, style in styled]
-    if not sys.stdout.isatty():
+    whole = Line([(harmless(text), style) for text, style in styled], wrap, hang)
+    if capture := _CAPTURE.get():
+        capture.lines.append(whole)
+    elif not sys.stdout.isatty():
         with _until_the_pipe_closes():
-            print("".join(text for text, _ in styled).rstrip(" "), flush=True)
-        return
-    from rich.text import Text
-
-    whole = Text.assemble(*styled)
-    if not wrap:
-        _console().print(whole, no_wrap=True, overflow="ellipsis")
-    elif hang:
-        pieces = whole[hang:].wrap(_console(), max(width() - hang, 20))
-        _console().print(whole[:hang] + Text("\n" + " " * hang).join(pieces), soft_wrap=True)
+            print("".join(text for text, _ in whole.parts).rstrip(" "), flush=True)
+    elif wrap:
+        _console().print(whole.styled(_console(), width()), soft_wrap=True)
     else:
-        _console().print(whole, soft_wrap=True)
+        _console().print(whole.styled(_console(), width()), no_wrap=True, overflow="ellipsis")
 
 
 def note(message: str) -> None:
     """A remark for the person, kept out of what a pipe receives."""
-    print(harmless(message), file=sys.stderr)
+    if _CAPTURE.get():
+        line((message, "italic"))
+    else:
+        print(harmless(message), file=sys.stderr)
 
 
 def print_json(value: object) -> None:
@@ -90,6 +126,8 @@ def field(name: str, *parts: Part) -> None:
 
 
 def width() -> int:
+    if capture := _CAPTURE.get():
+        return capture.columns
     return shutil.get_terminal_size().columns if sys.stdout.isatty() else 160
 
 
@@ -138,6 +176,8 @@ def size(count: int) -> str:
 
 
 def can_ask() -> bool:
+    if _CAPTURE.get():
+        return False
     return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
 
 

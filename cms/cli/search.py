@@ -55,10 +55,10 @@ def search(
     for typed, meant in result.corrections.items():
         screen.note(f'Read "{typed}" as "{meant}".')
     for hit in result.hits:
-        _print_hit(hit, result.matched_words)
+        print_hit(hit, result.matched_words)
 
 
-def _print_hit(hit: Json, matched: set[str]) -> None:
+def print_hit(hit: Json, matched: set[str]) -> None:
     from cms.search.snippets import matching_words, snippet
 
     def highlighted(text: str, style: str) -> list[screen.Part]:

@@ -150,7 +150,7 @@ def _run(found: Json) -> None:
         found["count"] > 1 and f"{found['count']} runs, last {screen.age(found['last_used'])}",
     ]
     about = "".join(f" · {fact}" for fact in facts if fact)
-    screen.line(" " * 10, screen.outcome(found["outcome"]), (about, "dim"))
+    screen.line(" " * 10, screen.outcome(found["outcome"]), (about, "dim"), hang=10)
     _block(found["output"], "dim")
 
 
