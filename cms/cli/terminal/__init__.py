@@ -1,0 +1,1 @@
+"""`cms tui` and `cms shell`. They show what the other commands print, by the same functions."""

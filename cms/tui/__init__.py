@@ -1,1 +1,0 @@
-"""`cms tui` and `cms shell`."""
