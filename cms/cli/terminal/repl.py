@@ -24,11 +24,15 @@ def converse(commands: CommandLine) -> None:
             import_module("readline")  # `input` then edits lines, and recalls them from memory
     screen.note(r"Type to search. \h lists the commands, and \q leaves.")
     while not commands.has_ended:
+        line = None
         try:
-            if failure := attempt(commands.read(_typed(commands.prompt))):
+            line = _typed(commands.prompt)
+            if failure := attempt(commands.read(line)):
                 screen.note(failure)
         except KeyboardInterrupt:
-            screen.note("^C")
+            screen.note(
+                "^C" if line is None else "\nInterrupted: that line may not have been done."
+            )
         except EOFError:
             screen.note("")
             return
