@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from cms.search import fusion, scoring
-from cms.search.hits import Hit, load_passage, load_session
+from cms.search.hits import Hit, is_older, load_passage, load_session
 from cms.search.kinds import Kind
 from cms.search.matching import Collection, Key
 from cms.search.query import Query, parse_query
@@ -49,13 +49,15 @@ def search(
     limit: int,
     now: int,
     nearest: fusion.Nearest | None = None,
+    *,
+    typing: bool = False,
 ) -> Found:
     kinds = KINDS_OF_TYPE[filters.type]
     kinds = kinds & filters.kinds if filters.kinds else kinds
     by_session = filters.type == "session"
     if filters.failed and not by_session:
         kinds = kinds & KINDS_OF_TYPE["command"]
-    query = parse_query(db, text, by_meaning=bool(nearest))
+    query = parse_query(db, text, by_meaning=bool(nearest), typing=typing)
     collection = Collection(db, kinds, filters.project, filters.branch, filters.client)
     if words(text):
         matches = collection.match(query, by_session)
@@ -115,6 +117,8 @@ class _Ranking:
         return sorted(hits.values(), key=_order)[:limit]
 
     def passage(self, key: Key) -> Hit | None:
+        if self.filters.since and is_older(self.db, key, self.filters.since):
+            return None
         hit = load_passage(self.db, key)
         if hit is None or (self.filters.failed and hit.outcome != "failed"):
             return None
@@ -132,6 +136,7 @@ class _Ranking:
         hit, passage = load_session(self.db, n), load_passage(self.db, best)
         if hit and passage and passage.type != "session":
             hit.context = f"{passage.text}\n{passage.context}".strip()
+            hit.passage = passage.id
         return hit
 
     def _usage(self, group: tuple[int, int]) -> tuple[int, int]:

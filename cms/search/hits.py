@@ -39,6 +39,11 @@ class ChunkHit(Hit):
     source: str = ""  # those four in one
 
 
+@dataclass
+class SessionHit(Hit):
+    passage: str | None = None  # the id of the call or observation that matched best
+
+
 def citation(path: str, heading: str, page: int, line: int) -> str:
     place = f"{path}, page {page}" if page else f"{path}:{line}"
     return f"{place} ({heading})" if heading else place
@@ -48,6 +53,10 @@ def citation(path: str, heading: str, page: int, line: int) -> str:
 MEMORY_DETAILS = """coalesce((SELECT group_concat(value, char(10)) FROM json_tree(json_array(
     memories.path, attached, json(tags), json(evidence), json(task), json(log)))
     WHERE type = 'text' AND value != '' AND key != 'state'), '')"""
+_LEDGER_TABLES: dict[int, str] = {
+    **dict.fromkeys((Kind.COMMAND, Kind.EDIT), "calls"),
+    **dict.fromkeys((Kind.PROMPT, Kind.REPLY, Kind.THINKING), "observations"),
+}
 _PLACE = """JOIN origins ON origins.n = origin JOIN sessions ON sessions.n = origins.session
             LEFT JOIN projects ON projects.n = origins.project"""
 
@@ -63,6 +72,14 @@ def load_passage(db: sqlite3.Connection, key: Key) -> Hit | None:
     if kind == Kind.DOCUMENT:
         return _chunk(db, ref)
     return _instinct(db, ref) if kind == Kind.INSTINCT else _observation(db, ref)
+
+
+def is_older(db: sqlite3.Connection, key: Key, time: int) -> bool:
+    """Whether it is a part of the ledger from before then. It costs a fraction of loading it."""
+    kind, ref = key
+    if not (table := _LEDGER_TABLES.get(kind)):
+        return False
+    return bool(db.execute(f"SELECT at < ? FROM {table} WHERE n = ?", (time, ref)).fetchone()[0])
 
 
 def _call(db: sqlite3.Connection, n: int) -> Hit:
@@ -125,7 +142,7 @@ def _chunk(db: sqlite3.Connection, n: int) -> Hit | None:
     return hit
 
 
-def load_session(db: sqlite3.Connection, n: int) -> Hit | None:
+def load_session(db: sqlite3.Connection, n: int) -> SessionHit | None:
     row = db.execute(
         """SELECT sessions.id, iif(title != '', title, iif(asked != '', asked, ending)),
                   path, sessions.id, ended_at, branch
@@ -133,4 +150,4 @@ def load_session(db: sqlite3.Connection, n: int) -> Hit | None:
            WHERE sessions.n = ? AND ended_at IS NOT NULL""",
         (n,),
     ).fetchone()
-    return Hit(row[0], "session", *row[1:]) if row else None
+    return SessionHit(row[0], "session", *row[1:]) if row else None

@@ -15,9 +15,13 @@ MAX_PHRASES = 24
 MAX_PHRASE_WORDS = 8
 # In a longer query, a word that the history lacks is news rather than a typo.
 TYPOS_UP_TO_WORDS = 12
+MIN_BEGUN_CHARS = 2  # of a word that is still being typed
+MAX_COMPLETIONS = 8
+MAX_COMPLETED_PASSAGES = 10_000  # no further completion is tried, as the next key is coming
 
 OTHER_FORM = 0.8  # "deploying" for "deploy"
 GUESSED = 0.7  # a mended typo, or a word that only begins like the one typed
+LONGER = 0.4  # "docker" while "dock" is being typed, and is a word of the history too
 STOPWORD = 0.2
 JOINED_PHRASE = 0.6  # `dry-run`, `app.py`
 ADJACENT_PHRASE = 0.2  # two words that merely follow each other
@@ -46,8 +50,14 @@ class Query(NamedTuple):
         return {form for term in self.terms if term.weight > STOPWORD for form in term.forms}
 
 
-def parse_query(db: sqlite3.Connection, text: str, *, by_meaning: bool = False) -> Query:
-    """Where meaning has a say, a word that is two slips from a known one is taken as typed."""
+def parse_query(
+    db: sqlite3.Connection, text: str, *, by_meaning: bool = False, typing: bool = False
+) -> Query:
+    """Where meaning has a say, a word that is two slips from a known one is taken as typed.
+
+    While someone is `typing`, the word at the very end also finds those that begin with it.
+    """
+    is_unfinished = typing and text[-1:].isalnum()
     text = text[:MAX_QUERY_CHARS].strip()
     chunks = list(filter(None, map(words, text.split())))
     counts = Counter(word for chunk in chunks for word in chunk)
@@ -59,10 +69,15 @@ def parse_query(db: sqlite3.Connection, text: str, *, by_meaning: bool = False) 
     for word in telling:
         typed.setdefault(stem_of[word], []).append(word)
 
+    begun = chunks[-1][-1] if is_unfinished and chunks else ""
     ranked, corrections = [], {}
     for stem, found in _forms(db, typed).items():
         word = typed[stem][0]
         forms = {form: 1.0 if form in typed[stem] else OTHER_FORM for form in found}
+        if begun in typed[stem] and len(begun) >= MIN_BEGUN_CHARS:
+            longer = _completions(db, begun)
+            forms = dict.fromkeys(longer, LONGER if found else GUESSED) | forms
+            found = longer | found
         if not found and not is_long:
             found = _guesses(db, word, 1 if by_meaning else 2)
             forms = dict.fromkeys(found, GUESSED)
@@ -142,5 +157,13 @@ def _guesses(db: sqlite3.Connection, word: str, most_edits: int) -> dict[str, in
                 meant = max(nearest, key=known.__getitem__)
                 stem = stems([meant])[meant]
                 return _forms(db, {stem: [meant]})[stem]
-    longer = _starting_with(db, word)  # the start of a word or of a commit hash
-    return dict(Counter(longer).most_common(8))
+    return _completions(db, word)  # the start of a word or of a commit hash
+
+
+def _completions(db: sqlite3.Connection, start: str) -> dict[str, int]:
+    """The commonest words that begin so."""
+    found: dict[str, int] = {}
+    for word, passages in Counter(_starting_with(db, start)).most_common(MAX_COMPLETIONS):
+        if sum(found.values()) < MAX_COMPLETED_PASSAGES:
+            found[word] = passages
+    return found

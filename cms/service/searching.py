@@ -33,7 +33,9 @@ def search(
     branch: str | None = None,
     exact: bool = False,
     agent: str | None = None,
+    typing: bool = False,
 ) -> SearchResult:
+    """While someone is `typing`, the last word may be only the start of one."""
     if type not in engine.KINDS_OF_TYPE:
         raise UsageError(f"The type is one of {', '.join(engine.KINDS_OF_TYPE)}, not {type!r}.")
     now = clock.now()
@@ -44,7 +46,7 @@ def search(
         chosen = select_project(db, project)
         client = select_client(db, agent)
         filters = engine.Filters(type, chosen, branch, moment(since, now), failed, client=client)
-        hits, parsed = engine.search(db, query, filters, limit, now, meaning.nearest)
+        hits, parsed = engine.search(db, query, filters, limit, now, meaning.nearest, typing=typing)
         reason = f"No history is known for {project}." if chosen == NO_PROJECT else "No results."
         if not database.meta(db, "synced_at") and type != "memory":
             reason = "Nothing is synced yet. Run `cms install` or `cms sync`."
@@ -55,6 +57,19 @@ def search(
 
             checked(db, learned, project)
     return SearchResult(found, parsed.marked, parsed.corrections, reason, meaning.warning)
+
+
+def with_snippets(hit: Json, matched: set[str], width: int) -> Json:
+    """Each is a list of `[text, whether it matched]`. The context has one if it tells more."""
+    from cms.search.snippets import matching_words, snippet
+
+    own = matching_words(hit["text"], matched)
+    tells_more = matching_words(hit["context"], matched) - own
+    return hit | {
+        "snippet": snippet(hit["text"], matched, width),
+        "context_snippet": snippet(hit["context"], matched, width) if tells_more else [],
+        "by_meaning": bool(hit["likeness"] and not own and not tells_more),
+    }
 
 
 def _as_json(hit: Hit) -> Json:

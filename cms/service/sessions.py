@@ -9,10 +9,11 @@ from cms.service.scope import Json, moment, row_limit, select_project
 
 MAX_BRANCHES = 200
 
-_SELECT = """SELECT sessions.n, sessions.id, path AS project, branch, client, asked, ending, changed,
-                    coalesce(nullif(title, ''), nullif(asked, ''), ending) AS title,
-                    coalesce(started_at, opened_at) AS started, coalesce(ended_at, opened_at) AS ended
-             FROM sessions LEFT JOIN projects ON projects.n = project"""
+_SELECT = """
+    SELECT sessions.n, sessions.id, path AS project, branch, client, asked, ending, changed,
+           coalesce(nullif(title, ''), nullif(asked, ''), ending) AS title,
+           coalesce(started_at, opened_at) AS started, coalesce(ended_at, opened_at) AS ended
+    FROM sessions LEFT JOIN projects ON projects.n = project"""
 _OWN = "SELECT n FROM origins WHERE session = :n"
 _SUMS = f"""SELECT (SELECT count(*) FROM observations
                     WHERE origin IN ({_OWN}) AND kind = 'prompt') AS prompts,

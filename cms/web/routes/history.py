@@ -1,17 +1,67 @@
 """Search, and the sessions that it leads to."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import Query
 
-from cms.service import sessions, showing
+from cms.service import searching, sessions, showing
 from cms.service.scope import Json
+from cms.service.timeline import entries, outline
 from cms.web.routing import MAX_LIMIT, Name, Paging, Project, new_router
 
 router = new_router("History")
 
+MAX_QUERY_CHARS = 4000
+MAX_HITS = 1000  # over all pages, as each page ranks those before it too
+SNIPPET_CHARS = 220
+
+Words = Annotated[str, Query(max_length=MAX_QUERY_CHARS)]
+Type = Literal["all", "command", "observation", "instinct", "memory", "document", "session"]
 Since = Annotated[Name | None, Query(description="A span such as 12h, 3d or 2w, or a date.")]
 Agent = Annotated[Name | None, Query(description="claude, codex or gemini.")]
+
+
+@router.get("/search")
+def search(
+    q: Words,
+    page: Paging,
+    type: Type = "all",
+    project: Project = None,
+    since: Since = None,
+    failed: bool = False,
+    agent: Agent = None,
+    branch: Name | None = None,
+    exact: Annotated[bool, Query(description="By the words alone, not by meaning.")] = False,
+    typing: Annotated[bool, Query(description="The last word may be half typed.")] = False,
+) -> Json:
+    """The best 1,000 hits of `cms search`, with snippets as lists of `[text, matched]`."""
+    found = searching.search(
+        q,
+        type=type,
+        project=project,
+        limit=min(page.reach, MAX_HITS),
+        since=since,
+        failed=failed,
+        branch=branch,
+        exact=exact,
+        agent=agent,
+        typing=typing,
+    )
+    answer = page.of(found.hits)
+    hits = [searching.with_snippets(h, found.matched_words, SNIPPET_CHARS) for h in answer["items"]]
+    return answer | {"items": hits, "corrections": found.corrections, "warning": found.warning}
+
+
+@router.get("/session")
+def read_session(
+    page: Paging,
+    id: Name | None = None,
+    at: Annotated[Name | None, Query(description="An entry on which to centre the page.")] = None,
+    only: outline.Only = "all",
+    q: Words = "",
+) -> Json:
+    """A page of a session's timeline, by its `id` or `at` an entry. `q` gives `words` to mark."""
+    return entries.timeline(id, at=at, only=only, query=q, limit=page.limit, offset=page.offset)
 
 
 @router.get("/sessions")

@@ -82,7 +82,8 @@ export function notice(words, tone = "info") {
   return words && h("p.notice", { class: tone }, prose(words));
 }
 
+/** `text` may be a function that fetches it. */
 export function copyButton(text, words = "Copy") {
-  const copy = () => navigator.clipboard.writeText(text).then(() => toast("Copied."));
+  const copy = async () => navigator.clipboard.writeText(text.call ? await text() : text).then(() => toast("Copied."));
   return button(words, copy, { look: "quiet", icon: "copy" });
 }

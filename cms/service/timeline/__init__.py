@@ -1,0 +1,1 @@
+"""A session's timeline: what was said, done and injected, in the order of reading."""
