@@ -66,14 +66,12 @@ def _in_the_ledger(visit: Visit) -> set[str]:
 
 def _children(known: dict[str, bool], prefix: str) -> list[tuple[str, bool, bool]]:
     """The path of each, whether it is a folder, and whether all of it has been deleted."""
-    gone: dict[tuple[bool, str], bool] = {}
+    children: dict[str, tuple[str, bool, bool]] = {}
     for path, deleted in known.items():
         name, slash, _ = path[len(prefix) :].partition("/")
-        gone[not slash, name] = deleted and gone.get((not slash, name), True)
-    # A file may have taken a deleted folder's name, or the other way round.
-    kept = [key for key in gone if not gone[key] or gone.get((not key[0], key[1]), key[0])]
-    kept.sort(key=lambda key: (key[0], key[1].casefold(), key[1]))
-    return [(prefix + name, not is_file, gone[is_file, name]) for is_file, name in kept]
+        if name not in children or not deleted:  # a file may have a deleted folder's name
+            children[name] = (prefix + name, bool(slash), deleted)
+    return sorted(children.values(), key=lambda each: (not each[1], each[0].casefold(), each[0]))
 
 
 def _matching(known: dict[str, bool], typed: str) -> list[tuple[str, bool, bool]]:

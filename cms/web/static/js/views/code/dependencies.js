@@ -8,13 +8,13 @@ import { badge, button, empty, notice } from "../../core/parts.js";
 import { region } from "../../core/regions.js";
 import { diagram } from "./diagram.js";
 import { essential } from "./layers.js";
-import { ROOT, at, crumbs, fileLink, folderOf, selected } from "./places.js";
+import { ROOT, at, crumbs, fileLink, folderOf, reading, selected } from "./places.js";
 
 const TAB = { tab: "dependencies" };
 const LEGIBLE_LINKS = 14; // of more, the drawing leaves out those that others imply
 
 export function dependenciesTab(page) {
-  const [bar, canvas, legend] = [h("header.pane-bar"), h(".pane-body.canvas"), h("footer.legend.facts")];
+  const [bar, canvas, legend] = [h("header.pane-bar"), h(".pane-body.canvas", reading()), h("footer.legend.facts")];
   const side = h("aside.card.inspector.links", { "aria-label": "Dependencies as a list" });
   const wanted = () => JSON.stringify([selected(page), page.params.by]);
   let found, asked;
@@ -34,6 +34,12 @@ export function dependenciesTab(page) {
   }
 
   const redraw = () => keepingFocus(canvas, () => put(canvas, draw()));
+
+  function follow() {
+    if (!found || asked !== wanted()) return refresh();
+    redraw();
+    side.querySelector("li:has(.behind)")?.scrollIntoView({ block: "nearest" });
+  }
 
   function draw() {
     const parts = found.parts.map((part) => ({ ...part, name: nameOf(part), href: addressOf(part) }));
@@ -59,9 +65,9 @@ export function dependenciesTab(page) {
   }
 
   return {
-    element: h(".code-panes.two", h("section.card.pane.middle", bar, canvas, legend), side),
+    element: h(".code-panes.two.settled", h("section.card.pane.middle", bar, canvas, legend), side),
     refresh,
-    follow: () => (found && asked === wanted() ? redraw() : refresh()),
+    follow,
   };
 }
 
@@ -74,11 +80,12 @@ function addressOf({ path, type }) {
   return type === "file" ? at(path) : at(path, { ...TAB, by: type === "files" ? "file" : "" });
 }
 
-function remarks({ leaving, parts_left_out: leftOut }, implied) {
+function remarks({ links, leaving, parts_left_out: leftOut }, implied) {
   return [
     "An arrow points to what is imported, and counts the imports. Choose a folder to look inside.",
     implied > 0 &&
       `${count(implied, "arrow")} that a longer way implies ${implied === 1 ? "is" : "are"} only in the list.`,
+    links.some((each) => each.in_cycle) && "Red arrows form a cycle, which the dashed ones close.",
     leaving > 0 && `${count(leaving, "import leads", "imports lead")} out of this folder.`,
     leftOut > 0 && `${count(leftOut, "part")} with the fewest imports ${leftOut === 1 ? "is" : "are"} left out.`,
   ];
@@ -101,21 +108,20 @@ function list(links) {
       h("h3", h("a", { href: part.href, "data-key": part.path }, part.name), "imports"),
       h("ul", own.map(row)),
     );
-  const chosen = links.find((each) => each.isChosen);
   return [
     h("header", h(".grow", h("h2", "Dependencies"), facts)),
-    chosen && behind(chosen),
     !links.length && h("p.muted.small.hint", "No part of this folder imports another."),
     [...Map.groupBy(links, (each) => each.from)].map(group),
   ];
 }
 
-function row({ from, to, count: imports, in_cycle: isCyclic, href, isChosen }) {
+function row(link) {
+  const { from, to, count: imports, in_cycle: isCyclic, href, isChosen } = link;
   const label = `${from.name} imports ${to.name} ${count(imports, "time")}${isCyclic ? ", in a cycle" : ""}`;
   const attributes = {
     href,
     "aria-label": label,
-    "aria-current": isChosen && "true",
+    "aria-expanded": `${isChosen}`,
     "data-key": `${from.path}//${to.path}`,
   };
   return h(
@@ -127,10 +133,11 @@ function row({ from, to, count: imports, in_cycle: isCyclic, href, isChosen }) {
       isCyclic && badge("cycle", "bad"),
       h("span.muted.small", number(imports)),
     ),
+    isChosen && behind(link),
   );
 }
 
-function behind({ from, to, count: total, imports, href }) {
+function behind({ count: total, imports }) {
   const importer = ([path, pairs]) =>
     h(
       "li",
@@ -140,7 +147,6 @@ function behind({ from, to, count: total, imports, href }) {
   return h(
     "section.behind",
     { "aria-label": "The files behind the arrow" },
-    h(".row", h("strong.grow", `${from.name} → ${to.name}`), h("a.small", { href }, "Close")),
     h("ul", [...Map.groupBy(imports, ([path]) => path)].map(importer)),
     total > imports.length && h("p.muted.small", `These are the first ${imports.length} of ${number(total)}.`),
   );

@@ -5,7 +5,7 @@ import { count, number } from "../../core/format.js";
 import { icon } from "../../core/icons.js";
 import { arranged, ranking } from "./layers.js";
 
-const [HEIGHT, MARGIN, LETTER] = [30, 16, 7.3]; // px
+const [HEIGHT, MARGIN, LETTER] = [28, 16, 7.3]; // px
 const NAME_CHARS = 26;
 const SMALLEST_SCALE = 0.75; // a wider drawing scrolls
 
@@ -33,7 +33,7 @@ export function diagram(parts, drawn, links) {
 function picture(parts, links, rank) {
   const { rows, ways } = arranged(parts, links, rank, widthOf);
   const spots = rows.flat();
-  const step = rows.length > 6 ? 76 : 104;
+  const step = rows.length > 7 && links.length < 2 * parts.length ? 64 : 96;
   spots.forEach((spot) => (spot.y = spot.row * step));
   const left = Math.min(...spots.map(({ x, width }) => x - width / 2)) - MARGIN;
   const width = Math.max(...spots.map(({ x, width }) => x + width / 2)) + MARGIN - left;
@@ -53,7 +53,7 @@ function picture(parts, links, rank) {
       viewBox: `${left} ${-MARGIN} ${width} ${height}`,
       role: "img",
       "aria-label": `${count(parts.length, "part")} and the imports between them. The list of dependencies has the same.`,
-      style: { maxWidth: `${width * 1.15}px`, minWidth: `${width * SMALLEST_SCALE}px` },
+      style: { maxWidth: `${width * (rows.length > 5 ? 1 : 1.2)}px`, minWidth: `${width * SMALLEST_SCALE}px` },
     },
     arrows,
     spots.filter((spot) => spot.part).map((spot) => box(spot, light)),

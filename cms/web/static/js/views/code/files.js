@@ -8,17 +8,18 @@ import { button, empty } from "../../core/parts.js";
 import { region } from "../../core/regions.js";
 import { feed } from "./feed.js";
 import { inspector } from "./inspector.js";
-import { ROOT, crumbs, selected } from "./places.js";
+import { ROOT, crumbs, reading, selected } from "./places.js";
 import { sourcePane } from "./source.js";
 import { fileTree } from "./tree.js";
 
 export function filesTab(page) {
-  const [bar, middle] = [h("header.pane-bar"), h(".pane-body", { tabindex: -1 })];
+  const [bar, middle] = [h("header.pane-bar"), h(".pane-body", reading())];
   const side = h("aside.card.inspector", { "aria-label": "Inspector" });
   const tree = fileTree(page);
   const element = h(".code-panes", tree.element, h("section.card.pane.middle", bar, middle), side);
   const source = sourcePane(page, middle);
-  let view, inspecting; // what is kept while one path is shown, and the answer about that path
+  let view; // what is kept while one path is shown
+  let inspecting, asking; // the answer about that path, and the means to call it off
 
   const fillSide = region(side, page.signal, () =>
     inspecting.then((about) => inspector(about, page, view.unfolded, deepen), nothingKnown),
@@ -41,13 +42,20 @@ export function filesTab(page) {
     ];
   }
 
+  const isCurrent = () => view?.path === selected(page) && view.isFeed === (page.params.tab === "activity");
+
   async function load() {
     const [path, isFeed] = [selected(page), page.params.tab === "activity"];
-    const isNew = view?.path !== path || view.isFeed !== isFeed;
-    if (isNew) view = { path, isFeed, limit: 20, shown: {}, unfolded: new Set() };
-    inspecting = get("/code/inspect", { project: page.project, path, limit: view.limit }, page.signal);
+    if (!isCurrent()) view = { path, isFeed, limit: 20, shown: {}, unfolded: new Set() };
+    element.classList.toggle("settled", Boolean(view.isShown));
+    asking?.abort();
+    asking = new AbortController();
+    const signal = AbortSignal.any([page.signal, asking.signal]);
+    inspecting = get("/code/inspect", { project: page.project, path, limit: view.limit }, signal);
     await Promise.all([fillMiddle(), fillSide()]);
-    if (isNew) for (const pane of [middle, side]) pane.scrollTo(0, 0);
+    if (signal.aborted) return;
+    if (!view.isShown) for (const pane of [middle, side]) pane.scrollTo(0, 0);
+    view.isShown = true;
     source.follow();
   }
 
@@ -64,8 +72,8 @@ export function filesTab(page) {
     },
     follow() {
       tree.follow();
-      const isSame = view?.path === selected(page) && view.isFeed === (page.params.tab === "activity");
-      return isSame ? source.follow() : load();
+      if (!isCurrent()) load();
+      else if (view.isShown) source.follow();
     },
   };
 }

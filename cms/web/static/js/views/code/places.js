@@ -3,6 +3,7 @@
 import { link } from "../../core/address.js";
 import { h } from "../../core/dom.js";
 import { lastName } from "../../core/format.js";
+import { empty } from "../../core/parts.js";
 import { projectName } from "../../core/projects.js";
 
 export const ROOT = ".";
@@ -30,4 +31,9 @@ export function crumbs(page, path, more = {}) {
 export function fileLink(path, key = "file") {
   const folder = path.includes("/") && h("span.muted", `${folderOf(path)}/`);
   return h("a.file-link", { href: at(path), title: path, "data-key": `${key}-${path}` }, folder, lastName(path));
+}
+
+/** Until the first answer comes. It shows only if that takes a while. */
+export function reading() {
+  return h(".reading", empty("clock", "Reading the project's files", "The first look at a large one takes a while."));
 }

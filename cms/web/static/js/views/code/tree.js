@@ -6,12 +6,13 @@ import { count, lastName, number } from "../../core/format.js";
 import { icon } from "../../core/icons.js";
 import { notice } from "../../core/parts.js";
 import { ROOT, at, folderOf, lineage, selected } from "./places.js";
+import { marks, placed, treeKeys } from "./rows.js";
 
 const PAGE = 200;
-const RULES = { protect: ["lock", "Protected", "warn"], exclude: ["hidden", "Excluded", "bad"] };
+const FURTHEST = 2000; // entries of one folder that are listed unasked, to show the selection
 
 export function fileTree(page) {
-  const list = h(".tree", { role: "tree", "aria-label": "Files", onkeydown, onfocusin: ({ target }) => rove(target) });
+  const list = h(".tree", { role: "tree", "aria-label": "Files", onfocusin: ({ target }) => rove(target) });
   const status = h(".tree-status", { role: "status" });
   const box = h("input", { type: "search", placeholder: "Filter files", "aria-label": "Filter files", maxlength: 200 });
   const open = new Set([ROOT]);
@@ -56,6 +57,7 @@ export function fileTree(page) {
     const chosen = list.querySelector("[aria-selected=true]");
     rove(list.contains(document.activeElement) ? document.activeElement : (chosen ?? list.firstChild));
     if (chosen && revealed !== selected(page)) scrollTo(chosen);
+    if (selected(page) === ROOT) revealed = ROOT;
     const away = !top.on_disk && "Only the files that sessions read or edited: the folder is not on this machine.";
     put(
       status,
@@ -118,28 +120,7 @@ export function fileTree(page) {
     row?.setAttribute("tabindex", 0);
   }
 
-  function onkeydown(event) {
-    const row = event.target;
-    const { key: path } = row.dataset;
-    const next = () => row.nextSibling?.focus();
-    const previous = () => (row.previousSibling ?? box).focus();
-    const parent = () => [...list.children].find((each) => each.dataset.key === folderOf(path));
-    const act = {
-      ArrowDown: next,
-      j: next,
-      ArrowUp: previous,
-      k: previous,
-      Home: () => list.firstChild.focus(),
-      End: () => list.lastChild.focus(),
-      ArrowRight: () => (row.ariaExpanded === "false" ? toggle(path, true) : row.ariaExpanded && next()),
-      ArrowLeft: () => (row.ariaExpanded === "true" ? toggle(path, false) : parent()?.focus()),
-      " ": () => row.click(),
-    }[event.key];
-    if (!act || event.altKey || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    act();
-  }
-
+  list.onkeydown = (event) => treeKeys(event, box, toggle);
   box.oninput = () => drawAfter(filter());
   box.onkeydown = (event) => {
     if (event.key === "Enter" && matches) list.firstChild?.click();
@@ -148,42 +129,28 @@ export function fileTree(page) {
     list.firstChild?.focus();
   };
 
-  /** Opens the folders above the selection, and gives those that were closed. */
-  function uncover() {
-    const closed = lineage(selected(page))
-      .slice(0, -1)
-      .filter((folder) => !open.has(folder));
-    closed.forEach((folder) => open.add(folder));
-    return closed;
+  /** Opens the folders above the selection, and lists as much of each as it takes. */
+  async function uncover() {
+    for (const path of revealed === selected(page) ? [] : lineage(selected(page))) {
+      const folder = folderOf(path);
+      if (!open.has(folder) || !held.has(folder)) await load(folder);
+      open.add(folder);
+      const { items, total } = held.get(folder);
+      const isBeyond = items.length < Math.min(total, FURTHEST) && !items.some((item) => item.path === path);
+      if (isBeyond) await load(folder, FURTHEST - items.length);
+    }
   }
 
   async function reload() {
-    if (revealed !== selected(page)) uncover();
     await load(ROOT);
     const visible = [...open].filter((path) => path !== ROOT && lineage(path).every((above) => open.has(above)));
-    // A folder of the address may be no folder at all, which the middle pane explains.
-    await Promise.allSettled([...visible.map((path) => load(path)), matches && filter(matches.items.length || PAGE)]);
+    await Promise.all([...visible.map((path) => load(path)), matches && filter(Math.max(matches.items.length, PAGE))]);
+    await uncover();
   }
 
   return {
     element: h("section.card.pane.tree-pane", h("header.pane-bar", box), list, status),
     refresh: () => drawAfter(reload()),
-    follow: () => drawAfter(Promise.allSettled(uncover().map((path) => load(path)))),
+    follow: () => drawAfter(uncover()),
   };
-}
-
-function placed(key, level) {
-  const style = { paddingLeft: `${level * 12 - 8}px` };
-  return { role: "treeitem", tabindex: -1, "aria-level": level, "data-key": key, style };
-}
-
-function marks({ deleted, notes, rule, changed }) {
-  const mark = (content, words, tone) =>
-    h("span.mark", { role: "img", title: words, "aria-label": words, class: tone }, content);
-  return [
-    notes > 0 && mark(icon("note"), count(notes, "note"), "violet"),
-    rule && mark(icon(RULES[rule][0]), ...RULES[rule].slice(1)),
-    deleted && mark(icon("trash"), "Deleted"),
-    changed && !deleted && mark(h("span.dot"), "Changed in the last day", "info"),
-  ];
 }
