@@ -13,7 +13,7 @@ export const titleOf = (session) => session.title || "A session without a prompt
 
 /** For an item of /v1/sessions. It needs only the shared style sheets. */
 export function sessionEntry(session) {
-  const { id, project, branch, client, commands, failed, changed } = session;
+  const { id, project, branch, client, prompts, commands, failed, changed } = session;
   return h(
     "a.entry",
     { href: link("session", { id }), "data-key": id },
@@ -23,7 +23,7 @@ export function sessionEntry(session) {
       project && !here().params.project && h("strong", projectName(project)),
       h("span", agentName(client)),
       branch && h("span.clipped", branch),
-      h("span", count(session.prompts, "prompt")),
+      prompts > 0 && h("span", count(prompts, "prompt")),
       commands > 0 && h("span", count(commands, "command")),
       failed > 0 && h("span.toned.bad", `${failed} failed`),
       changed.length > 0 && h("span", `${count(changed.length, "file")} changed`),

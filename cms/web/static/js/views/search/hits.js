@@ -50,7 +50,7 @@ function place({ project }) {
 }
 
 function facts(hit) {
-  const runs = hit.count > 1 && `${number(hit.passes)} of ${count(hit.count, "run")} passed`;
+  const runs = hit.type === "command" && hit.count > 1 && `${number(hit.passes)} of ${count(hit.count, "run")} passed`;
   const words = {
     command: runs,
     instinct: `seen in ${count(hit.count, "session")}`,

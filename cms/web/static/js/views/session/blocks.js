@@ -7,7 +7,8 @@ import { injection } from "./injection.js";
 import { event, isEvent, speech } from "./speech.js";
 
 const MAX_RUN = 40;
-const dayOf = ({ time }) => new Date(time).toLocaleDateString("en", { dateStyle: "full" });
+const days = new Intl.DateTimeFormat("en", { dateStyle: "full" });
+const dayOf = ({ time }) => days.format(new Date(time));
 
 /** As `reconcile` wants them. `reading` has the `hit`, the `words` to mark, and what was opened. */
 export function blocksOf(entries, reading) {

@@ -24,7 +24,7 @@ const STATUSES = {
   interrupted: ["interrupted", "warn"],
   cancelled: ["cancelled"],
   background: ["in the background"],
-  pending: ["no result yet"],
+  pending: ["no result"],
 };
 
 export const isQuiet = ({ kind, tool }) => kind in QUIET && tool !== BY_THE_USER;

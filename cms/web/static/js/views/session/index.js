@@ -19,14 +19,14 @@ const FILTERS = {
 };
 
 export default function session(page) {
-  const [title, menu, aside, remark] = [h("h1.clipped"), h(".grow"), h("aside"), h("div")];
+  const [title, menu, aside, remark] = [h("h1.grow.clipped"), h(".menu"), h("aside"), h("div")];
   const fault = h("div", { role: "alert" });
   const story = timeline(page, { onAnswer, onFault });
   const jumps = [
     button("Go to the start", story.toStart, { look: "quiet start", icon: "chevron" }),
     button("Go to the end", story.toEnd, { look: "quiet end", icon: "chevron" }),
   ];
-  const top = h("header.top", { hidden: true }, h(".row", backButton(), title), h(".row.menu", menu, jumps));
+  const top = h("header.top", { hidden: true }, h(".row", backButton(), title, jumps), menu);
   let drawn;
 
   function onAnswer({ session: about, counts, at }, wanted) {

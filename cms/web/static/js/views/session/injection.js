@@ -37,13 +37,14 @@ function line({ type, id, subject, text, files, result, changed_since: hasChange
   const words = [lead && h("span.muted", lead, text && type !== "call" && ": "), type !== "call" && worded(type, text)];
   const href = id && (type === "session" && !text ? null : addressOf({ type, id }));
   const gone = !id && !subject && h("span.muted", "Something that is no longer in the memory");
+  const file = (path) => h("a.mono", { href: link("code", { project, path }) }, path);
   const [name, tone, meaning] = RESULTS[result] ?? [];
   return h(
     "li",
     h(
       ".grow",
-      gone || h(href ? "a" : "span", { href }, words, href && h("span.source", `${OPENS[type] ?? type} ›`)),
-      files.length > 0 && h(".facts", files.map((path) => h("a.mono", { href: link("code", { project, path }) }, path))),
+      gone || (href ? h("a", { href }, words, h("span.source", `${OPENS[type] ?? type} ›`)) : words),
+      files.length > 0 && h(".facts", files.map(file)),
     ),
     hasChanged && badge("edited since", "warn"),
     name && Object.assign(badge(name, tone), { title: meaning }),

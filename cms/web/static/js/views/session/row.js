@@ -11,14 +11,14 @@ import { highlight } from "../../core/text.js";
 /** `j` and `k` step from one to the next, and Enter opens its fold. */
 export function row(entry, { picture, look }, ...content) {
   const moment = new Date(entry.time);
-  const clock = moment.toLocaleTimeString([], { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+  const clock = h("time", { datetime: entry.time }, moment.toTimeString().slice(0, 5));
   const title = `${moment.toLocaleString()}. Opens this entry among all the others.`;
   const onkeydown = ({ key, target, currentTarget }) =>
     key === "Enter" && target === currentTarget && target.querySelector("summary, .whole")?.click();
   return h(
     "li.entry",
     { class: look, tabindex: -1, onkeydown },
-    h("a.when", { href: changed({ at: entry.id, only: "" }), title }, h("time", { datetime: entry.time }, clock)),
+    h("a.when", { href: changed({ at: entry.id, only: "" }), title }, clock),
     h("span.symbol", icon(picture)),
     h(".body", content),
   );
