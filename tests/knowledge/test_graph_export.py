@@ -10,7 +10,7 @@ from cms.service.erasing.requests import forget
 from cms.service.graph import exporting, formats
 from tests.knowledge.payments import CLIENT, decide, synced
 from tests.knowledge.payments import pay as pay
-from tests.support import Transcript, cms, cms_json, column
+from tests.support import Transcript, cms, cms_json, column, proven, write
 
 
 def edges(graph):
@@ -101,3 +101,11 @@ def test_forgetting_reaches_an_exported_file(pay, tmp_path, format):
     synced()
     forget(project=str(pay))
     assert "pay" not in path.read_text().lower()
+
+
+def test_a_script_that_is_run_from_the_root_is_the_file_of_that_path(pay):
+    write(pay, {"scripts/deploy.sh": "echo done\n"})
+    proven("./scripts/deploy.sh --env staging", "Deploy to staging", cwd=pay)
+    synced()
+    paths = {node["path"] for node in exporting.graph()["nodes"]}
+    assert {path for path in paths if path and "deploy" in path} == {"scripts/deploy.sh"}

@@ -10,8 +10,9 @@ from cms.service.graph.pictures.screening import Screened
 from cms.service.scope import Json
 
 KIND, FOLDER, ROOT = "kind", "folder", "."
-MAX_EDGES = 120  # the heaviest stay
+MAX_EDGES = 120
 WING = 20  # places on each side of a picture: items are on one, and the named nodes on the other
+_ENDS = ("source", "target")
 
 
 class Cluster(NamedTuple):
@@ -95,15 +96,22 @@ def drawn(terrain: Screened, places: Places, links: Iterable[Link]) -> Json:
     shown = describing.described(terrain.db, (each for each in counts if isinstance(each, Node)))
     rows = [place.row(n) for place, n in counts.items() if isinstance(place, Cluster)]
     rows += typed(terrain, describing.finished(terrain, list(shown.values())))
-    ids = {row["id"] for row in rows}
+    ids = {node: at.id for node, at in places.items() if at in shown or isinstance(at, Cluster)}
     bundles: dict[frozenset[str], Counter[tuple[str, str, str]]] = defaultdict(Counter)
     for link in links:
-        source, target = (places.get(folded(end)) for end in (link.source, link.target))
-        if source and target and len(ends := frozenset({source.id, target.id} & ids)) == 2:
-            bundles[ends][source.id, link.relation, target.id] += 1
+        source, target = ids.get(folded(link.source)), ids.get(folded(link.target))
+        if source and target and source != target:
+            bundles[frozenset((source, target))][source, link.relation, target] += 1
     heaviest = sorted(bundles.values(), key=lambda bundle: (-bundle.total(), min(bundle)))
-    edges = [edge(*bundle.most_common(1)[0][0], bundle.total()) for bundle in heaviest[:MAX_EDGES]]
-    return {"nodes": rows, "edges": edges, "truncated": len(heaviest) > MAX_EDGES}
+    edges = [edge(*bundle.most_common(1)[0][0], bundle.total()) for bundle in heaviest]
+    return {"nodes": rows, "edges": _few(edges), "truncated": len(edges) > MAX_EDGES}
+
+
+def _few(edges: list[Json]) -> list[Json]:
+    """Each node keeps its first, so that none seems to stand alone. Then the first of the rest."""
+    firsts = {e[end]: at for at, e in reversed(list(enumerate(edges))) for end in _ENDS}
+    kept = list(dict.fromkeys([*firsts.values(), *range(len(edges))]))[:MAX_EDGES]
+    return [edges[at] for at in sorted(kept)]
 
 
 def typed(terrain: Screened, rows: list[Json]) -> list[Json]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from cms.memory.graph.nodes import DOCUMENT, FILE, INSTINCT, MEMORY, PACKAGE, SESSION, Node
+from cms.memory.graph.nodes import DOCUMENT, FILE, INSTINCT, MEMORY, PACKAGE, SESSION, Node, command
 from cms.service import reading
 from cms.service.graph import describing, subjects
 from cms.service.graph.pictures import clusters, screening
@@ -21,12 +21,17 @@ _TEXTS = {
 
 
 def find(typed: str, *, project: str | None = None, limit: int = 20) -> list[Json]:
-    """What `cms related` would take it for, and then whatever has it in its name or text."""
+    """Whatever has it in its name or text, or else what `cms related` would take it for."""
     if not (typed := valid_unicode(typed).strip()):
         return []
     with reading.opened() as db, screening.opened(db, known_project(db, project)) as terrain:
-        read = subjects.Reader(terrain, terrain.folder).read(typed)
-        found = [*(each.node for each in read), *_holding(terrain, typed)]
+        found = list(_holding(terrain, typed))
+        # This is slower, but knows ids, other words and slips.
+        if not found and (item := subjects.item_named(db, typed)):
+            found = [item]
+        found = found or [
+            each.node for each in subjects.Reader(terrain, terrain.folder).read(typed)
+        ]
         nodes = list(filter(terrain.has, dict.fromkeys(found)))[:limit]
         rows = describing.shortened(list(describing.described(db, nodes).values()))
         return clusters.typed(terrain, rows)
@@ -43,6 +48,8 @@ def _holding(terrain: Screened, typed: str) -> Iterator[Node]:
     names = best(terrain.tree.all_names() if terrain.tree else ())
     yield from islice((node for name in names for node, _ in terrain.definitions(name)), EACH)
     yield from (Node(PACKAGE, name) for name in best(terrain.packages))
+    query = "SELECT DISTINCT command FROM hints WHERE project = ? AND kind = 'recipe'"
+    yield from map(command, best(line for (line,) in terrain.db.execute(query, (terrain.project,))))
     for type, (table, text, order) in _TEXTS.items():
         query = f"""SELECT id FROM {table} WHERE project = ? AND instr(lower({text}), lower(?))
                     ORDER BY {order}, id LIMIT {EACH}"""

@@ -26,6 +26,7 @@ class _ScreenedTree(Tree):
         super().__init__(tree.root, tree.index, tree.lifelines)
         self._rules, self._real_root = rules, real(tree.root)
         self._hidden: dict[str, bool] = {}
+        self._existing: dict[str, bool] = {}
 
     def hides(self, path: str) -> bool:
         if path not in self._hidden:
@@ -35,7 +36,9 @@ class _ScreenedTree(Tree):
         return self._hidden[path]
 
     def exists(self, path: str) -> bool:
-        return super().exists(path) and not self.hides(path.rpartition("/")[0])
+        if path not in self._existing:  # each import asks for the same few
+            self._existing[path] = super().exists(path) and not self.hides(path.rpartition("/")[0])
+        return self._existing[path]
 
     def text(self, path: str) -> str | None:
         return None if self.hides(path) else super().text(path)
@@ -59,8 +62,8 @@ class Screened(Terrain):
     def has(self, node: Node) -> bool:
         if node.type in self.hidden:
             return False
-        if node.type == SYMBOL and node.path and self._tree:
-            return not self._tree.hides(node.path)
+        if node.type == SYMBOL and node.path:
+            return not (self._tree.hides if self._tree else self._excludes)(node.path)
         return node.type != DOCUMENT or node.name not in self._excluded_documents
 
     @cached_property
@@ -73,10 +76,13 @@ class Screened(Terrain):
 
     @cached_property
     def _excluded_documents(self) -> set[str]:
-        root = self.tree.root if self.tree else self.folder
         query = "SELECT id, path FROM documents WHERE project IN (?, 0)"
         rows = self.db.execute(query, (self.project,))
-        return {id for id, path in rows if self._rules.excluding_at(os.path.join(root, path))}
+        return {id for id, path in rows if self._excludes(path)}
+
+    def _excludes(self, path: str) -> bool:
+        root = self.tree.root if self.tree else self.folder
+        return bool(self._rules.excluding_at(os.path.join(root, path)))
 
 
 def known_project(db: sqlite3.Connection, given: str | None) -> int:

@@ -22,7 +22,8 @@ export function canvas(signal) {
 
   async function start() {
     const pixelRatio = Math.max(devicePixelRatio, 2); // at 1, its labels blur
-    cy = await drawing(surface, signal, looks, { autoungrabify: true, autounselectify: true, minZoom: 0.4, pixelRatio });
+    const options = { autoungrabify: true, autounselectify: true, minZoom: 0.4, pixelRatio };
+    cy = await drawing(surface, signal, looks, options);
     cy?.on("tap", "node.thing", ({ target }) => target.id() !== "kind:rest" && go(centredOn(target.data("node"))));
     cy?.on("mouseover", "node.thing", ({ target }) => light(target.id()));
     cy?.on("mouseout", "node.thing", () => light());

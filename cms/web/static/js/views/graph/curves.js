@@ -6,6 +6,7 @@ import { number, spaced } from "../../core/format.js";
 export function curves(edges, nodes, reach) {
   const byId = new Map(nodes.map((node) => [node.data.id, node]));
   const heaviest = Math.max(8, ...edges.map((edge) => edge.weight));
+  const widest = Math.min(8, 360 / edges.length); // many wide ones would run together
   return edges.map(({ source, target, relation, weight }) => {
     const ends = [byId.get(source), byId.get(target)];
     const [from, to] = ends.map((end) => end.position);
@@ -22,7 +23,7 @@ export function curves(edges, nodes, reach) {
       source,
       target,
       words: weight > 1 ? `${number(weight)} links` : spaced(relation),
-      width: 1.2 + 8 * Math.sqrt((weight - 1) / heaviest),
+      width: 1.2 + widest * Math.sqrt((weight - 1) / heaviest),
       tones: ends.map((end) => end.data.tone),
       along: controls.map((control) => control.along),
       across: controls.map((control) => control.across),

@@ -1,142 +1,84 @@
-// One project's graph: the drawing, its filters, the find box and the panel.
+// One project's graph: the drawing, with its controls and its panel.
 
 import { changed, go } from "../../core/address.js";
 import { get } from "../../core/api.js";
 import { h, keepingFocus, put } from "../../core/dom.js";
-import { icon } from "../../core/icons.js";
 import { empty } from "../../core/parts.js";
-import { projectName, projects } from "../../core/projects.js";
+import { projects } from "../../core/projects.js";
 import { region } from "../../core/regions.js";
 import { canvas } from "./canvas.js";
-import { TYPES, centredOn, isCluster, isCode, nameOf } from "./nodes.js";
-import { matches, relations } from "./panel.js";
+import { depths, filters, hiddenTypes, trailTo } from "./controls.js";
+import { finder } from "./finder.js";
+import { centredOn, isCluster } from "./nodes.js";
+import { relations } from "./panel.js";
 
 const USUAL_ROWS = 20;
-const TYPING_MS = 120;
 
 export function explorer(page, signal) {
   const drawn = canvas(signal);
-  const [trail, steps, legend, blank] = [h("nav.trail", { "aria-label": "Where you are" }), h(".steps"), h(".legend"), h(".blank")];
+  const [bar, blank] = [h(".bar"), h(".blank")];
+  const legend = h(".legend", { role: "group", "aria-label": "What to show" });
   const point = ({ target }) => drawn.light(target.closest("[data-node]")?.dataset.node);
-  const lists = h(".lists", { onpointerover: point, onfocusin: point, onpointerleave: () => drawn.light() });
-  const found = h(".lists", { hidden: true, onclick: ({ target }) => target.closest("a") && stopFinding() });
-  const box = h("input", { type: "search", maxlength: 200, placeholder: "Find a file, symbol or memory", "aria-label": "Find in the graph" });
+  const unpoint = () => drawn.light();
+  const lists = h(".lists", { onpointerover: point, onfocusin: point, onpointerleave: unpoint, onfocusout: unpoint });
+  const finding = finder(page, signal, lists);
   const lengths = new Map();
-  let hasMoved = false;
-  let typing;
+  const centreAsked = () => JSON.stringify([page.params.path, page.params.around]);
+  let centreShown = centreAsked();
 
-  const refresh = region(lists, signal, async (asking) => {
-    const { path, around, depth } = page.params;
+  const load = region(lists, signal, async (asking) => {
+    const { path, around } = page.params;
+    const [hidden, isDeep] = [hiddenTypes(page.params), page.params.depth === "2"];
+    keepingFocus(legend, () => put(legend, filters(hidden)));
     const limit = Math.max(USUAL_ROWS, ...lengths.values());
-    frame(null);
-    const picture = await get("/graph", { project: page.project, path, around, depth, hide: hidden().join(), limit }, asking)
-      .catch(async (error) => {
-        if (!asking.aborted) await draw({ nodes: [], edges: [] }, null);
-        throw error;
-      });
-    // An id leads to its own project.
-    if (picture.project && around && picture.project !== page.project) go(changed({ project: picture.project }), { replace: true });
-    await draw(picture, !picture.nodes.length && nothing(picture));
-    const hasTree = projects.all.some((each) => each.path === picture.project && each.on_disk);
-    return picture.nodes.length || picture.centre ? relations(picture, { hasTree, lengths, onMore: refresh }) : [];
-  });
-
-  async function draw(picture, instead) {
+    const wanted = { project: page.project, path, around, depth: isDeep ? 2 : 1, hide: hidden.join(), limit };
+    const picture = await get("/graph", wanted, asking).catch((error) => {
+      if (![404, 409, 422].includes(error.status)) throw error;
+      return { nodes: [], edges: [], refusal: error.message };
+    });
+    if (around && picture.project && picture.project !== page.project) {
+      go(changed({ project: picture.project }), { replace: true }); // an id leads to its own project
+    }
     await drawn.show(picture);
-    put(blank, instead);
-    frame(picture);
-  }
-
-  const hidden = () => (page.params.hide ?? "").split(",").filter((type) => Object.hasOwn(TYPES, type));
-
-  /** The controls follow the address at once, and the trail when the picture has come. */
-  function frame(picture) {
-    keepingFocus(legend, () => put(legend, Object.keys(TYPES).map((type) => filter(type, hidden()))));
-    if (!picture) return;
-    const isSingle = picture.centre && !isCluster(picture.centre);
-    keepingFocus(steps, () => put(steps, picture.truncated && h("span.muted.small", "The closest are drawn"), isSingle && depths(page.params.depth)));
-    put(trail, crumbs(picture.centre, page.project));
-  }
-
-  function nothing({ centre }) {
-    if (hidden().length) return empty("graph", "Nothing to draw", "Switch some kinds on again below.");
-    if (centre) return empty("graph", "Nothing is in it now", "Go back to the whole project above.");
-    const advice = "It grows as sessions edit files and run commands. You can also state something: `cms remember \"…\"`.";
-    return empty("graph", "This project has no graph yet", advice);
-  }
-
-  const find = region(found, signal, async (asking) => {
-    const q = box.value.trim();
-    return matches((await get("/graph/find", { project: page.project, q }, asking)).items, q);
+    put(blank, !picture.nodes.length && nothing(picture, page.params));
+    keepingFocus(bar, () => put(bar, barFor(picture, page.project, isDeep)));
+    const hasTree = projects.all.some((each) => each.path === picture.project && each.on_disk);
+    return picture.nodes.length > 0 && relations(picture, { hasTree, lengths, onMore: load });
   });
 
-  function stopFinding() {
-    box.value = "";
-    onTyping();
-  }
-
-  function onTyping() {
-    const isFinding = box.value.trim() !== "";
-    [lists.hidden, found.hidden] = [isFinding, !isFinding];
-    clearTimeout(typing);
-    if (isFinding) typing = setTimeout(find, TYPING_MS);
-    else put(found);
-  }
-
-  box.oninput = onTyping;
-  box.onkeydown = async ({ key }) => {
-    if (key !== "Enter" || !box.value.trim()) return;
-    clearTimeout(typing);
-    await find();
-    found.querySelector("a")?.click();
-  };
-
-  let centre = [page.params.path, page.params.around].join();
   async function onParams() {
-    const next = [page.params.path, page.params.around].join();
-    [hasMoved, centre] = [next !== centre, next];
+    const hasMoved = centreShown !== centreAsked();
+    centreShown = centreAsked();
     if (hasMoved) lengths.clear();
-    await refresh();
+    await load();
     if (!hasMoved) return;
     lists.scrollTop = 0;
     // The link that was followed is gone, so the keyboard goes on from the new centre.
-    if (document.activeElement === document.body) lists.querySelector("h2, a")?.focus({ preventScroll: true });
+    if (document.activeElement === document.body) lists.querySelector("header")?.focus({ preventScroll: true });
   }
 
   const element = h(
     ".explorer",
-    h(".card.stage", h(".bar", trail, steps), h(".room", drawn.element, blank), legend),
-    h("aside.card.side", { "aria-label": "Relations" }, h(".find", box), lists, found),
+    h(".card.stage", bar, h(".room", drawn.element, blank), legend),
+    h("aside.card.side", { "aria-label": "Relations" }, h(".find", finding.box), lists, finding.found),
   );
-  refresh();
-  return { element, refresh, onParams };
+  load();
+  return { element, onParams, refresh: () => Promise.all([load(), finding.refresh()]) };
 }
 
-/** A key to the colours, and a switch for each. */
-function filter(type, hidden) {
-  const isOn = !hidden.includes(type);
-  const hide = (isOn ? [...hidden, type] : hidden.filter((each) => each !== type)).join();
-  const attributes = { type: "button", class: TYPES[type].tone, "aria-pressed": `${isOn}`, "data-key": type };
-  const onclick = () => go(changed({ hide }), { replace: true });
-  return h("button.key", { ...attributes, onclick }, icon(TYPES[type].icon), TYPES[type].plural);
+function barFor({ centre, truncated }, project, isDeep) {
+  return [
+    h("nav.trail", { "aria-label": "Where you are" }, trailTo(centre, project)),
+    truncated && h("span.cut.muted.small", "The strongest links are drawn"),
+    centre && !isCluster(centre) && depths(isDeep),
+  ];
 }
 
-function depths(chosen) {
-  const option = (words, depth) =>
-    h("a", { href: changed({ depth }), "aria-current": (chosen === "2") === (depth === 2) && "true", "data-key": words }, words);
-  return h("nav.switch", { "aria-label": "How far to look" }, option("1 step"), option("2 steps", 2));
-}
-
-function crumbs(centre, project) {
-  const names = centre && isCode(centre) && centre.path && centre.path !== "." ? centre.path.split("/") : [];
-  const isLastAFile = centre?.type !== "folder";
-  const places = names.map((name, at) => {
-    const type = isLastAFile && at === names.length - 1 ? "file" : "folder";
-    return [name, { type, path: names.slice(0, at + 1).join("/") }];
-  });
-  const own = centre && (centre.type === "symbol" || !names.length) ? [[nameOf(centre).replaceAll("`", ""), centre]] : [];
-  const all = [[project ? projectName(project) : "All projects", null], ...places, ...own];
-  return all.map(([words, node], at) =>
-    at === all.length - 1 ? h("strong.clipped", words) : [h("a.clipped", { href: centredOn(node) }, words), icon("chevron")],
-  );
+function nothing({ centre, refusal }, params) {
+  const back = (params.path || params.around) && h("a.button", { href: centredOn(null) }, "Show the whole project");
+  if (refusal) return empty("graph", "There is nothing to draw", refusal, back);
+  if (hiddenTypes(params).length) return empty("graph", "All of it is hidden", "Switch some kinds on again below.");
+  if (centre) return empty("graph", "Nothing is in it now", "", back);
+  const advice = "It grows as sessions edit files and run commands, and with each `cms remember`.";
+  return empty("graph", "This project has no graph yet", advice);
 }

@@ -14,7 +14,8 @@ export default function graph(page) {
   function show() {
     const { tab, around } = page.params;
     const kind = tab === "map" || !(page.project || around) ? map : explorer;
-    const own = { label: page.project ? projectName(page.project) : "Yours", href: changed({ tab: "" }), current: kind === explorer };
+    const label = page.project ? projectName(page.project) : "Your own";
+    const own = { label, href: changed({ tab: "" }), current: kind === explorer };
     const all = { label: "Map of all projects", href: changed({ tab: "map" }), current: kind === map };
     keepingFocus(choices, () => put(choices, tabs("Graph", page.project || around ? [own, all] : [all])));
     if (shown?.kind === kind) return shown.onParams?.();

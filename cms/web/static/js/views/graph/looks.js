@@ -7,7 +7,7 @@ import { BAND, LABEL_SIZE } from "./wings.js";
 export function looks(theme) {
   const tone = (element) => theme[element.data("tone")];
   const tint = (element) => mix(tone(element), theme.panel, 0.13);
-  const backed = { "text-background-color": theme.panel, "text-background-opacity": 0.92, "text-background-padding": 3 };
+  const backed = { "text-background-color": theme.panel, "text-background-opacity": 1, "text-background-padding": 3 };
   const rules = {
     core: { "active-bg-opacity": 0 },
     node: {
@@ -56,6 +56,9 @@ export function looks(theme) {
       width: "data(width)",
       "curve-style": "unbundled-bezier",
       "edge-distances": "node-position",
+      // From middle to middle: cytoscape drops an edge if it finds no point at which that leaves its node.
+      "source-endpoint": "inside-to-node",
+      "target-endpoint": "inside-to-node",
       "control-point-weights": (edge) => edge.data("along"),
       "control-point-distances": (edge) => edge.data("across"),
       "line-fill": "linear-gradient",
@@ -64,7 +67,7 @@ export function looks(theme) {
       "z-index": 1,
     },
     "edge.far": { "line-opacity": 0.16 },
-    "node.faded": { opacity: 0.3 },
+    "node.faded": { "text-opacity": 0.4, "background-opacity": 0.4 },
     "edge.faded": { "line-opacity": 0.06 },
     "edge.lit": { "line-opacity": 0.9, "z-index": 2 },
     "edge.named": { ...backed, label: "data(words)", color: theme.muted, "font-family": theme.font, "font-size": 11 },

@@ -15,12 +15,13 @@ export const TYPES = {
   error: { plural: "Errors", tone: "bad", icon: "alert" },
   package: { plural: "Packages", tone: "warn", icon: "box" },
 };
+const LIVE = ["active", "candidate"];
 const FOLDER = { ...TYPES.file, plural: "Folders", icon: "folder" };
 
 export const lookOf = ({ type }) => TYPES[type] ?? FOLDER;
 export const isCluster = (node) => "size" in node;
 export const isCode = ({ type }) => ["file", "folder", "symbol"].includes(type);
-export const isPutAside = ({ status, exists }) => exists === false || !["active", "candidate", undefined].includes(status);
+export const isPutAside = ({ status = "active", exists }) => exists === false || !LIVE.includes(status);
 export const capital = (words) => words.charAt(0).toUpperCase() + words.slice(1);
 
 export function nameOf(node) {
@@ -32,9 +33,10 @@ export function nameOf(node) {
 
 /** Without the folder that its caption names. */
 export function shortName(node, folder) {
-  const name = node.type === "symbol" ? nameOf(node) : nameOf(node).replaceAll("`", "");
+  const name = nameOf(node).replaceAll("`", "");
+  if (node.type === "folder" && node.path === folder) return "The folder itself";
   if (!["file", "folder"].includes(node.type) || !folder || !node.path.startsWith(`${folder}/`)) return name;
-  return name.slice(folder.length + 1) || name;
+  return name.slice(folder.length + 1);
 }
 
 /** The graph with this node at its centre, or without one. `path` is what the code view's tree selects. */

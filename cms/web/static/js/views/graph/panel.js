@@ -33,13 +33,13 @@ export function relations(picture, { hasTree, lengths, onMore }) {
 }
 
 export function matches(items, typed) {
-  if (!items.length) return empty("search", "Nothing found", `No file, symbol or memory here has “${typed}” in it.`);
+  if (!items.length) return empty("search", "Nothing found", `Nothing in this project is called “${typed}”.`);
   return h("section", h("h3", "Found"), h("ul", items.map((node) => h("li", entry(node, "found")))));
 }
 
 function introduction() {
   const words = "Choose a cluster to open it. The wider a line, the more links it stands for.";
-  return h("header.stack", h("p.muted.small", words));
+  return h("header.stack", { tabindex: -1 }, h("p.muted.small", words));
 }
 
 function clustersOf(picture) {
@@ -53,12 +53,14 @@ function about(node, hasTree) {
   const look = lookOf(node);
   const [words, href] = ownView(node, hasTree) || [];
   const size = isCluster(node) && (node.type === "folder" ? count(node.size, "file") : `${number(node.size)} in all`);
-  const sort = isCluster(node) && node.type !== "folder" ? look.plural : capital(node.type);
+  const isKind = isCluster(node) && node.type !== "folder";
+  const sort = !isKind ? capital(node.type) : node.kind ? look.plural : "Cluster";
   const folder = ["file", "folder"].includes(node.type) && node.path.split("/").slice(0, -1).join("/");
   return h(
     "header.stack",
+    { tabindex: -1 },
     h(".row.toned.small", { class: look.tone }, icon(look.icon), h("strong", sort), marks(node)),
-    h("h2", { tabindex: -1 }, titleOf(node, shortName(node, folder))),
+    h("h2", titleOf(node, shortName(node, folder))),
     h(".facts", folder && h("span", `in ${folder}/`), size && h("span", size), facts(node)),
     href && h("div", h("a.button", { href, "data-key": "open" }, words)),
   );
@@ -71,14 +73,14 @@ function entry(node, label, folder) {
     "a.entry",
     { href: centredOn(node), "data-key": `${label} ${node.id}`, "data-node": node.id },
     h("span.toned", { class: look.tone, role: "img", "aria-label": node.type }, icon(look.icon)),
-    h(".grow", h(".name", titleOf(node, folder ? shortName(node, folder) : nameOf(node))), details.length > 0 && h(".facts", details)),
+    h(".grow", h(".name", titleOf(node, shortName(node, folder))), details.length > 0 && h(".facts", details)),
     node.size > 0 && h("span.muted.small", number(node.size)),
   );
 }
 
 function titleOf(node, name) {
   if (isCluster(node) || isCode(node)) return name;
-  return lookOf(node).isLeft ? prose(name) : h("span.mono", name);
+  return lookOf(node).isLeft ? prose(nameOf(node)) : h("span.mono", nameOf(node));
 }
 
 function facts(node) {
@@ -88,5 +90,6 @@ function facts(node) {
 }
 
 function marks({ status, verdict, exists }) {
-  return [status !== "active" && badge(status), verdict === "moved" && badge(verdict), exists === false && badge("deleted")];
+  const words = [status !== "active" && status, verdict === "moved" && verdict, exists === false && "deleted"];
+  return words.filter(Boolean).map((word) => badge(word));
 }

@@ -8,7 +8,7 @@ import { isCluster, isCode, isPutAside, lookOf, shortName } from "./nodes.js";
 
 export const LABEL_SIZE = 12;
 export const BAND = 22; // the tinted strip that holds a group together
-const ROW = { least: 21, most: 36 };
+const ROW = { least: 21, most: 42 };
 const GAP = 0.55; // between groups, in rows
 const MARGIN = 24;
 const BESIDE = BAND / 2 + 7; // from a node's middle to its label
@@ -26,7 +26,8 @@ export function arrange(picture, room, font) {
   };
   const largest = Math.max(20, ...picture.nodes.map((node) => node.size ?? 0));
   const wings = wingsOf(picture).map((wing) => wing.map((group) => stopsOf(group, largest)));
-  const wishes = wings.map((wing) => Math.max(0, ...wing.flat().map(({ data }) => measure(data.name + data.tail, 600))));
+  const wish = ({ data }) => measure(data.name + data.tail, data.weight);
+  const wishes = wings.map((wing) => Math.max(0, ...wing.flat().map(wish)));
   const { reach, labels, shift } = divide(width, wishes);
   const span = Math.min(height - 2 * MARGIN, Math.max(...wings.map(rowsOf)) * ROW.most);
   wings.forEach((wing, at) => {
@@ -87,9 +88,11 @@ function stopsOf({ id, caption, look, folder, members, isLone }, largest) {
     const size = isCluster(node) ? Math.round(9 + 9 * Math.sqrt(node.size / largest)) : 9;
     const marks = { far: node.step === 2, aside: isPutAside(node), symbol: node.type === "symbol", lone: isLone };
     const own = isLone ? { size: BAND + 4, icon: look.icon, weight: 600 } : { size };
-    return { data: { ...dataOf(node, folder), ...own }, classes: ["thing", ...Object.keys(marks).filter((m) => marks[m])] };
+    const classes = ["thing", ...Object.keys(marks).filter((mark) => marks[mark])];
+    return { data: { ...dataOf(node, folder), ...own }, classes };
   });
-  const data = { id, name: caption, tail: "", isPath: !!folder, tone: look.tone, icon: look.icon, size: 14, weight: 600 };
+  const { tone, icon } = look;
+  const data = { id, name: caption, tail: "", isPath: Boolean(folder), tone, icon, size: 14, weight: 600 };
   return isLone ? stops : [{ data, classes: ["caption"] }, ...stops];
 }
 
