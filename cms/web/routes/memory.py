@@ -1,6 +1,6 @@
 """Instincts, memories, their review, and tasks."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -12,6 +12,7 @@ from cms.web.routing import Body, Name, Paging, Project, new_router
 
 router = new_router("Memory")
 
+Waiting = Literal["candidate", "stale", "quarantined"] | None
 Revision = Annotated[int | None, Field(ge=1, description="Refuse if the memory is at another.")]
 
 
@@ -44,12 +45,15 @@ class Edit(Body):
     project: Name | None = None
 
 
-class NewTask(Body):
+class Plan(Body):
+    phases: Lines = Field([], description="Added to its phases.")
+    checks: Lines = Field([], description="Added to its acceptance checks.")
+    next: Lines = Field([], description="In place of its next actions.")
+
+
+class NewTask(Plan):
     project: Name
     title: Text
-    phases: Lines = []
-    checks: Lines = []
-    next: Lines = []
 
 
 class Which(Body):
@@ -57,12 +61,9 @@ class Which(Body):
     task: Name | None = Field(None, description="Its id, or words of its title; else the top one.")
 
 
-class Step(Which):
+class Step(Which, Plan):
     text: Line = ""
     phase_done: bool = False
-    phases: Lines = []
-    checks: Lines = []
-    next: Lines = []
 
 
 class Block(Which):
@@ -70,7 +71,7 @@ class Block(Which):
 
 
 @router.get("/review")
-def review(page: Paging, project: Project = None, q: Line = "", status: Name | None = None) -> Json:
+def review(page: Paging, project: Project = None, q: Line = "", status: Waiting = None) -> Json:
     """What waits for a person, as `cms review`. `total` counts all of it, whatever the filters."""
     rows, total = sifting.queue(q, status=status, project=project)
     return page.of(rows) | {"total": total}
@@ -107,6 +108,12 @@ def memories(
         limit=page.reach,
     )
     return page.of([{"type": "memory"} | row for row in rows])
+
+
+@router.get("/memories/wording")
+def wording(id: Name) -> Json:
+    """A memory's own words, to which no remark on code that has moved is added."""
+    return browsing.as_stored(id)
 
 
 @router.get("/related")

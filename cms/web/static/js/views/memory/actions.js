@@ -53,10 +53,10 @@ export async function reject(item) {
 }
 
 export async function edit(item) {
-  const before = valuesOf(item);
+  const before = valuesOf({ ...item, text: await ownWords(item) });
   const saved = await revise(item, {
     title: "Edit memory",
-    content: [textField("Text", "text", item.text), detailFields(before)],
+    content: [textField("Text", "text", before.text), detailFields(before)],
     // What the person left alone is not sent, so it cannot undo a change made elsewhere.
     send(values, seenNow) {
       const changes = Object.fromEntries(Object.entries(values).filter(([name, value]) => value !== before[name]));
@@ -72,13 +72,19 @@ export async function supersede(item) {
     title: isInstinct(item) ? "Supersede instinct" : "Supersede memory",
     content: [
       h("p.muted", `State what holds now. ${fate}, and is no longer offered.`),
-      textField("Text", "text", item.text),
+      textField("Text", "text", await ownWords(item)),
       kindField(isInstinct(item) ? (KIND_OF_INSTINCT[item.kind] ?? "note") : item.kind),
     ],
     action: "Supersede",
     send: (values, seenNow) => post("/review/supersede", { ...seenNow, ...values }),
   });
   return stated && reported(stated, "Superseded.");
+}
+
+/** What is shown also says where code has moved to, which must not be saved as the person's words. */
+async function ownWords(item) {
+  if (item.verdict !== "moved" || isInstinct(item)) return item.text;
+  return (await get("/memories/wording", { id: item.id })).text;
 }
 
 /** By this the server tells whether it is still what the person saw. */
@@ -114,7 +120,8 @@ function revise(item, { content, send, ...rest }) {
       const now = await changedSince(latest, error);
       if (!now) throw error;
       latest = now;
-      put(newer, h(".row", h("strong", "It now reads"), statusBadge(now)), h("p.prose", prose(now.text))).hidden = false;
+      put(newer, h(".row", h("strong", "It now reads"), statusBadge(now)), h("p.prose", prose(now.text)));
+      newer.hidden = false;
       throw new ApiError("It has changed meanwhile, so nothing was saved. Send yours again if it still holds.");
     }
   }

@@ -33,8 +33,8 @@ export async function loadItem(id, whole, signal) {
 }
 
 /** `carryOut(action)` runs what a button offers, and `showAll` loads the item whole. */
-export function detail(item, { carryOut, showAll }) {
-  const back = h("a.back.row", { href: changed({ id: null }) }, icon("back"), "Back to the list");
+export function detail(item, { tab, carryOut, showAll }) {
+  const back = h("a.back.row", { href: changed({ tab, id: null }) }, icon("back"), "Back to the list");
   if (!item) return [back, empty("search", "This is not here", "It was forgotten, or the address is wrong.")];
   if (!["memory", "instinct", "document"].includes(item.type)) {
     const open = h("a.button", { href: addressOf(item) }, "Open the session");
@@ -99,7 +99,7 @@ function facts(item) {
   const inProject = project && !/^([a-z]:)?[/\\]/i.test(attached);
   const stater = item.author || { user: "A person", agent: "An agent" }[item.stated_by];
   const found = {
-    Confidence: [meter(confidence, "Confidence"), ` ${percent(confidence)}`],
+    Confidence: !item.task && [meter(confidence, "Confidence"), ` ${percent(confidence)}`],
     Offered: offered ? count(offered, "time") : "Not yet",
     Used: offered > 0 && count(applied, "time"),
     Project: project ? h("span", { title: project }, projectName(project)) : "Every project",

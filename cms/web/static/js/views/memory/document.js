@@ -2,9 +2,9 @@
 
 import { h } from "../../core/dom.js";
 import { count } from "../../core/format.js";
+import { markdown } from "../../core/markdown.js";
 import { badge, time } from "../../core/parts.js";
 import { projectName } from "../../core/projects.js";
-import { prose } from "../../core/text.js";
 import { codeLink, opener, rows, section } from "./sections.js";
 import { clipped } from "./words.js";
 
@@ -28,7 +28,7 @@ export function documentDetail(item, tools, actions, more) {
     ),
     isWhole
       ? section("Contents", item.contents.length > 0 && [rows(item.contents, passage), more])
-      : [h("p.prose", prose(item.text)), section("Around it", rows([...item.before, ...item.after], passage))],
+      : [markdown(item.text), section("Around it", rows([...item.before, ...item.after], passage))],
     actions,
   ];
 }

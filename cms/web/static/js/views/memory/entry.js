@@ -24,7 +24,7 @@ export function memoryEntry(item, { href, withProject, withPlace = true, withRea
       isInstinct(item) && meter(item.confidence, "Confidence"),
       h("span", kindOf(item)),
       withPlace && item.path && h("span", { title: item.path }, `on ${lastName(item.path)}${line}`),
-      isInstinct(item) && item.sessions > 0 && h("span", count(item.sessions, "session")),
+      isInstinct(item) && item.status === "active" && h("span", count(item.sessions, "session")),
       item.stated_by === "agent" && h("span", "by an agent"),
       withProject && h("span", item.project ? projectName(item.project) : "Every project"),
       time(item.time),

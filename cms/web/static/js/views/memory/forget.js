@@ -6,6 +6,7 @@ import { h } from "../../core/dom.js";
 import { count, lastName, number } from "../../core/format.js";
 import { announce } from "../../core/live.js";
 import { badge, notice } from "../../core/parts.js";
+import { prose } from "../../core/text.js";
 
 const NOUNS = { memories: ["memory", "memories"], wordings: ["earlier wording"], chunks: ["passage"] };
 const TYPES = { command: "run", wording: "earlier wording", chunk: "passage" };
@@ -14,19 +15,29 @@ const TYPES = { command: "run", wording: "earlier wording", chunk: "passage" };
 export async function forget(which) {
   const plan = await post("/forget", { ...which, dry_run: true });
   const unlisted = Object.values(plan.counts).reduce((sum, n) => sum + n) - plan.items.length;
-  const row = ({ type, text }) => h("li.row.small", badge(TYPES[type] ?? type), h("span.grow.prose", text));
-  const report = await ask({
+  const words = (type, text) => h("span.grow.prose", type === "command" ? h("code", text) : prose(text));
+  const row = ({ type, text }) => h("li.row.small", badge(TYPES[type] ?? type), words(type, text));
+  const patience = h("p.muted", { role: "status" });
+  let erasing;
+  function submit() {
+    patience.textContent = "Erasing it from every file. With a large history that takes a while.";
+    erasing = post("/forget", which).finally(() => (patience.textContent = ""));
+    return erasing;
+  }
+  await ask({
     title: "Forget it for good?",
     content: [
       h("p", `This erases ${counted(plan)}. No sync or restore brings it back.`),
-      h("ul.stack.notice.bad", { tabindex: -1, style: { maxHeight: "40vh", overflow: "auto" } }, plan.items.map(row)),
+      h("ul.stack.notice.bad", { style: { maxHeight: "40vh", overflow: "auto" } }, plan.items.map(row)),
       unlisted > 0 && h("p.muted.small", `And ${number(unlisted)} more.`),
       plan.snapshots.length > 0 && notice(`It is also in ${copies(plan)}, which you can clear next.`, "warn"),
+      patience,
     ],
     action: "Forget",
     tone: "bad",
-    submit: () => post("/forget", which),
+    submit,
   });
+  const report = await erasing; // closing the dialog does not stop it
   if (!report) return undefined;
   toast(`Forgot ${counted(report)}.`);
   if (report.snapshots.length || report.warnings.length || report.files.length) await tellOfTheRest(report);

@@ -8,7 +8,7 @@ import { choice } from "../../core/parts.js";
 import { projectName, projects } from "../../core/projects.js";
 import { KINDS, SALIENCE, clipped, options } from "./words.js";
 
-// These have forms of their own.
+// These hold more than a text, so no memory changes to or from them.
 const NOT_STATED = ["artifact", "task", "work_session"];
 
 export function textField(label, name, text = "", attributes = {}) {
@@ -16,7 +16,7 @@ export function textField(label, name, text = "", attributes = {}) {
 }
 
 export function kindField(kind) {
-  const kinds = KINDS.filter((each) => each === kind || !NOT_STATED.includes(each));
+  const kinds = NOT_STATED.includes(kind) ? [kind] : KINDS.filter((each) => !NOT_STATED.includes(each));
   return field("Kind", "kind", choice("Kind", options(kinds), kind));
 }
 

@@ -27,6 +27,7 @@ export default function memory(page) {
   let chosen; // the address's id; without one, an entry that stays chosen while it is listed
   let wasListed; // whether the list held it when it last changed
   let shown; // the id that the detail was loaded by
+  let isActing = false;
   let whole; // the id whose long lists are not cut short
 
   const entries = () => [...list.querySelectorAll("a.entry")];
@@ -51,7 +52,7 @@ export default function memory(page) {
       whole = id;
       return loadDetail();
     }
-    return id && detail(item, { carryOut: (action) => carryOut(action, item), showAll });
+    return id && detail(item, { tab, carryOut: (action) => carryOut(action, item), showAll });
   });
 
   async function countWaiting() {
@@ -101,10 +102,11 @@ export default function memory(page) {
     const isOpen = element.classList.toggle("is-open", Boolean(page.params.id));
     pane.hidden = !chosen;
     if (chosen !== before) loadDetail().then(() => (pane.scrollTop = 0));
-    // Nothing has the focus on arrival, or once what had it is covered.
+    // The focus goes with the choice, unless a control has it.
     const { activeElement } = document;
-    const isLost = activeElement.matches("body, main") || !activeElement.checkVisibility();
-    if (isLost && (chosen !== before || isOpen !== wasOpen || (current && !wasListed))) focusOn(chosen, false);
+    const isFree = activeElement.matches("body, main, .detail, .entry") || !activeElement.checkVisibility();
+    const isNews = chosen !== before || isOpen !== wasOpen || (current && !wasListed);
+    if (isFree && isNews) focusOn(chosen, activeElement.matches(".entry:focus-visible"));
     wasListed = Boolean(current);
   }
 
@@ -119,11 +121,14 @@ export default function memory(page) {
   }
 
   async function carryOut(action, item) {
+    if (isActing) return;
     const ids = entries().map((entry) => entry.dataset.key);
     const place = ids.indexOf(item.id);
     const address = location.hash;
-    const result = await action.run();
-    if (!result || location.hash !== address) return; // the person has moved on meanwhile
+    isActing = true;
+    const result = await action.run().finally(() => (isActing = false));
+    if (location.hash !== address) return; // the person has moved on meanwhile
+    if (!result) return document.activeElement === document.body && focusOn(chosen);
     const isGone = !result.id;
     const isSettled = tab === "review" && place >= 0 && (result.id !== item.id || !isWaiting(result));
     const neighbour = place < 0 ? null : (ids[place + 1] ?? ids[place - 1]);
@@ -151,9 +156,11 @@ export default function memory(page) {
 
   function follow() {
     const { tab: named, id } = page.params;
+    const before = { chosen, listed };
     if (Object.hasOwn(LISTS, named ?? "")) showList(named);
     else if (!id) showList("review");
     else choose();
+    if (chosen && chosen === before.chosen && listed !== before.listed) loadDetail(); // its links name the list
   }
 
   addEventListener("keydown", press, { signal: page.signal });

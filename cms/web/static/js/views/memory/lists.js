@@ -14,7 +14,9 @@ const OTHER_STATUSES = { stale: "Stale or refuted", superseded: "Superseded", re
 export const LISTS = {
   review: {
     label: "Review",
-    filters: { status: ["Reason", { "": "Any reason", candidate: "Proposed", stale: "Refuted", quarantined: "Quarantined" }] },
+    filters: {
+      status: ["Reason", { "": "Any reason", candidate: "Proposed", stale: "Refuted", quarantined: "Quarantined" }],
+    },
     entry: (item, shown) => memoryEntry(item, { ...shown, withReason: true }),
     none: [
       "check",
@@ -71,7 +73,7 @@ export function parametersOf(tab, params) {
 export function filters(tab, params, signal) {
   const narrow = (values) => signal.aborted || go(changed({ tab, id: null, ...values }), { replace: true });
   const label = `Filter ${LISTS[tab].label.toLowerCase()} by words`;
-  const box = h("input.grow", { type: "search", name: "q", placeholder: "Filter", "aria-label": label, maxlength: 200 });
+  const box = h("input.grow", { type: "search", name: "q", placeholder: "Filter", "aria-label": label });
   let typing;
   box.oninput = () => {
     clearTimeout(typing);

@@ -65,7 +65,7 @@ export function claims({ claims: found, project }) {
     const isFound = ["verified", "moved"].includes(claim.verdict) && path && path !== ".";
     const place = isFound && codeLink({ project, path, line });
     const isAsClaimed = path === claim.path;
-    const remark = [prose(claim.reason ?? ""), !isAsClaimed && place && [" ", place]];
+    const remark = place && !isAsClaimed ? ["Found at ", place] : prose(claim.reason ?? "");
     return [badge(claim.verdict), [statement(claim, isAsClaimed && place), h(".muted.small", remark)]];
   }
   return section("Checked against the code", rows(found, cells));
@@ -99,7 +99,9 @@ export function votes({ evidence }, more) {
 export function citations(evidence) {
   function cells(cited) {
     if (!cited.id) return [badge("stated"), outside(cited.text) ?? prose(cited.text)];
-    return [badge(cited.session ? "session" : cited.type), opener(cited, prose(cited.text || "Untitled session"))];
+    const place = opener(cited, wording(cited, cited.text || "Untitled session"));
+    place.classList.add("clipped");
+    return [badge(cited.session ? "session" : cited.type), place];
   }
   return section("Evidence", rows(evidence, cells));
 }

@@ -22,7 +22,7 @@ export function taskEntry(task, { href, withProject }) {
     "a.entry",
     { href, "data-key": task.id },
     h(".prose", { class: state === "done" && "muted" }, prose(clipped(task.title, 200))),
-    task.blocker && h(".small.toned.bad.clipped", "Waits for: ", prose(task.blocker)),
+    task.blocker && h(".small.toned.bad.clipped", "Blocked: ", prose(task.blocker)),
     !task.blocker && next && h(".small.muted.clipped", "Next: ", prose(next)),
     h(
       ".facts",
@@ -44,7 +44,7 @@ export function plan({ state, blocker, phases, checks, next, steps }) {
   const tick = (done) => h("span.tick", { role: "img", "aria-label": done ? "Done" : "To do" }, done && icon("check"));
   const phase = ({ title, done }) => h("li", tick(done), h("span.prose", { class: done && "muted" }, prose(title)));
   return [
-    blocker && notice(`Waits for: ${blocker}`, "bad"),
+    blocker && notice(`Blocked: ${blocker}`, "bad"),
     section("Phases", phases.length > 0 && h("ol.phases", phases.map(phase))),
     section("Next", state !== "done" && list("ul.points", next)),
     section("Done when", list("ul.points", checks)),
@@ -60,7 +60,7 @@ export function taskActions({ id, project, status, task: { state, phases } }) {
   const resume = move("resume", "It is the current task.");
   if (state === "done") return [{ words: "Reopen", key: "u", run: resume }];
   return [
-    state !== "current" && { words: "Resume", key: "u", run: resume, look: "primary" },
+    state !== "current" && { words: state === "open" ? "Begin" : "Resume", key: "u", run: resume, look: "primary" },
     { words: "Add a step", key: "a", run: () => addStep(phases, send), look: state === "current" ? "primary" : "" },
     state !== "parked" && { words: "Park", key: "w", run: move("park", "Parked.") },
     state !== "blocked" && { words: "Block", key: "b", run: () => block(send) },
@@ -87,6 +87,7 @@ async function block(send) {
 }
 
 export async function startTask(project) {
+  if (!project && !projects.all.length) throw new Error("A task needs a project. Start `cms ui` in its folder.");
   const started = await ask({
     title: "Start a task",
     content: [
