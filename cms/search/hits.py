@@ -79,7 +79,8 @@ def is_older(db: sqlite3.Connection, key: Key, time: int) -> bool:
     kind, ref = key
     if not (table := _LEDGER_TABLES.get(kind)):
         return False
-    return bool(db.execute(f"SELECT at < ? FROM {table} WHERE n = ?", (time, ref)).fetchone()[0])
+    (at,) = db.execute(f"SELECT at FROM {table} WHERE n = ?", (ref,)).fetchone()
+    return bool(at < time)
 
 
 def _call(db: sqlite3.Connection, n: int) -> Hit:

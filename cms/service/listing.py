@@ -58,7 +58,7 @@ def history(
                 "branch": branch,
                 "session": session,
                 "client": select_client(db, agent),
-                "since": moment(since, clock.now()) or 0,
+                "since": max(moment(since, clock.now()) or 0, 0),
                 "failed": failed,
                 "limit": row_limit(limit),
             },

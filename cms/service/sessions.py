@@ -47,7 +47,7 @@ def latest(
                 "project": select_project(db, project),
                 "client": select_client(db, agent),
                 "branch": branch,
-                "since": moment(since, clock.now()) or 0,
+                "since": max(moment(since, clock.now()) or 0, 0),
                 "failed": failed,
                 "limit": row_limit(limit),
                 "offset": offset,

@@ -54,6 +54,8 @@ def test_searching_and_listing(serve):
     assert listed(limit=2) == (["new", "blog"], 2)
     assert listed(offset=2) == listed(failed=True) == listed(branch="legacy") == (["old"], None)
     assert listed(since="1d") == (["new"], None)
+    assert listed(since="999999y") == listed()
+    assert found("deploy", since="999999y") == texts("deploy")
     session = server.get("/session", at=hit["id"])["session"]
     sums = [session[name] for name in ("id", "prompts", "commands", "failed", "edits", "changed")]
     assert sums == ["old", 1, 1, 1, 1, ["deploy.sh"]]

@@ -37,7 +37,8 @@ function blocks(lines, depth) {
 
   function code([, indent, fence]) {
     at++;
-    const body = take((line) => !line.trimStart().startsWith(fence));
+    const closing = new RegExp(`^\\s*${fence}+\\s*$`);
+    const body = take((line) => !closing.test(line));
     at++;
     return h("pre", body.map((line) => outdented(line, indent.length)).join("\n"));
   }
