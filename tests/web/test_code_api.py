@@ -170,6 +170,13 @@ def test_a_folder_is_paged_with_its_deleted_files(tmp_path, monkeypatch):
     assert folders.entries(words="DATA 029")["total"] == 1
 
 
+def test_a_moved_file_leads_to_its_new_place(tmp_path, monkeypatch):
+    monkeypatch.chdir(shop := commit(repository(tmp_path / "shop"), files={"a.py": "rate = 1\n"}))
+    commit(shop, "Name it", {"a.py": None, "tax.py": "rate = 1\n"})
+    assert [each["path"] for each in folders.entries()["items"]] == ["tax.py"]
+    assert sources.source("a.py")["withheld"]["moved_to"] == "tax.py"
+
+
 def test_dependencies_follow_edits_and_exclusions(tmp_path, monkeypatch):
     files = {"web/app.py": "from core import money\n", "core/money.py": "", "core/__init__.py": ""}
     monkeypatch.chdir(shop := commit(repository(tmp_path / "shop"), files=files))

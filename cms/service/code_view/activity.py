@@ -9,10 +9,11 @@ from cms.code.history import commits
 from cms.code.history.events import Event
 from cms.code.history.lifelines import CREATED, EDITED
 from cms.service.code_view.visits import ROOT, Visit, inside, visiting
-from cms.service.file_history import request_before
+from cms.service.file_history import REQUEST_CAP, request_before
 from cms.service.scope import Json
 from cms.store.checkouts import is_outside, is_within, project_path
 from cms.text.clean import clean
+from cms.text.strings import one_line
 
 MAX_ENTRIES = 500
 MAX_ROWS = 20_000  # of edits, and of events, that are looked at
@@ -105,9 +106,9 @@ def _described(visit: Visit, entry: _Entry) -> Json:
     last, session = entry.last, None
     reason = clean(last.reason, commits.REASON_CAP) if last.commit else last.reason
     if entry.session:
-        query = "SELECT id FROM sessions WHERE n = ?"
-        (session,) = visit.db.execute(query, (entry.session,)).fetchone()
-        reason = request_before(visit.db, entry.session, last.at)
+        query = "SELECT id, iif(title != '', title, asked) FROM sessions WHERE n = ?"
+        session, title = visit.db.execute(query, (entry.session,)).fetchone()
+        reason = request_before(visit.db, entry.session, last.at) or one_line(title, REQUEST_CAP)
     named = [entry.files[path] for path in sorted(entry.files)[:NAMED_FILES]]
     return {
         "kind": entry.kind,

@@ -13,6 +13,7 @@ from cms.service.scope import Json
 from cms.store.exclusions import excluded_by
 
 MAX_PARTS = 40
+FEW_FILES = 8  # of a folder's own; more make one part, which can seem to be in a cycle
 MAX_IMPORTS = 200  # that are named for one link
 
 Pair = tuple[str, str]
@@ -21,7 +22,7 @@ Pair = tuple[str, str]
 def dependencies(
     typed: str | None = None, *, by_file: bool = False, project: str | None = None
 ) -> Json:
-    """The parts are its folders, and its own files: together, or with `by_file` each alone.
+    """The parts are its folders, and its own files: together if many, unless `by_file`.
 
     While `unread` is not 0, asking again gives more.
     """
@@ -90,7 +91,7 @@ def _parts(found: Links, folder: str, by_file: bool) -> dict[str, str]:
     prefix = prefix_of(folder)
     tops = {path: prefix + path[len(prefix) :].partition("/")[0] for path in found.targets}
     own = [path for path, top in tops.items() if path == top]
-    if not by_file and 1 < len(own) < len(tops):
+    if not by_file and FEW_FILES < len(own) < len(tops):
         tops |= dict.fromkeys(own, folder)
     return tops
 

@@ -56,7 +56,8 @@ def _in_the_ledger(visit: Visit) -> set[str]:
     """Without the tree, these are the files that sessions have read or edited."""
     calls = visit.db.execute(
         """SELECT DISTINCT target, cwd, root FROM origins JOIN calls ON origin = origins.n
-           WHERE project = ? AND action IN ('edit', 'read') AND status = 'ok' AND target != ''""",
+           WHERE project = ? AND action IN ('edit', 'read') AND status = 'ok' AND target != ''
+           AND NOT instr(target, '://')""",
         (visit.project,),
     )
     named = {project_path(*call) for call in calls} | set(_anchors(visit))

@@ -6,7 +6,7 @@ from cms.code.history.events import Chronicle
 from cms.service import files
 from cms.service.code_view.folders import files_under
 from cms.service.code_view.sources import bar_to
-from cms.service.code_view.visits import ROOT, Visit, inside, visiting
+from cms.service.code_view.visits import ROOT, Visit, inside, resolved, visiting
 from cms.service.file_history import events_of, sessions_of
 from cms.service.scope import Json
 from cms.store.checkouts import is_within
@@ -26,6 +26,7 @@ def inspect(typed: str | None = None, *, project: str | None = None, limit: int 
         names = [path] if is_folder else [path, *chronicle.names(path)]
         # What a file defines and imports is read from it, and so is withheld with its text.
         code = files.present(None if bar else visit.tree, path)
+        code["dependents"] = [each for each in code["dependents"] if resolved(visit.root, each)]
         found = {
             "path": path,
             "project": visit.folder,

@@ -14,7 +14,11 @@ const TAB = { tab: "dependencies" };
 const LEGIBLE_LINKS = 14; // of more, the drawing leaves out those that others imply
 
 export function dependenciesTab(page) {
-  const [bar, canvas, legend] = [h("header.pane-bar"), h(".pane-body.canvas", reading()), h("footer.legend.facts")];
+  const [bar, canvas, legend] = [
+    h("header.pane-bar"),
+    h(".pane-body.canvas", reading()),
+    h("footer.legend.muted.small"),
+  ];
   const side = h("aside.card.inspector.links", { "aria-label": "Dependencies as a list" });
   const wanted = () => JSON.stringify([selected(page), page.params.by]);
   let found, asked;
@@ -29,16 +33,22 @@ export function dependenciesTab(page) {
   });
 
   async function refresh() {
+    const isNew = asked !== wanted();
     await fill();
+    if (isNew) {
+      for (const pane of [canvas, side]) pane.scrollTo(0, 0);
+      reveal();
+    }
     if (found?.unread && canvas.isConnected && !canvas.ariaBusy) refresh();
   }
 
+  const reveal = () => side.querySelector("li:has(.behind)")?.scrollIntoView({ block: "nearest" });
   const redraw = () => keepingFocus(canvas, () => put(canvas, draw()));
 
   function follow() {
     if (!found || asked !== wanted()) return refresh();
     redraw();
-    side.querySelector("li:has(.behind)")?.scrollIntoView({ block: "nearest" });
+    reveal();
   }
 
   function draw() {
@@ -59,7 +69,13 @@ export function dependenciesTab(page) {
     const more = main.length < links.length && button(words, toggle, { key: "all" });
     keepingFocus(bar, () => put(bar, crumbs(page, found.path, TAB), more));
     keepingFocus(side, () => put(side, list(links)));
-    put(legend, parts.length > 0 && remarks(found, links.length - drawn.length).map((each) => each && h("span", each)));
+    put(
+      legend,
+      parts.length > 0 &&
+        remarks(found, links.length - drawn.length)
+          .filter(Boolean)
+          .join(" "),
+    );
     const progress = found.unread > 0 && notice(`Still reading ${count(found.unread, "file")}…`);
     return parts.length ? [progress, diagram(parts, drawn, links)] : nothing(found);
   }

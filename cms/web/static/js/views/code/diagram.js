@@ -26,14 +26,14 @@ export function diagram(parts, drawn, links) {
   return h(
     ".diagram",
     linked.length > 0 && picture(linked, drawn, ranking(linked, links)),
-    loose.length > 0 && h(".loose", h("h3", "No imports among these"), h(".row", loose.map(chip))),
+    loose.length > 0 && h(".loose", h("h3", "Not linked to the others"), h(".row", loose.map(chip))),
   );
 }
 
 function picture(parts, links, rank) {
   const { rows, ways } = arranged(parts, links, rank, widthOf);
   const spots = rows.flat();
-  const step = rows.length > 7 && links.length < 2 * parts.length ? 64 : 96;
+  const step = rows.length > 7 && links.length < 2 * parts.length ? 64 : rows.length > 5 ? 96 : 120;
   spots.forEach((spot) => (spot.y = spot.row * step));
   const left = Math.min(...spots.map(({ x, width }) => x - width / 2)) - MARGIN;
   const width = Math.max(...spots.map(({ x, width }) => x + width / 2)) + MARGIN - left;
@@ -96,8 +96,7 @@ function arrow(link, way, portOf, taken) {
   };
   const d = `M${points[0].join(" ")}${points.slice(1).map(curve).join("")}`;
   const [[tipX, tipY], ahead] = isUpward ? [points[0], -1] : [points.at(-1), 1];
-  const [x, y] = freePlace(points, taken);
-  const half = number(link.count).length * 3.2 + 5;
+  const isOfFiles = link.from.type === "file" && link.to.type === "file"; // its count is always 1
   const look = [link.in_cycle && (isUpward ? "bad back" : "bad"), link.isChosen && "chosen"].filter(Boolean).join(" ");
   return svg(
     "a.arrow",
@@ -106,9 +105,16 @@ function arrow(link, way, portOf, taken) {
     svg("path.reach", { d }),
     svg("path.shaft", { d, "stroke-width": Math.min(1 + Math.log10(link.count), 3) }),
     svg("path.tip", { d: `M${tipX - 4} ${tipY - ahead}h8l-4 ${7 * ahead}z` }),
-    svg("rect", { x: x - half, y: y - 7.5, width: 2 * half, height: 15, rx: 7.5 }),
-    svg("text", { x, y }, number(link.count)),
+    !isOfFiles && counter(number(link.count), freePlace(points, taken)),
   );
+}
+
+function counter(digits, [x, y]) {
+  const half = digits.length * 3.2 + 5;
+  return [
+    svg("rect", { x: x - half, y: y - 7.5, width: 2 * half, height: 15, rx: 7.5 }),
+    svg("text", { x, y }, digits),
+  ];
 }
 
 /** For a count: a point of the curve at which no other count stands, if there is one. */

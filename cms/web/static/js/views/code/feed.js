@@ -37,7 +37,7 @@ export async function feed(page, path, shown, signal) {
       "Nothing has happened here yet",
       "Commits, agents' edits and announced changes appear as they happen.",
     );
-  const title = h("h2", path === ROOT ? "Activity" : "Activity in this folder");
+  const title = h("h2", path === ROOT ? "Activity in the project" : "Activity in this folder");
   return h(
     "section.feed",
     { "aria-label": "Activity" },

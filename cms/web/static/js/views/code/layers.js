@@ -1,7 +1,7 @@
 // Arrange linked parts in rows, so that what imports stands above what is imported.
 
 const SWEEPS = 12;
-const GAP = 18;
+const GAP = 22;
 const BEND_WIDTH = 8;
 
 /** Each part's place in an order in which few imports lead backwards. */

@@ -136,8 +136,9 @@ export function fileTree(page) {
       if (!open.has(folder) || !held.has(folder)) await load(folder);
       open.add(folder);
       const { items, total } = held.get(folder);
-      const isBeyond = items.length < Math.min(total, FURTHEST) && !items.some((item) => item.path === path);
-      if (isBeyond) await load(folder, FURTHEST - items.length);
+      const isListed = () => held.get(folder).items.some((item) => item.path === path);
+      if (!isListed() && items.length < Math.min(total, FURTHEST)) await load(folder, FURTHEST - items.length);
+      if (!isListed()) return;
     }
   }
 
