@@ -13,7 +13,7 @@ def dependents(tree: Tree, path: str) -> list[str]:
     near = tree.under(folder) if folder else tree.in_folder(folder)
     words = import_words(path)
     far = {file for word in words for file in tree.mentioning(word)}
-    found = {file for file in far if path in tree.imported_by(file, words)}
+    found = {file for file in sorted(far) if path in tree.imported_by(file, words)}
     found |= {file for file in near if path in tree.imported_by(file)}
     if shares_scope(path):
         own = [fact for fact in tree.facts(path) if fact.kind == DEFINITION and not fact.scope]

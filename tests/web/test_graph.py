@@ -1,7 +1,7 @@
 """The routes of the graph: its aggregates, its bounds, and what it must not show."""
 
 from cms import paths
-from cms.service.graph.pictures import aggregates, atlas, clusters
+from cms.service.graph.pictures import aggregates, atlas, clusters, screening, viewing
 from cms.service.guarding import add_rules
 from cms.service.memory.remembering import remember
 from tests.knowledge.payments import CLIENT, decide, synced
@@ -101,6 +101,16 @@ def test_a_large_history_gives_a_small_picture_without_its_folder(serve):
         assert server.get("/graph", project=SHOP, code=422, **{field: value})["field"] == field
     assert server.get("/graph", project=SHOP, around="zzz", code=404)["field"] == "around"
     assert server.get("/graph", code=404)["field"] == "project"
+
+
+def test_a_picture_says_when_it_left_imports_out(pay, monkeypatch):
+    write(pay, {f"jobs/job{n}.py": "from pay.money import round_amount\n" for n in range(20)})
+    whole = viewing.picture(path="pay/money.py", limit=50)
+    assert (len(listed(whole)["needed by"]), whole["imports_cut"]) == (21, False)
+    monkeypatch.setattr(screening, "MAX_IMPORTERS", 4)
+    cut = viewing.picture(path="pay/money.py")
+    assert listed(cut)["needed by"] == [f"file:jobs/job{n}.py" for n in (0, 1, 10)]
+    assert cut["imports_cut"]
 
 
 def test_what_is_excluded_or_outside_shows_only_its_name(pay, tmp_path, serve):

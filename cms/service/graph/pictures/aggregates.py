@@ -15,8 +15,6 @@ from cms.service.scope import Json
 MAX_FOLDERS = 16
 NEARBY_FOLDERS = 7  # beside an open cluster
 MAX_MEMBERS = 14  # of an open cluster that are drawn
-MAX_IMPORTERS = 200  # the most linked files, whose imports are followed
-LINKED_FILE = 4  # in choosing folders, it weighs as much as this many of which nothing is known
 # What stands: not what was put aside, or is in quarantine.
 STANDING = {
     MEMORY: """memories WHERE status IN ('active', 'candidate')
@@ -32,7 +30,10 @@ def overview(terrain: Screened) -> Json:
     kinds = _standing(terrain)
     links = _whole(terrain, kinds)
     files = [Node(FILE, path) for path in terrain.paths] * (FILE not in terrain.hidden)
-    weights = dict.fromkeys([*kinds, *files], 1) | _linked(links)
+    linked = clusters.degrees(links)
+    # In the choice of folders, the files of which something is known outweigh all the others.
+    weight = 1 + len(files) // max(sum(node.type == FILE for node in linked), 1)
+    weights = dict.fromkeys([*kinds, *files], 1) | dict.fromkeys(linked, weight)
     return clusters.drawn(terrain, clusters.clustered(terrain, weights, kinds, MAX_FOLDERS), links)
 
 
@@ -66,11 +67,7 @@ def open_folder(terrain: Screened, focus: Focus, limit: int) -> Json:
             is_folder = is_deeper or node.name in terrain.folders
             inside[node] = Cluster(FOLDER, top + name) if is_folder else node
     inside.pop(focus.node, None)
-    sizes = Counter(inside.values())
-    weights = Counter(dict.fromkeys(sizes, 0))
-    for node, entry in inside.items():
-        weights[entry] += degrees[node]
-    entries = sorted(sizes, key=lambda each: (-weights[each], -sizes[each], each.name))
+    sizes, entries = Counter(inside.values()), _ranked(inside, links)
     kept = set(entries[:MAX_MEMBERS])
     inside = {node: entry if entry in kept else REST for node, entry in inside.items()}
     files = describing.described(terrain.db, (e for e in entries[:limit] if isinstance(e, Node)))
@@ -82,13 +79,25 @@ def open_folder(terrain: Screened, focus: Focus, limit: int) -> Json:
     related = relating.groups_of(terrain, focus.node, limit, near)
     return _around(terrain, inside, links, kinds) | {
         "centre": own.row(sizes.total()),
+        "imports_cut": bool(terrain.tree) and sizes.total() > code.MAX_FOLDER_FILES,
         "groups": [group("holds", rows, len(entries)), *related],
     }
 
 
+def _ranked(inside: Places, links: list[Link]) -> list[Node | Cluster]:
+    """First those of which most is known, and then those with the most imports and files."""
+    known = clusters.degrees(link for link in links if link.source.type in ITEMS)
+    degrees = clusters.degrees(links)
+    ranks: dict[Node | Cluster, tuple[int, int, int]] = {}
+    for node, entry in inside.items():
+        knowledge, imports, files = ranks.get(entry, (0, 0, 0))
+        ranks[entry] = (knowledge - known[node], imports - degrees[node], files - 1)
+    return sorted(ranks, key=lambda entry: (ranks[entry], entry.name))
+
+
 def _around(terrain: Screened, inside: Places, links: list[Link], kinds: dict[Node, str]) -> Json:
     links = [e for e in links if folded(e.source) in inside or folded(e.target) in inside]
-    others = {node: n for node, n in _linked(links).items() if node not in inside}
+    others = {node: 1 for node in clusters.degrees(links) if node not in inside}
     places = clusters.loosened(clusters.clustered(terrain, others, kinds, NEARBY_FOLDERS), inside)
     # A folder that is also drawn as a member would be there twice.
     ids = {place.id for place in inside.values()}
@@ -112,7 +121,7 @@ def _whole(terrain: Screened, kinds: dict[Node, str]) -> list[Link]:
     links = _among(terrain, walking.links_of(terrain, Focus(terrain)), kinds)
     degrees = clusters.degrees(links)
     files = sorted((n for n in degrees if n.type == FILE), key=lambda n: (-degrees[n], n))
-    return links + list(filter(terrain.shows, code.among(terrain, files[:MAX_IMPORTERS])))
+    return links + list(filter(terrain.shows, code.among(terrain, files[: code.MAX_FOLDER_FILES])))
 
 
 def _among(terrain: Screened, links: list[Link], kinds: dict[Node, str]) -> list[Link]:
@@ -120,7 +129,3 @@ def _among(terrain: Screened, links: list[Link], kinds: dict[Node, str]) -> list
         return node in kinds if node.type in ITEMS else terrain.has(folded(node))
 
     return [link for link in links if stands(link.source) and stands(link.target)]
-
-
-def _linked(links: list[Link]) -> dict[Node, int]:
-    return dict.fromkeys(clusters.degrees(links), LINKED_FILE)

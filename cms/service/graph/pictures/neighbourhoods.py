@@ -22,7 +22,7 @@ _QUICK_SOURCES = (*walking.KNOWLEDGE, beliefs.of_evidence, history.of_edits, cod
 def around(terrain: Screened, centre: Json, node: Node, depth: int, limit: int) -> Json:
     """Each relation takes its turn, so that a long one cannot crowd out the rest."""
     groups = relating.groups_of(terrain, node, max(limit, WING))
-    picture = _Picture(centre)
+    picture, imports_cut = _Picture(centre), terrain.end_step()
     near = [row for row, link in _in_turn(node.id, groups) if picture.add(row, link, 1, depth)]
     followed = near[:MAX_FOLLOWED] if depth > 1 else []
     onward = [
@@ -42,6 +42,7 @@ def around(terrain: Screened, centre: Json, node: Node, depth: int, limit: int) 
         "nodes": clusters.typed(terrain, rows),
         "edges": list(picture.edges.values())[: clusters.MAX_EDGES],
         "groups": [each | {"items": each["items"][:limit]} for each in groups],
+        "imports_cut": imports_cut,
         "truncated": picture.is_full or any(each["total"] > WING for each in groups),
     }
 

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from cms.code.guard.rules import Rules
 from cms.code.index.tree import Survey, Tree
+from cms.code.parsing.languages import language_of
 from cms.errors import NotFound
 from cms.memory.graph.nodes import DOCUMENT, ITEMS, NAMED, SYMBOL, Link, Node
 from cms.memory.graph.terrain import Terrain
@@ -17,6 +18,7 @@ from cms.service.scope import select_project
 from cms.store.checkouts import is_within, real
 
 TYPES = (*ITEMS, *NAMED)
+MAX_IMPORTERS = 600  # files whose imports are resolved for one step, which takes a millisecond each
 
 
 class _ScreenedTree(Tree):
@@ -27,6 +29,7 @@ class _ScreenedTree(Tree):
         self._rules, self._real_root = rules, real(tree.root)
         self._hidden: dict[str, bool] = {}
         self._existing: dict[str, bool] = {}
+        self.importers_left = MAX_IMPORTERS
 
     def hides(self, path: str) -> bool:
         if path not in self._hidden:
@@ -39,6 +42,10 @@ class _ScreenedTree(Tree):
         if path not in self._existing:  # each import asks for the same few
             self._existing[path] = super().exists(path) and not self.hides(path.rpartition("/")[0])
         return self._existing[path]
+
+    def imported_by(self, path: str, words: list[str] | None = None) -> list[str]:
+        self.importers_left -= bool(language_of(path))
+        return super().imported_by(path, words) if self.importers_left >= 0 else []
 
     def text(self, path: str) -> str | None:
         return None if self.hides(path) else super().text(path)
@@ -65,6 +72,13 @@ class Screened(Terrain):
         if node.type == SYMBOL and node.path:
             return not (self._tree.hides if self._tree else self._excludes)(node.path)
         return node.type != DOCUMENT or node.name not in self._excluded_documents
+
+    def end_step(self) -> bool:
+        """Whether imports were left out since the last call. The next step may follow more."""
+        if not self._tree:
+            return False
+        left, self._tree.importers_left = self._tree.importers_left, MAX_IMPORTERS
+        return left < 0
 
     @cached_property
     def folders(self) -> set[str]:

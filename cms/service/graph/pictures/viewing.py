@@ -41,7 +41,8 @@ def picture(
             found = _of(terrain, centre, depth, set(hide), limit)
             for group in found.get("groups", ()):
                 clusters.typed(terrain, group["items"])
-            return {"project": terrain.folder or None, "centre": None, "groups": []} | found
+            usual: Json = {"centre": None, "groups": [], "imports_cut": False}
+            return {"project": terrain.folder or None} | usual | found
 
 
 def _of(

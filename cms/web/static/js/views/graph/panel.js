@@ -29,7 +29,8 @@ export function relations(picture, { hasTree, lengths, onMore }) {
     );
   };
   const alone = centre && !groups.length && h("p.muted.alone", "Nothing is linked to it yet.");
-  return [centre ? about(centre, hasTree) : introduction(), groups.map(section), alone];
+  const cut = picture.imports_cut && h("p.muted.small.alone", "There are too many files here to follow every import.");
+  return [centre ? about(centre, hasTree) : introduction(), groups.map(section), alone, cut];
 }
 
 export function matches(items, typed) {

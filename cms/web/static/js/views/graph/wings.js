@@ -79,7 +79,8 @@ function divide(width, wishes) {
   const labels = wishes.map((wish, at) => Math.min(wish, Math.max(forLabels / 2, forLabels - wishes[1 - at])));
   const [left, right] = present.map((isThere) => (isThere ? 1 : 0.5)); // the centre's own label needs room
   const reach = Math.min((usable - labels[0] - labels[1]) / (left + right), MAX_REACH);
-  return { reach, labels, shift: (labels[0] + left * reach - labels[1] - right * reach) / 2 };
+  const extents = [left, right].map((share, at) => share * reach + present[at] * BESIDE + labels[at]);
+  return { reach, labels, shift: (extents[0] - extents[1]) / 2 };
 }
 
 /** A group's rows: its caption, and then its members. */
