@@ -22,6 +22,7 @@ ONE_AT_A_TIME = threading.Lock()
 _CLIENTS = {"CLAUDECODE": "Claude Code", "CODEX_THREAD_ID": "Codex", "GEMINI_CLI": "Gemini CLI"}
 _UNIT = {"m": 60 * clock.SECOND, "h": clock.HOUR, "d": clock.DAY, "w": 7 * clock.DAY}
 _UNIT |= {"mo": 30 * clock.DAY, "y": 365 * clock.DAY}
+_LONGEST = 1000 * _UNIT["y"]  # a longer span would not fit an integer of SQLite's, or a date
 
 
 def select_project(db: sqlite3.Connection, given: str | None) -> int | None:
@@ -67,7 +68,7 @@ def moment(given: str | None, now: int, *, ahead: bool = False) -> int | None:
     if given is None:
         return None
     if span := re.fullmatch(r"(\d{1,6}) ?(mo|[mhdwy])[a-z]*", given.strip().lower()):
-        return now + (1 if ahead else -1) * int(span[1]) * _UNIT[span[2]]
+        return now + (1 if ahead else -1) * min(int(span[1]) * _UNIT[span[2]], _LONGEST)
     try:
         return round(datetime.fromisoformat(given.strip()).timestamp() * clock.SECOND)
     except (ValueError, OverflowError, OSError):
