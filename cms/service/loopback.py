@@ -59,10 +59,13 @@ def listen(port: int, host: str = HOST) -> socket.socket:
         )
     family = socket.AF_INET6 if ":" in address else socket.AF_INET
     try:
-        return socket.create_server((address, port), family=family)
+        listener = socket.create_server((address, port), family=family)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else error
         raise CmsError(f"Cannot listen on {host}:{port}: {cause}. Give another --port.") from error
+    # Its connections inherit this. Without it, each answer on a kept connection waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def own_hosts(listener: socket.socket) -> list[str]:
