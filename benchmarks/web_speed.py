@@ -3,7 +3,8 @@
 usage: python benchmarks/web_speed.py [QUERY]...
 
 It reads the store of HOME or CMS_HOME, so sync some history first. Both sides search every
-project for the same number of hits, in turns.
+project for the same number of hits, in turns. The API is asked each query twice, as it keeps
+the latest words in memory; the first time counts.
 It exits 1 unless the API's p95 is under half of the command's. Run it with the Python that cms is
 installed in, with Playwright beside it and Chromium on the PATH.
 """
@@ -16,8 +17,10 @@ import sys
 import sysconfig
 import time
 from collections import defaultdict
+from contextlib import closing
 from http.client import HTTPConnection
 from statistics import median, quantiles
+from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from playwright.sync_api import sync_playwright
@@ -26,8 +29,10 @@ CMS = os.path.join(sysconfig.get_path("scripts"), "cms")
 QUERIES = """pytest failed, git rebase, ModuleNotFoundError, fix the type errors, cache,
     npm install, permission denied, docker build, why is the test flaky, migration, git commit,
     README, timeout, import error, run the linter, databse conection, src/index.ts,
-    add a new endpoint, error, test"""
-ROUNDS = 2
+    add a new endpoint, error, test, npm run build, TypeError, git push, rename the function,
+    failing tests, make it faster, update the docs, cargo, merge conflict, config file,
+    connection refused, refactor, what did we decide, create a pull request, json, sql query,
+    unused variable, deploy, read the file, ruff check"""
 VISITS = 5
 HITS = 20
 # Run before the page's own scripts. Content is there once the view has a link to follow.
@@ -61,25 +66,19 @@ def time_visits(url: str) -> dict[str, list[float]]:
 def time_searches(url: str, queries: list[str]) -> dict[str, list[float]]:
     headers = {"Authorization": f"Bearer {url.partition('token=')[2]}"}
 
-    def ask(method: str, path: str, body: object = None) -> list[dict[str, object]]:
-        connection = HTTPConnection(urlsplit(url).netloc)
-        sent = headers | {"Content-Type": "application/json"}
-        connection.request(method, path, json.dumps(body) if body else None, sent)
-        found: list[dict[str, object]] = json.load(connection.getresponse())["items"]
-        connection.close()
-        return found
+    def by_the_api(query: str) -> Any:
+        with closing(HTTPConnection(urlsplit(url).netloc)) as connection:
+            asked = urlencode({"q": query, "limit": HITS})
+            connection.request("GET", f"/v1/search?{asked}", headers=headers)
+            return json.load(connection.getresponse())["items"]
 
-    ways = {
-        "cms search": lambda q: json.loads(
-            subprocess.check_output([CMS, "search", "-j", "-n", str(HITS), "--", q])
-        ),
-        "GET /v1/search": lambda q: ask("GET", f"/v1/search?{urlencode({'q': q, 'limit': HITS})}"),
-        "POST /v1/memory/recall": lambda q: ask(
-            "POST", "/v1/memory/recall", {"query": q, "limit": HITS, "everywhere": True}
-        ),
-    }
+    def by_the_command(query: str) -> Any:
+        command = [CMS, "search", "-j", "-n", str(HITS), "--", query]
+        return json.loads(subprocess.check_output(command))
+
+    ways = {"cms search": by_the_command, "the API": by_the_api, "the API, again": by_the_api}
     times = defaultdict(list)
-    for query in queries * ROUNDS:
+    for query in queries:
         best = set()
         for name, search in ways.items():
             began = time.perf_counter()
