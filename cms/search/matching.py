@@ -9,10 +9,12 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
-from cms.search import scoring
+from cms.search import resident, scoring
 from cms.search.kinds import Kind
 from cms.search.query import Query, Term
+from cms.search.resident import Sizes
 
 Key = tuple[int, int]  # a passage's kind and ref; a run's output counts under its command
 
@@ -41,7 +43,18 @@ class Collection:
     ) -> None:
         self.db = db
         self.kinds = ",".join(map(str, kinds))
-        totals = db.execute(
+        self._resident = resident.kept()
+        if self._resident:
+            self._resident.catch_up(db)
+        # Only those of the whole store are kept: an origin can move to another project unnoticed.
+        is_whole = (project, branch, client) == (None, None, None)
+        known = self._resident.sizes if self._resident and is_whole else {}
+        if self.kinds not in known:
+            known[self.kinds] = self._measure(project, branch, client)
+        self.session_of, self.session_length, self.size, self.average_length = known[self.kinds]
+
+    def _measure(self, project: int | None, branch: str | None, client: str | None) -> Sizes:
+        totals = self.db.execute(
             f"""SELECT origin, session, kind, passages, words
                 FROM passage_totals LEFT JOIN origins ON n = origin
                 WHERE kind IN ({self.kinds}) AND passages > 0
@@ -51,22 +64,53 @@ class Collection:
                      OR session IN (SELECT n FROM sessions WHERE client = :client))""",
             {"project": project, "branch": branch, "client": client},
         )
-        self.session_of: dict[int, int] = {}
-        self.session_length: dict[int, float] = defaultdict(float)
+        session_of: dict[int, int] = {}
+        session_length: dict[int, float] = defaultdict(float)
         counts: dict[int, int] = defaultdict(int)
         lengths: dict[int, int] = defaultdict(int)
         for origin, session, kind, passages, words in totals:
-            self.session_of[origin] = session
-            self.session_length[session] += words * scoring.IN_SESSION.get(kind, 0)
+            session_of[origin] = session
+            session_length[session] += words * scoring.IN_SESSION.get(kind, 0)
             counts[kind] += passages
             lengths[kind] += words
-        self.size = sum(count for kind, count in counts.items() if kind != Kind.OUTPUT)
-        self.average_length = {kind: lengths[kind] / count for kind, count in counts.items()}
+        size = sum(count for kind, count in counts.items() if kind != Kind.OUTPUT)
+        averages = {kind: lengths[kind] / count for kind, count in counts.items()}
+        return session_of, session_length, size, averages
 
     def match(self, query: Query, by_session: bool) -> Matches:
-        passages: dict[Key, float] = defaultdict(float)
+        passages: dict[Key, float] = {}
         sessions: dict[int, float] = defaultdict(float)
         holder: dict[Key, int] = {}
+        saturation = scoring.SATURATION
+        holders: list[tuple[float, dict[Key, float]]] = []
+        for term in query.terms:
+            in_session: dict[int, float] = defaultdict(float)
+            work_out = partial(self._frequencies, term, in_session, holder if by_session else None)
+            if self._resident and not by_session:
+                asked = (self.kinds, hash(tuple(self.session_of)), term.phrase, *term.forms.items())
+                in_passage = self._resident.frequencies(asked, work_out)
+            else:
+                in_passage = work_out()
+            weight = term.weight * scoring.rarity(len(in_passage), self.size)
+            holders += [] if term.phrase else [(weight, in_passage)]
+            weight *= saturation + 1
+            for key, frequency in in_passage.items():
+                score = weight * frequency / (frequency + saturation)
+                passages[key] = passages.get(key, 0) + score
+            self._add_to_sessions(sessions, in_session, term.weight)
+        best: dict[int, Key] = {}
+        for key, session in holder.items():
+            if session not in best or passages[key] > passages[best[session]]:
+                best[session] = key
+        blended = _blend(sessions, {s: passages[k] for s, k in best.items()})
+        whole = query.unknown * scoring.rarity(0, self.size) + sum(each for each, _ in holders)
+        return Matches(passages, blended, best, whole, holders)
+
+    def _frequencies(
+        self, term: Term, in_session: dict[int, float], holder: dict[Key, int] | None
+    ) -> dict[Key, float]:
+        """In each passage. With `holder`, it fills that and `in_session` too."""
+        in_passage: dict[Key, float] = {}
         session_of, in_session_weight = self.session_of, scoring.IN_SESSION
         # The loop below runs for every passage that holds a word, so all else is worked out here.
         kinds = {
@@ -76,31 +120,15 @@ class Collection:
             )
             for kind, average in self.average_length.items()
         }
-        saturation = scoring.SATURATION
-        holders: list[tuple[float, dict[Key, float]]] = []
-        for term in query.terms:
-            in_passage: dict[Key, float] = defaultdict(float)
-            in_session: dict[int, float] = defaultdict(float)
-            for kind, ref, origin, length, count in self._occurrences(term):
-                if origin in session_of:
-                    counted_as, fixed, per_word = kinds[kind]
-                    in_passage[counted_as, ref] += count / (fixed + per_word * length)
-                    if by_session:
-                        holder[counted_as, ref] = session = session_of[origin]
-                        in_session[session] += count * in_session_weight[kind]
-            weight = term.weight * scoring.rarity(len(in_passage), self.size)
-            holders += [] if term.phrase else [(weight, in_passage)]
-            weight *= saturation + 1
-            for key, frequency in in_passage.items():
-                passages[key] += weight * frequency / (frequency + saturation)
-            self._add_to_sessions(sessions, in_session, term.weight)
-        best: dict[int, Key] = {}
-        for key, session in holder.items():
-            if session not in best or passages[key] > passages[best[session]]:
-                best[session] = key
-        blended = _blend(sessions, {s: passages[k] for s, k in best.items()})
-        whole = query.unknown * scoring.rarity(0, self.size) + sum(each for each, _ in holders)
-        return Matches(passages, blended, best, whole, holders)
+        for kind, ref, origin, length, count in self._occurrences(term):
+            if origin in session_of and kind in kinds:
+                counted_as, fixed, per_word = kinds[kind]
+                key = counted_as, ref
+                in_passage[key] = in_passage.get(key, 0) + count / (fixed + per_word * length)
+                if holder is not None:
+                    holder[key] = session = session_of[origin]
+                    in_session[session] += count * in_session_weight[kind]
+        return in_passage
 
     def match_literally(self, text: str) -> Matches:
         """For a query of signs alone, such as `&&` or `->`, of which the index knows nothing."""
@@ -134,6 +162,8 @@ class Collection:
             scores[session] += weight * frequency / (frequency + saturation * norm)
 
     def _occurrences(self, term: Term) -> Iterator[tuple[int, int, int, int, float]]:
+        if self._resident and not term.phrase:
+            return self._resident.occurrences(self.db, term.forms)
         if term.phrase:
             found = "SELECT rowid AS doc, 1 AS count FROM passage_words(?)"
             value = f'"{term.phrase}"'

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from cms.errors import CmsError
+from cms.search import resident
 from cms.service import searching
 from cms.store import journal
 
@@ -10,6 +11,7 @@ _QUERY = "run the tests"
 
 
 def _words() -> None:
+    resident.keep()
     searching.search(_QUERY, limit=5, exact=True)
 
 

@@ -1,0 +1,47 @@
+"""A server keeps the passages in memory, and must find just what a fresh process finds."""
+
+import os
+import shutil
+
+from cms import paths
+from cms.search import resident
+from cms.service.memory.remembering import remember
+from cms.service.searching import search
+from cms.service.syncing import sync
+from tests.support import SHOP, Transcript, cms
+
+
+def test_kept_passages_follow_the_store(sample_history, monkeypatch, tmp_path):
+    kept = resident.Resident()
+
+    def hits(held):
+        monkeypatch.setattr(resident, "_kept", held)
+        return [
+            [(hit["id"], hit["score"]) for hit in search(query, limit=100, **filters).hits]
+            for query in ("run the tests", "walrus", "failed error")
+            for filters in ({}, {"type": "session"}, {"type": "command"}, {"project": SHOP})
+        ]
+
+    def agreed():
+        found = hits(kept)
+        assert found == hits(None)
+        return found
+
+    assert not any(agreed())
+    sync()
+    synced = agreed()
+    shutil.copy(paths.database(), tmp_path / "before.db")
+    session = Transcript().prompt("Test the walrus").call("Bash", command="walrus test").save()
+    sync()
+    assert agreed() != synced
+    session.result("1 failed", error=True).save()  # it replaces a passage
+    sync()
+    stated = remember("The walrus tests are slow.")
+    with_it = agreed()
+    cms("forget", stated["id"], "--yes")
+    assert agreed() != with_it
+
+    os.replace(tmp_path / "before.db", paths.database())  # other rows now get the same numbers
+    for number in range(6):
+        remember(f"Walrus {number} has {number * 'very '}long tusks.", kind="decision")
+    assert agreed()[4]
