@@ -6,12 +6,12 @@ from cms.service.memory import reviewing
 from cms.service.scope import Json
 
 MOST_COUNTED = 100  # of the review queue
-_COUNTS = "sessions runs failed_runs instincts active_instincts memories documents last_sync"
+_COUNTS = "sessions instincts active_instincts memories documents last_sync"
 
 
 def glance(project: str | None = None) -> Json:
     """Without a project, of the whole store, and with no briefing."""
-    status = overview.status(project=project)
+    status = overview.status(project=project, quick=True)
     queue = reviewing.queue(project=project, everywhere=not project, limit=MOST_COUNTED)
     leases = changing.list_leases(everywhere=True, limit=MOST_COUNTED)
     return {name: status[name] for name in (*_COUNTS.split(), "telemetry")} | {

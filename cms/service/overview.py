@@ -30,13 +30,17 @@ _BY_AGENT = ("sessions", "runs", "failed_runs", "tool_calls", "observations")
 BUSIEST_PROJECTS = 5
 
 
-def status(*, project: str | None = None, agent: str | None = None) -> Json:
-    """`agent` narrows what was read from transcripts. What is learned or stated is everyone's."""
+def status(*, project: str | None = None, agent: str | None = None, quick: bool = False) -> Json:
+    """`agent` narrows what was read from transcripts. What is learned or stated is everyone's.
+
+    With `quick`, the ledger's rows are not counted, which takes long in a large store.
+    """
     with reading.opened() as db:
         db.execute("BEGIN")
         scope: Json = {"project": select_project(db, project), "client": select_client(db, agent)}
-        counts: Json = {name: _count(db, name, scope) for name in _COUNTS}
-        counts["agents"] = _by_agent(db, scope, counts)
+        names = ("sessions",) if quick else _COUNTS
+        counts: Json = {name: _count(db, name, scope) for name in names}
+        counts["agents"] = None if quick else _by_agent(db, scope, counts)
         query = f"SELECT count(*) FROM instincts WHERE {_IN_PROJECT}"
         counts["instincts"] = db.execute(query, scope).fetchone()[0]
         busiest = db.execute(

@@ -40,7 +40,7 @@ def test_the_overview_leads_to_what_waits_and_the_theme_is_kept(serve, page, hom
     cms("change", "edit", "db/schema.sql", "--reason", MARKUP, "--as-agent", cwd=shop)
     serve(shop).open(page)
     expect(page.get_by_role("link", name="make test")).to_be_visible()
-    expect(page.get_by_role("link", name=f"edit db/schema.sql : {MARKUP}")).to_be_visible()
+    expect(page.get_by_role("link", name=f"edit db/schema.sql: {MARKUP}")).to_be_visible()
     expect(page.get_by_text("cms install")).to_have_count(0)
     page.get_by_role("button", name="Switch between light and dark").click()
     page.reload()

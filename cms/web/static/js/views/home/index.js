@@ -29,18 +29,18 @@ export default function home(page) {
     const title = heading(project ? projectName(project) : "All projects", project, synced);
     if (!(found.sessions || found.memories || found.to_review || found.documents)) return [title, waiting(found), welcome(found, project)];
     const known = project ? briefing(found.briefing) : projectList();
-    return [title, !found.clients.length && notice(NO_HOOKS, "warn"), figures(found), waiting(found), h(".halves", known, latest(sessions.items))];
+    return [title, !found.clients.length && notice(NO_HOOKS, "warn"), figures(found, sessions.items[0]), waiting(found), h(".halves", known, sessionList(sessions.items))];
   });
   page.onChange(["history", "memory", "guard"], refresh);
   refresh();
   return element;
 }
 
-function figures(found) {
+function figures(found, latest) {
   const { requests, hit_rate: rate, p50_ms: median } = found.telemetry;
   return h(
     ".figures",
-    figure("Sessions", number(found.sessions), { note: count(found.runs, "command"), href: link("search") }),
+    figure("Sessions", number(found.sessions), { note: latest ? ["latest ", time(latest.ended)] : "none yet", href: link("search") }),
     figure("Proven instincts", number(found.active_instincts), {
       note: `of ${number(found.instincts)} mined`,
       href: link("memory", { tab: "instincts" }),
@@ -60,7 +60,7 @@ function waiting({ to_review: queued, pending_leases: leases }) {
   const row = (name, href, words, action) =>
     h("li", h("a.entry.waiting", { href, "data-key": href }, icon(name), h("span.grow.prose", words), h("strong", action)));
   const asked = ({ action, path, reason, project }) =>
-    row("lock", link("code", { project, path }), ["An agent asks to ", action, " ", h("code", path), `: ${reason}`], "Decide");
+    row("lock", link("code", { project, path }), [`In ${projectName(project)}, an agent asks to ${action} `, h("code", path), `: ${reason}`], "Decide");
   const amount = queued < MOST_COUNTED ? count(queued, "item waits", "items wait") : `${MOST_COUNTED} or more items wait`;
   const rows = [...leases.map(asked), queued > 0 && row("check", link("memory", { tab: "review" }), `${amount} for your review`, "Review")];
   return rows.some(Boolean) && h("ul.card.list.warn", rows);
@@ -86,7 +86,7 @@ function projectList() {
   return section("Projects", "The latest in use first.", rows, empty("folder", "No projects yet"));
 }
 
-function latest(sessions) {
+function sessionList(sessions) {
   const none = empty("clock", "No sessions yet", "They appear here as you work with an agent.");
   return section("Latest sessions", h("a", { href: link("search") }, "Search them all"), sessions.map(sessionEntry), none);
 }
