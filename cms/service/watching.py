@@ -58,7 +58,8 @@ class Watcher:
             return
         if root in self._lasting or not os.path.exists(index_path(root)):
             return
-        self._opened[root] = self._opened.pop(root, None) or self._watch(WorkingTree(root), root)
+        known = self._opened.pop(root, None)
+        self._opened[root] = known or self._watch(WorkingTree(root), root)
         if len(self._opened) > MAX_TREES:
             self._opened.pop(next(iter(self._opened))).ended.set()
 

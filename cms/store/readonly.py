@@ -36,7 +36,7 @@ class Unlocked(Connection):
         stamps, self._stamps = self._stamps, {}
         for path, stamp in stamps.items():
             if _stamp(path) != stamp:
-                raise CmsError(f"Another program wrote {path} while cms read it. Try again.")
+                raise StoreFault(f"Another program wrote {path} while cms read it. Try again.")
 
 
 def _stamp(path: str) -> tuple[int, ...]:

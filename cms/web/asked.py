@@ -23,7 +23,9 @@ Word = Annotated[str, StringConstraints(max_length=MAX_NAME_CHARS, pattern=r"^[^
 
 def _one_of(choices: tuple[str, ...], description: str) -> Any:
     """The service judges the value, and its refusal lists the choices."""
-    return Field(None, description=description, json_schema_extra={"enum": [*choices, None]})
+    return Field(
+        default=None, description=description, json_schema_extra={"enum": [*choices, None]}
+    )
 
 
 def _example(**fields: Any) -> ConfigDict:
@@ -31,7 +33,9 @@ def _example(**fields: Any) -> ConfigDict:
 
 
 class InProject(Body):
-    project: Word = Field(None, description="Its folder or name. By default the server's folder.")
+    project: Word = Field(
+        default=None, description="Its folder or name. By default the server's folder."
+    )
 
 
 class Remember(InProject):
@@ -41,18 +45,18 @@ class Remember(InProject):
         validation_alias=AliasChoices("content", "text"), description="`text` is taken too."
     )
     kind: Word = _one_of(MEMORY_KINDS, "By default a note.")
-    on: Word = Field(None, description="PATH or PATH:LINE that it should come up with.")
-    replaces: Word = Field(None, description="The id of a memory that it supersedes.")
-    tags: Lines = Field([])
-    evidence: Lines = Field([], description="Ids, paths or URLs that back it.")
-    expires: Word = Field(None, description="3d, 2w or 2027-01-31.")
+    on: Word = Field(default=None, description="PATH or PATH:LINE that it should come up with.")
+    replaces: Word = Field(default=None, description="The id of a memory that it supersedes.")
+    tags: Lines = Field(default=[])
+    evidence: Lines = Field(default=[], description="Ids, paths or URLs that back it.")
+    expires: Word = Field(default=None, description="3d, 2w or 2027-01-31.")
     scope: Word = _one_of(SCOPES, "Where it holds. By default in the project.")
-    branch: Line | None = Field(None, description="Only on this branch.")
-    role: Line | None = Field(None, description="Only for this type of subagent.")
-    salience: int | None = Field(None, ge=1, le=5)
+    branch: Line | None = Field(default=None, description="Only on this branch.")
+    role: Line | None = Field(default=None, description="Only for this type of subagent.")
+    salience: int | None = Field(default=None, ge=1, le=5)
     severity: Word = _one_of(SEVERITIES, "Of a risk.")
-    confidence: float | None = Field(None, ge=0, le=1)
-    propose: bool = Field(False, description="Hold it for the owner's review.")
+    confidence: float | None = Field(default=None, ge=0, le=1)
+    propose: bool = Field(default=False, description="Hold it for the owner's review.")
 
 
 class Recall(InProject):
@@ -62,34 +66,40 @@ class Recall(InProject):
     type: Literal["all", "memory", "instinct", "command", "observation", "document", "session"] = (
         "all"
     )
-    since: Word = Field(None, description="3d, 2w or 2026-01-31.")
-    failed: bool = Field(False, description="Only failed commands.")
-    everywhere: bool = Field(False, description="In every project.")
-    limit: int = Field(20, ge=1, le=MAX_LIMIT)
-    offset: int = Field(0, ge=0, le=MAX_OFFSET)
+    since: Word = Field(default=None, description="3d, 2w or 2026-01-31.")
+    failed: bool = Field(default=False, description="Only failed commands.")
+    everywhere: bool = Field(default=False, description="In every project.")
+    limit: int = Field(default=20, ge=1, le=MAX_LIMIT)
+    offset: int = Field(default=0, ge=0, le=MAX_OFFSET)
 
 
 class BuildContext(InProject):
     model_config = _example(query="add a discount to the cart")
 
-    query: Query | None = Field(None, description="The task at hand. Without it, the briefing.")
-    role: Line | None = Field(None, description="A type of subagent.")
+    query: Query | None = Field(
+        default=None, description="The task at hand. Without it, the briefing."
+    )
+    role: Line | None = Field(default=None, description="A type of subagent.")
 
 
 class Contextualize(InProject):
     model_config = _example(count=5)
 
-    count: int = Field(1, ge=1, le=MAX_JOB_ITEMS, description="Of the newest unlinked memories.")
-    id: Word = Field(None, description="This memory or document instead.")
-    wait: bool = Field(True, description="Without it, the answer has a `job_id` to ask about.")
+    count: int = Field(
+        default=1, ge=1, le=MAX_JOB_ITEMS, description="Of the newest unlinked memories."
+    )
+    id: Word = Field(default=None, description="This memory or document instead.")
+    wait: bool = Field(
+        default=True, description="Without it, the answer has a `job_id` to ask about."
+    )
 
 
 class WorkSession(InProject):
     model_config = _example(summary="Moved prices to cents.", next=["Migrate the old orders"])
 
     summary: Text
-    decisions: Texts = Field([])
-    resolved_blockers: Texts = Field([], description="Each with its solution.")
-    files: Lines = Field([])
-    next: Lines = Field([], description="Next actions.")
-    task: Line | None = Field(None, description="Its title. By default the current one.")
+    decisions: Texts = Field(default=[])
+    resolved_blockers: Texts = Field(default=[], description="Each with its solution.")
+    files: Lines = Field(default=[])
+    next: Lines = Field(default=[], description="Next actions.")
+    task: Line | None = Field(default=None, description="Its title. By default the current one.")

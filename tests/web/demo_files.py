@@ -1,5 +1,7 @@
 """The working trees of the made-up projects."""
 
+# ruff: noqa: E501
+
 SHOP = {
     "README.md": "# Shop\n\nA small web shop. `make test` runs the tests.\n",
     "Makefile": "test:\n\tuv run pytest\n\nlint:\n\tuv run ruff check .\n\nseed:\n\t./scripts/seed.sh\n",

@@ -110,7 +110,8 @@ def _around(terrain: Screened, inside: Places, links: list[Link], kinds: dict[No
 
 def _standing(terrain: Screened) -> dict[Node, str]:
     """Each item with its kind. The user's own are not the project's."""
-    values, found = {"project": terrain.project, "now": clock.now()}, {}
+    values = {"project": terrain.project, "now": clock.now()}
+    found: dict[Node, str] = {}
     for type, rows in STANDING.items():
         query = f"SELECT id, {_KINDS[type]} FROM {rows} AND project = :project"
         found |= {Node(type, id): kind for id, kind in terrain.db.execute(query, values)}

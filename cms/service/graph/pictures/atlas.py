@@ -60,7 +60,7 @@ def _counts(held: Counter[str]) -> Json:
 
 def _shares(db: sqlite3.Connection, shown: dict[int, str]) -> list[Json]:
     """Two projects share a program if each has a command with it that is known to work."""
-    users = defaultdict(list)
+    users: dict[str, list[str]] = defaultdict(list)
     query = """SELECT DISTINCT program, project FROM hints
                WHERE kind = 'recipe' AND passed AND program != '' ORDER BY 1"""
     for program, project in db.execute(query):

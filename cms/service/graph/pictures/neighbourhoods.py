@@ -33,7 +33,7 @@ def around(terrain: Screened, centre: Json, node: Node, depth: int, limit: int) 
     rows = list(picture.rows.values())
     far = [row for row in rows if row["step"] == 2]
     describing.finished(terrain, far)
-    filed = [row for row in rows[1:] if row["type"] in (FILE, SYMBOL) and row["path"]]
+    filed: list[Json] = [row for row in rows[1:] if row["type"] in (FILE, SYMBOL) and row["path"]]
     homes = clusters.folders_for({row["path"]: 1 for row in filed}, MAX_FOLDERS)
     for row in filed:
         row["folder"] = homes[row["path"]]

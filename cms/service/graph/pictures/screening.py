@@ -59,7 +59,7 @@ class Screened(Terrain):
 
     def __init__(self, plain: Terrain) -> None:
         self._rules = Rules()
-        self._tree = plain.tree and _ScreenedTree(plain.tree, self._rules)
+        self._tree = _ScreenedTree(plain.tree, self._rules) if plain.tree else None
         super().__init__(plain.db, plain.project, self._tree)
         self.hidden: set[str] = set()
 
