@@ -78,7 +78,7 @@ function briefing({ items, reason }) {
     return item.id ? h("a.entry.line", { href: addressOf(item), "data-key": `line-${item.id}` }, words) : h(".entry.line", words);
   };
   const why = reason && `${reason[0].toUpperCase()}${reason.slice(1).split(";")[0]}.`;
-  return section("The next session is told", "Checked against the code just now.", items.map(line), empty("memory", "Nothing yet", why));
+  return section("The next session is told", "What the hook says as a session starts.", items.map(line), empty("memory", "Nothing yet", why));
 }
 
 function projectList() {
