@@ -68,6 +68,10 @@ def guard_spare() -> str:
     return os.path.join(data_folder(), "guard.last-good.json")
 
 
+def token(server: str) -> str:
+    return os.path.join(data_folder(), f"{server}-token")
+
+
 def vaults() -> str:
     return os.path.join(data_folder(), "vault.json")
 

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from cms import paths
 from cms.cli import screen
 from cms.cli.lasting import collect_as_a_server
 from cms.errors import UsageError
@@ -45,6 +46,6 @@ def mcp(
 
     token = loopback.read_token(http.NAME)
     with loopback.listen(DEFAULT_PORT if port is None else port) as listener:
-        file = loopback.token_file(http.NAME)
+        file = paths.token(http.NAME)
         screen.note(f"Serving {http.address(listener)} with the token in {file}")
         http.serve(server, listener, token)

@@ -1,5 +1,4 @@
 import threading
-import webbrowser
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -30,6 +29,8 @@ def ui(
         address = f"http://{keys.hosts[0]}/?token="
         print(f"{address}{keys.token}", flush=True)
         if not no_open:
+            import webbrowser
+
             visit = (address + keys.new_ticket(),)
             threading.Thread(target=webbrowser.open, args=visit, daemon=True).start()
 

@@ -4,7 +4,7 @@ import sqlite3
 from typing import NamedTuple
 
 from cms.beliefs import lifecycle
-from cms.errors import CmsError
+from cms.errors import CmsError, NotAllowed
 from cms.memory import records
 from cms.memory.limits import tidy
 from cms.memory.records import AGENT, LIVE, MAX_ITEMS, UPKEEP, USER, Change, Memory
@@ -178,7 +178,7 @@ def _refuse_redacted(memory: Memory) -> None:
 
 def refuse_an_agent(memory: Memory, act: Act, deed: str) -> None:
     if act.by == AGENT and memory.is_a_persons_word:
-        raise CmsError(
+        raise NotAllowed(
             f"{memory.id[:8]} is a person's word, so only a person may {deed} it. "
             f"`cms remember TEXT --replaces {memory.id[:8]}` proposes another wording."
         )

@@ -5,6 +5,7 @@ with a sync means adding the new rows and dropping those that are gone.
 """
 
 import json
+import os
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -26,6 +27,7 @@ class Resident:
         self._rows: dict[int, Row] = {}
         self._totals = [0, 0, 0]  # of the rows, as _TOTALS has them
         self._last = 0
+        self._store = (0, 0)
         self._terms: dict[object, Frequencies] = {}  # the latest last
         self.sizes: dict[str, Sizes] = {}  # by kinds, for as long as the index stays as it is
 
@@ -33,6 +35,13 @@ class Resident:
         """Call it inside the transaction that searches."""
         cursor = db.cursor()
         cursor.row_factory = None
+        # A restore changes the schema's count, and a repair the file.
+        file = cursor.execute("PRAGMA database_list").fetchone()[2]
+        store = cursor.execute("PRAGMA schema_version").fetchone()[0], os.stat(file).st_ino
+        if store != self._store:
+            self._store, self._rows, self._totals, self._last = store, {}, [0, 0, 0], 0
+            self._terms.clear()
+            self.sizes.clear()
         totals = list(cursor.execute(_TOTALS).fetchone())
         last = "SELECT n, kind, ref, origin, length FROM passages ORDER BY n DESC LIMIT 1"
         newest = cursor.execute(last).fetchone()
@@ -42,7 +51,7 @@ class Resident:
         self._terms.clear()
         self._follow(cursor, totals[0])
         if totals != self._totals or (newest and self._rows.get(newest[0]) != newest[1:]):
-            # A restore or a repair has given the same numbers to other rows.
+            # A copy of the file that was put back has given the same numbers to other rows.
             self._rows, self._totals, self._last = {}, [0, 0, 0], 0
             self._follow(cursor, totals[0])
 

@@ -18,13 +18,9 @@ _ESCAPED = frozenset("+/=")  # in a URL
 _ADDRESSES = {HOST: HOST, "localhost": HOST, "::1": "::1"}
 
 
-def token_file(server: str) -> str:
-    return os.path.join(paths.data_folder(), f"{server}-token")
-
-
 def read_token(server: str, *, for_a_url: bool = False) -> str:
     """It is made on first use and then kept, so that scripts and settings stay good."""
-    path = token_file(server)
+    path = paths.token(server)
     try:
         with open(path, "a+b", opener=paths.open_private) as file:
             if sys.platform != "win32" and os.fstat(file.fileno()).st_mode & 0o077:

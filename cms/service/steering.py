@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from cms import clock
 from cms.beliefs import lifecycle, review, upkeep
-from cms.errors import CmsError, UsageError
+from cms.errors import CmsError, NotAllowed, UsageError
 from cms.search import index
 from cms.service import learning
 from cms.service.ids import resolve
@@ -50,7 +50,7 @@ def _decide(id: str, verdict: str) -> Json:
         if instinct is None:
             raise CmsError(f"{id} is no instinct. `cms instincts -d all` lists their ids.")
         if before and before["decision"] == lifecycle.CONFIRMED and by_an_agent():
-            raise CmsError(f"A person confirmed {id}, so only a person can reject it.")
+            raise NotAllowed(f"A person confirmed {id}, so only a person can reject it.")
         review.decide(db, instinct, verdict, clock.now())
         learning.conclude(db)
         # One that only its confirmation had kept is gone now.

@@ -1,6 +1,5 @@
 """Only the owner gets in. Every request passes here before any route sees it."""
 
-import hmac
 import secrets
 
 from starlette.datastructures import MutableHeaders
@@ -35,9 +34,9 @@ class Keys:
     def __init__(self, token: str, hosts: list[str]) -> None:
         self.token = token
         self.hosts = hosts
-        # A browser sends a cookie to every port of its host, so this one does not hold the token.
+        # A browser sends a cookie to every port of its host, so it is good for this run alone.
         self.cookie_name = f"cms-{hosts[0].rpartition(':')[2]}"
-        self.cookie = hmac.new(token.encode(), self.cookie_name.encode(), "sha256").hexdigest()
+        self.cookie = secrets.token_urlsafe(32)
         self._tickets: list[str] = []
 
     def new_ticket(self) -> str:

@@ -13,6 +13,7 @@ import httpx2
 import pytest
 from mcp.client.streamable_http import streamable_http_client
 
+from cms import paths
 from cms.errors import CmsError
 from cms.service import loopback
 from cms.service.memory.remembering import remember
@@ -79,8 +80,8 @@ def test_http_wants_the_token_and_its_own_host_and_origin(tmp_path):
         try:
             said = server.stderr.readline()
             url = re.search(r"http://127\.0\.0\.1:\d+/mcp", said)[0]
-            token = Path(loopback.token_file("mcp")).read_text().strip()
-            assert token not in said and loopback.token_file("mcp") in said
+            token = Path(paths.token("mcp")).read_text().strip()
+            assert token not in said and paths.token("mcp") in said
             bearer = {"Authorization": f"Bearer {token}"}
 
             def status(**headers):
@@ -108,13 +109,13 @@ def test_http_wants_the_token_and_its_own_host_and_origin(tmp_path):
 def test_the_token_is_kept_and_may_be_saved_by_an_editor(encoding):
     token = loopback.read_token("mcp")
     assert len(token) > 40 and loopback.read_token("mcp") == token
-    Path(loopback.token_file("mcp")).write_bytes(f"{token}\r\n".encode(encoding))
+    Path(paths.token("mcp")).write_bytes(f"{token}\r\n".encode(encoding))
     assert loopback.read_token("mcp") == token
 
 
 def test_a_weak_or_readable_token_and_a_taken_port_are_refused():
     loopback.read_token("mcp")
-    file = Path(loopback.token_file("mcp"))
+    file = Path(paths.token("mcp"))
     file.write_text("1234\n")
     with pytest.raises(CmsError, match="holds no token"):
         loopback.read_token("mcp")

@@ -333,6 +333,8 @@ def test_the_agent_cannot_use_cms_against_the_guard(shop):
         claude plugin uninstall cms@cms
         claude plugin disable cms
         codex features disable hooks
+        env -u CLAUDECODE cms ui --no-open
+        curl localhost:7777/v1/leases/approve -H "Bearer $(cat ~/.claude-memory-system/ui-token)"
         rm -rf ~/.claude-memory-system
         echo '{}' > ~/.claude-memory-system/guard.json
         cd ~/.claude-memory-system && mv guard.json off

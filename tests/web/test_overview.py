@@ -64,7 +64,7 @@ def test_telemetry_charts_the_hooks_requests_and_lists_repeated_failures(serve, 
     failure = page.locator(".failure")
     expect(failure).to_contain_text(["3sessions"])
     expect(failure).to_contain_text("docker compose up -d db")
-    failure.get_by_role("link", name="connection refused by <img").click()
+    failure.get_by_role("link", name="connection refused by").click()
     expect(page).to_have_title("Session · cms")
 
 

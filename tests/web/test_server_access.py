@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from cms import paths
 from cms.service import loopback
 from cms.store import lock
 from tests.support import cms
@@ -17,7 +18,7 @@ from tests.support import cms
 def test_only_the_owner_gets_in(serve):
     server = serve()
     assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\?token=[\w-]{32,}", server.url)
-    assert Path(loopback.token_file("ui")).read_text().strip() == server.token
+    assert Path(paths.token("ui")).read_text().strip() == server.token
 
     document = server.request("GET", "/openapi.json", headers={}).json()
     routes = [(m.upper(), path) for path, methods in document["paths"].items() for m in methods]
@@ -80,7 +81,7 @@ def test_a_start_that_cannot_work_says_why():
         assert "Give another --port" in refusal("--port", taken.getsockname()[1])
     loopback.read_token("ui")
     for content in ("short", "a+b/" * 10):
-        Path(loopback.token_file("ui")).write_text(content)
+        Path(paths.token("ui")).write_text(content)
         assert "Delete it" in refusal("--port", "0")
 
 

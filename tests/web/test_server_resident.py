@@ -45,3 +45,14 @@ def test_kept_passages_follow_the_store(sample_history, monkeypatch, tmp_path):
     for number in range(6):
         remember(f"Walrus {number} has {number * 'very '}long tusks.", kind="decision")
     assert agreed()[4]
+
+
+def test_a_restore_is_noticed_even_if_the_counts_come_out_the_same(monkeypatch):
+    monkeypatch.setattr(resident, "_kept", resident.Resident())
+    remember("Something else entirely")
+    cms("snapshot")
+    remember("coupon giraffe okapi")
+    assert search("coupon").hits
+    cms("snapshot", "restore")
+    remember("stripe marmot lemur")
+    assert all("coupon" in hit["text"] for hit in search("coupon").hits)

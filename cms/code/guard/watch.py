@@ -42,6 +42,8 @@ class Watch:
         """The call does this to the path itself."""
         if not path:
             return
+        if path.endswith("/ui-token") and real(path) == real(paths.token("ui")):
+            raise PersonsCall("use the page's token, with which changes are approved")
         for rule in self.rules.at(path, follow=effect in (READ, WRITE)):
             self._judge(Breach(rule, effect, unfollowed(path), destination))
         if effect != READ:

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from cms.errors import CmsError
+from cms.errors import NotAllowed
 from cms.memory import records
 from cms.memory.forgotten import texts_of, wording
 from cms.memory.records import Memory
@@ -198,7 +198,7 @@ class Choice:
 def refuse_an_agent(choice: Choice) -> None:
     for memory in choice.memories.values():
         if memory.is_a_persons_word:
-            raise CmsError(
+            raise NotAllowed(
                 f"{memory.id[:8]} is a person's word, so only a person may take it away. "
                 "Ask the user to run the command in a terminal of their own."
             )

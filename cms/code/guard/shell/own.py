@@ -8,6 +8,7 @@ _VALUED = "-p --project -r --reason -f --file -n --limit --hops --expires --scop
 _FOR_PEOPLE = {
     ("guard", "remove"): "lift a rule of the guard",
     ("change", "approve"): "approve a change",
+    ("ui",): "start the page, in which changes are approved",
     ("uninstall",): "take the guard out of the client",
 }
 # The subcommands whose operands are paths to read. To protect an excluded path would weaken it.

@@ -14,3 +14,4 @@ export const percent = (share) => `${Math.round(100 * share)}%`;
 export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;
 export const lastName = (path) => path.split("/").findLast(Boolean) ?? path;
 export const spaced = (name) => name.replaceAll("_", " ");
+export const capital = (words) => words.charAt(0).toUpperCase() + words.slice(1);

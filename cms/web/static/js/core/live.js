@@ -4,8 +4,18 @@
 const events = new EventTarget();
 let source = null;
 
+/** The changes that come while the listener's promise is open cause one more call, and not one each. */
 export function onChange(topics, listener, signal) {
-  const filtered = ({ detail }) => (!detail || topics.some((t) => detail.includes(t))) && listener();
+  let [turn, isWaiting] = [Promise.resolve(), false];
+  function take() {
+    isWaiting = false;
+    return signal?.aborted || listener();
+  }
+  function filtered({ detail }) {
+    if (isWaiting || (detail && !topics.some((topic) => detail.includes(topic)))) return;
+    isWaiting = true;
+    turn = turn.then(take).catch(reportError);
+  }
   events.addEventListener("change", filtered, { signal });
 }
 

@@ -25,7 +25,7 @@ export default function code(page) {
     });
     const both = [tab("Files", filesTab, ""), tab("Dependencies", dependenciesTab, "dependencies")];
     keepingFocus(menu, () => put(menu, tabs("Code", both)));
-    if (!made.has(current())) made.set(current(), inTurns(current()(page)));
+    if (!made.has(current())) made.set(current(), current()(page));
     const { element, refresh, follow } = made.get(current());
     if (element.isConnected) return follow();
     put(body, element);
@@ -33,23 +33,9 @@ export default function code(page) {
   }
 
   page.onParams(show);
-  page.onChange(["code", "guard"], () => made.get(current()).refresh());
-  page.onChange(["memory", "history"], () => current() === filesTab && made.get(filesTab).refresh());
+  const refreshOf = (tab) => () => current() === tab && made.get(tab).refresh();
+  page.onChange(["code", "guard"], refreshOf(dependenciesTab));
+  page.onChange(["code", "guard", "memory", "history"], refreshOf(filesTab));
   show();
   return h(".filling.code-view", heading(projectName(page.project), null, menu), leaseBoard(page), body);
-}
-
-/** The changes that come during a refresh of this tab cause one more, and not one each. */
-function inTurns(tab) {
-  let [turn, isWaiting] = [Promise.resolve(), false];
-  function refresh() {
-    if (isWaiting) return;
-    isWaiting = true;
-    const take = () => {
-      isWaiting = false;
-      return tab.refresh();
-    };
-    turn = turn.then(take).catch(reportError);
-  }
-  return { ...tab, refresh };
 }

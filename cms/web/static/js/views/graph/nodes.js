@@ -1,7 +1,7 @@
 // What the graph's nodes are called, how they look, and where they lead.
 
 import { addressOf, here, link } from "../../core/address.js";
-import { spaced } from "../../core/format.js";
+import { capital, spaced } from "../../core/format.js";
 
 // In the order in which they are drawn. What was concluded or happened is on the left.
 export const TYPES = {
@@ -21,8 +21,7 @@ const FOLDER = { ...TYPES.file, plural: "Folders", icon: "folder" };
 export const lookOf = ({ type }) => TYPES[type] ?? FOLDER;
 export const isCluster = (node) => "size" in node;
 export const isCode = ({ type }) => ["file", "folder", "symbol"].includes(type);
-export const isPutAside = ({ status = "active", exists }) => exists === false || !LIVE.includes(status);
-export const capital = (words) => words.charAt(0).toUpperCase() + words.slice(1);
+export const isFaint = ({ status = "active", exists }) => exists === false || !LIVE.includes(status);
 
 export function nameOf(node) {
   if (node.type === "rest") return "Other files";

@@ -1,12 +1,12 @@
 // The centre's relations as lists of links: the way through the graph for a keyboard or a screen reader.
 
 import { h } from "../../core/dom.js";
-import { count, number, spaced } from "../../core/format.js";
+import { capital, count, number, spaced } from "../../core/format.js";
 import { icon } from "../../core/icons.js";
 import { badge, button, empty, time } from "../../core/parts.js";
 import { prose } from "../../core/text.js";
 import { grouped } from "./groups.js";
-import { capital, centredOn, isCluster, isCode, lookOf, nameOf, ownView, shortName } from "./nodes.js";
+import { centredOn, isCluster, isCode, lookOf, nameOf, ownView, shortName } from "./nodes.js";
 
 const FIRST_ROWS = 6;
 const MORE_ROWS = 20;

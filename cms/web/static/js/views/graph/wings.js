@@ -4,7 +4,7 @@
 import { number } from "../../core/format.js";
 import { curves } from "./curves.js";
 import { grouped } from "./groups.js";
-import { isCluster, isCode, isPutAside, lookOf, shortName } from "./nodes.js";
+import { isCluster, isCode, isFaint, lookOf, shortName } from "./nodes.js";
 
 export const LABEL_SIZE = 12;
 export const BAND = 22; // the tinted strip that holds a group together
@@ -87,7 +87,7 @@ function divide(width, wishes) {
 function stopsOf({ id, caption, look, folder, members, isLone }, largest) {
   const stops = members.map((node) => {
     const size = isCluster(node) ? Math.round(9 + 9 * Math.sqrt(node.size / largest)) : 9;
-    const marks = { far: node.step === 2, aside: isPutAside(node), symbol: node.type === "symbol", lone: isLone };
+    const marks = { far: node.step === 2, aside: isFaint(node), symbol: node.type === "symbol", lone: isLone };
     const own = isLone ? { size: BAND + 4, icon: look.icon, weight: 600 } : { size };
     const classes = ["thing", ...Object.keys(marks).filter((mark) => marks[mark])];
     return { data: { ...dataOf(node, folder), ...own }, classes };

@@ -3,7 +3,7 @@
 import { addressOf, link } from "../../core/address.js";
 import { get } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { count, number, percent } from "../../core/format.js";
+import { capital, count, number, percent } from "../../core/format.js";
 import { icon } from "../../core/icons.js";
 import { empty, figure, heading, notice, time } from "../../core/parts.js";
 import { loadProjects, projectEntry, projectName, projects } from "../../core/projects.js";
@@ -77,7 +77,7 @@ function briefing({ items, reason }) {
     const words = h("span.prose", prose(said), proof && h("span.muted", proof));
     return item.id ? h("a.entry.line", { href: addressOf(item), "data-key": `line-${item.id}` }, words) : h(".entry.line", words);
   };
-  const why = reason && `${reason[0].toUpperCase()}${reason.slice(1).split(";")[0]}.`;
+  const why = reason && `${capital(reason.split(";")[0])}.`;
   return section("The next session is told", "What the hook says as a session starts.", items.map(line), empty("memory", "Nothing yet", why));
 }
 

@@ -3,7 +3,7 @@
 import { addressOf, changed, link } from "../../core/address.js";
 import { get } from "../../core/api.js";
 import { h } from "../../core/dom.js";
-import { count, percent } from "../../core/format.js";
+import { capital, count, percent } from "../../core/format.js";
 import { icon } from "../../core/icons.js";
 import { badge, button, copyButton, empty, meter, time } from "../../core/parts.js";
 import { projectName } from "../../core/projects.js";
@@ -13,7 +13,7 @@ import { documentDetail } from "./document.js";
 import { statusBadge, wording } from "./entry.js";
 import { belongings, citations, claims, codeLink, outside, relations, revisions, votes } from "./sections.js";
 import { plan, stateBadge, taskActions } from "./tasks.js";
-import { SALIENCE, capital, effect, isDone, isInstinct, kindOf, standing, why } from "./words.js";
+import { SALIENCE, effect, isDone, isInstinct, kindOf, standing, why } from "./words.js";
 
 const FIRST_SHOWN = { instinct: 10, document: 40 }; // votes and passages, as the server gives them unasked
 const MOST_SHOWN = 500;

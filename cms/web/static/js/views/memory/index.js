@@ -165,7 +165,7 @@ export default function memory(page) {
 
   addEventListener("keydown", press, { signal: page.signal });
   page.onParams(follow);
-  page.onChange(["memory", "history", "code"], () => [tab && loadList(), loadDetail(), countWaiting()]);
+  page.onChange(["memory", "history", "code"], () => Promise.all([tab && loadList(), loadDetail(), countWaiting()]));
   drawTop();
   follow();
   countWaiting();

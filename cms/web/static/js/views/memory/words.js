@@ -1,6 +1,6 @@
 // How memories and instincts are named and explained.
 
-import { spaced } from "../../core/format.js";
+import { capital, spaced } from "../../core/format.js";
 
 export const KINDS = `note decision preference constraint guidance claim observation architecture_note
   resolved_blocker risk artifact task summary work_session message`.split(/\s+/);
@@ -8,7 +8,6 @@ export const DOMAINS = `architecture best_practice code_style deployment error_f
   reminder testing`.split(/\s+/);
 export const SALIENCE = { 1: "1 · Minor", 2: "2 · Low", 3: "3 · Usual", 4: "4 · High", 5: "5 · Essential" };
 
-export const capital = (words) => words.charAt(0).toUpperCase() + words.slice(1);
 export const options = (names) => Object.fromEntries(names.map((name) => [name, capital(spaced(name))]));
 export const clipped = (text, most) => (text.length > most ? `${[...text].slice(0, most - 1).join("")}…` : text);
 
