@@ -86,7 +86,7 @@ class OwnerOnly:
         is_own_page = headers.get("sec-fetch-site", "none") in ("none", "same-origin")
         if is_own_page and loopback.is_same(request.cookies.get(keys.cookie_name, ""), keys.cookie):
             return None
-        advice = "Send `Authorization: Bearer TOKEN`, with the token that `cms ui` printed."
+        advice = "Send the token that `cms ui` printed, after `Bearer` in the Authorization header."
         return refusal(401, advice, headers={"WWW-Authenticate": "Bearer"})
 
     def _origins(self) -> list[str]:
