@@ -13,8 +13,15 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 
-def checker(tree: Tree) -> "Callable[[Claim], Finding]":
-    """The source of every verdict. It does not look into what the guard excludes."""
+def checker(tree: Tree, *, confined: bool = False) -> "Callable[[Claim], Finding]":
+    """The source of every verdict. It does not look into what the guard excludes.
+
+    If `confined`, it follows no link out of the tree either.
+    """
+    if confined:
+        from cms.code.claims.confined import ConfinedTree
+
+        return ConfinedTree(tree).check
     if os.path.lexists(paths.guard()):
         from cms.code.guard.entries import EXCLUDE
         from cms.code.guard.rules import Rules
@@ -28,10 +35,18 @@ def checker(tree: Tree) -> "Callable[[Claim], Finding]":
 
 
 class Ground:
-    def __init__(self, db: Connection, project: int, root: str, *, parses: bool = False) -> None:
+    def __init__(
+        self,
+        db: Connection,
+        project: int,
+        root: str,
+        *,
+        parses: bool = False,
+        confined: bool = False,
+    ) -> None:
         self.tree = open_tree(root, db, project)
         self.tree.parses = parses
-        self._check = checker(self.tree)
+        self._check = checker(self.tree, confined=confined)
         self._found: dict[str, Finding] = {}  # many lines rest on one script
 
     def findings(self, claims: str) -> list[Finding]:

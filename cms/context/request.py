@@ -37,6 +37,7 @@ class Request:
         self.earlier: list[str] = []  # the topics of the session's last prompts
         self.explain = False
         self.unhurried = False  # there is time to parse a file
+        self.confined = False  # no check follows a link out of the tree
 
 
 class Scene:
@@ -101,7 +102,10 @@ class Scene:
         if self._ground is None:
             from cms.context.grounding import Ground
 
-            self._ground = Ground(self.db, self.project, self.root, parses=self.request.unhurried)
+            parses, confined = self.request.unhurried, self.request.confined
+            self._ground = Ground(
+                self.db, self.project, self.root, parses=parses, confined=confined
+            )
         return self._ground
 
     def close(self) -> None:

@@ -16,6 +16,7 @@ def index(*, project: str | None = None, force: bool = False) -> Json:
     started, root = time.monotonic(), trees.root_of(project)
     trees.refuse_unfit(root)
     with database.opened() as db:
+        indexing.project_of(db, root)  # it is asked for, so also one that was forgotten
         done = indexing.refresh(db, root, anew=force)
         with building.writing(root) as held:
             if (stored := building.noted(held, "totals")) is None:

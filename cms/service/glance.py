@@ -1,7 +1,8 @@
 """The state of the memory at a glance, and what in it waits for a person."""
 
 from cms.code.guard.entries import PENDING
-from cms.service import changing, overview, previewing, setup
+from cms.service import overview, previewing, setup
+from cms.service.code_view.leases import leases
 from cms.service.memory import reviewing
 from cms.service.scope import Json
 
@@ -13,10 +14,11 @@ def glance(project: str | None = None) -> Json:
     """Without a project, of the whole store, and with no briefing."""
     status = overview.status(project=project, quick=True)
     queue = reviewing.queue(project=project, everywhere=not project, limit=MOST_COUNTED)
-    leases = changing.list_leases(everywhere=True, limit=MOST_COUNTED)
     return {name: status[name] for name in (*_COUNTS.split(), "telemetry")} | {
         "clients": setup.wired_clients(project),
         "to_review": len(queue),
-        "pending_leases": [lease for lease in leases if lease["status"] == PENDING],
+        "pending_leases": [
+            lease for lease in leases(limit=MOST_COUNTED) if lease["status"] == PENDING
+        ],
         "briefing": previewing.context(project=project) if project else None,
     }

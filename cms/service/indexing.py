@@ -9,10 +9,10 @@ from cms import clock
 from cms.code.history import commits
 from cms.code.history.events import Chronicle, Event
 from cms.code.index import building, records
-from cms.store.checkouts import is_within
+from cms.store.checkouts import find_checkout, is_within, path_key
 from cms.store.database import meta, set_meta, transaction
 from cms.store.identity import find_project, project_folder
-from cms.store.ids import stable_key
+from cms.store.ids import stable_id, stable_key
 
 
 class Refreshed(NamedTuple):
@@ -30,6 +30,21 @@ def project_of(db: sqlite3.Connection, root: str) -> int:
     return enrol(db, root)
 
 
+def was_forgotten(db: sqlite3.Connection, root: str) -> bool:
+    """And has not become a project again, as by a session or a write. No read may make it one."""
+    listed = "SELECT 1 FROM projects WHERE path = ?"
+    if find_project(db, root) or db.execute(listed, (root,)).fetchone():
+        return False
+    from cms.store import tombstones
+
+    stones, checkout = tombstones.load(), find_checkout(root)
+    folders = {root, checkout.main_root() if checkout else root}
+    keys = set(map(path_key, folders))
+    ids = {stable_id("project", key) for key in (*keys, checkout.remote() if checkout else "")}
+    ids |= set(map(tombstones.id_of_folder, keys))
+    return not ids.isdisjoint(stones.all.projects) or bool(stones.holds(*folders))
+
+
 def refresh(
     db: sqlite3.Connection,
     root: str,
@@ -40,6 +55,8 @@ def refresh(
     patience: float = math.inf,
 ) -> Refreshed:
     """Open leases add to the `reasons` of changes by path, and to the announced `moves`."""
+    if was_forgotten(db, root):
+        return Refreshed(0, 0, 0)
     if anew and os.path.exists(records.index_path(root)):
         refresh(db, root)  # only the old index can tell what has moved since
     try:

@@ -9,7 +9,7 @@ from cms.context.request import Request
 from cms.service import freshness, reading
 from cms.service.meaning.asking import meaning_of
 from cms.service.meaning.recalling import offer_alike
-from cms.service.scope import Json, select_project
+from cms.service.scope import CONFINED, Json, select_project
 from cms.store import database
 from cms.store.exclusions import excluded_by
 from cms.store.identity import find_root, project_folder
@@ -39,7 +39,7 @@ def context(
         request.prompt, request.explain = valid_unicode(prompt or ""), explain
         request.briefing = ("short" if role else "full") if prompt is None else ""
         request.role = valid_unicode(role)
-        request.unhurried = True
+        request.unhurried, request.confined = True, CONFINED.get()
         if os.path.isdir(folder):
             freshness.freshen(db, find_root(db, folder))
         is_silenced = not chosen.enabled or excluded_by(folder, chosen.exclude)

@@ -9,6 +9,7 @@ from cms.memory import records, stating
 from cms.memory.limits import tidy
 from cms.memory.records import SLOTS, Memory
 from cms.service import beside, reading
+from cms.service.admission.projects import own_home
 from cms.service.memory import views
 from cms.service.memory.access import Home, acting, home_of, project_home, writing
 from cms.service.memory.remembering import prepare_tree
@@ -51,18 +52,13 @@ def list_projects(*, limit: int = 50) -> list[Json]:
 def current() -> Json | None:
     """That of the current folder, if cms knows it or it is a repository."""
     with reading.opened() as db:
-        return described(db, home) if (home := _current_home(db)) else None
+        return described(db, home) if (home := own_home(db)) else None
 
 
 def current_folder() -> str | None:
     """The current folder, if it has a project in that sense."""
     with reading.opened() as db:
-        return paths.absolute(".") if _current_home(db) else None
-
-
-def _current_home(db: sqlite3.Connection) -> Home | None:
-    home = home_of(db, None)
-    return home if home.project or (home.root and find_checkout(home.root)) else None
+        return paths.absolute(".") if own_home(db) else None
 
 
 def described(db: sqlite3.Connection, home: Home) -> Json:

@@ -8,15 +8,18 @@ from contextvars import ContextVar
 from datetime import datetime
 from typing import Any
 
-from cms import clock, paths
+from cms import clock, paths, settings
 from cms.errors import CmsError, NotAllowed, UsageError
-from cms.store.identity import find_project
+from cms.store.checkouts import lineage, path_key, spelling
+from cms.store.identity import aliased, find_project
 from cms.text.strings import valid_unicode
 
 Json = dict[str, Any]
 
 NO_PROJECT = 0  # a folder of which nothing is known: it selects no row
 DECLARED_AGENT = ContextVar("agent", default="")  # set by a surface that knows its caller is one
+# Set by a surface whose caller is to learn nothing through a link that leads out of a project.
+CONFINED = ContextVar("confined", default=False)
 # The service expects one operation in a process at a time: it shares parsers and caches.
 ONE_AT_A_TIME = threading.Lock()
 _CLIENTS = {"CLAUDECODE": "Claude Code", "CODEX_THREAD_ID": "Codex", "GEMINI_CLI": "Gemini CLI"}
@@ -42,7 +45,28 @@ def select_project(db: sqlite3.Connection, given: str | None) -> int | None:
         if named:
             return int(named[0]["n"])
     # As typed first: it may be another system's path.
-    return find_project(db, given) or find_project(db, folder) or NO_PROJECT
+    if not os.path.isabs(given) and (project := find_project(db, given)):
+        return project
+    project = find_project(db, given) or find_project(db, folder)
+    return project if project and not _is_mistyped(db, project, folder) else NO_PROJECT
+
+
+def _is_mistyped(db: sqlite3.Connection, project: int, folder: str) -> bool:
+    """A path that never was there must not stand for the project that it would lie in."""
+    if aliased(db, path_key(folder), "checkout", "tree", "folder", "stated"):
+        return False
+    for above in lineage(spelling(folder)):
+        if os.path.isdir(above):
+            worked = db.execute("SELECT 1 FROM origins WHERE cwd = ?", (folder,))
+            return find_project(db, above) == project and not worked.fetchone()
+    return False
+
+
+def refuse_excluded(folder: str, refusal: type[CmsError] = CmsError) -> None:
+    from cms.store.exclusions import excluded_by  # a search does without it
+
+    if pattern := excluded_by(folder, settings.load().exclude):
+        raise refusal(f"{folder} is excluded by {pattern!r} in {paths.config()}.")
 
 
 def acting_client() -> str:

@@ -5,16 +5,15 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from cms import paths, settings
+from cms import paths
 from cms.code.history.lifelines import Lifelines
 from cms.code.index import building
 from cms.code.index.tree import Tree, open_tree
 from cms.errors import CmsError
 from cms.service import indexing, reading
-from cms.service.scope import select_project
+from cms.service.scope import refuse_excluded, select_project
 from cms.store import database
 from cms.store.checkouts import find_checkout, is_home
-from cms.store.exclusions import excluded_by
 from cms.store.identity import find_root, project_folder
 from cms.text.strings import valid_unicode
 
@@ -60,8 +59,3 @@ def refuse_unfit(root: str) -> None:
     if is_home(root) and not os.path.exists(f"{root}/.git"):
         raise CmsError(f"{root} is no project. Go to one's folder, or select it with -p.")
     refuse_excluded(root)
-
-
-def refuse_excluded(root: str) -> None:
-    if pattern := excluded_by(root, settings.load().exclude):
-        raise CmsError(f"{root} is excluded by {pattern!r} in {paths.config()}.")

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from cms import paths
 from cms.code.claims.claim import MOVED, REFUTED, UNCHECKABLE, VERIFIED, Finding, unpack, worst
-from cms.service.scope import Json
+from cms.service.scope import CONFINED, Json
 from cms.store.checkouts import branch_at, is_home
 from cms.store.identity import find_project, find_root, project_folder
 
@@ -70,7 +70,7 @@ def _findings(
     from cms.service.freshness import freshen
 
     def find() -> list[list[Finding]]:
-        ground = Ground(db, project, root, parses=True)
+        ground = Ground(db, project, root, parses=True, confined=CONFINED.get())
         with closing(ground.tree):
             return list(map(ground.findings, claims))
 

@@ -9,7 +9,7 @@ from cms.code.guard.entries import EXCLUDE
 from cms.code.guard.rules import Rule, Rules
 from cms.errors import CmsError, NotAllowed
 from cms.service import trees
-from cms.service.scope import Json, by_an_agent, select_project
+from cms.service.scope import Json, by_an_agent, refuse_excluded, select_project
 from cms.store import database
 from cms.store.exclusions import excluded_by
 from cms.store.identity import project_folder
@@ -40,8 +40,7 @@ class Veil:
                 pass  # its folder is not on this machine
 
     def refuse_project(self) -> None:
-        if pattern := excluded_by(self._folder, self._patterns):
-            raise NotAllowed(f"{self._folder} is excluded by {pattern!r} in {paths.config()}.")
+        refuse_excluded(self._folder, NotAllowed)
 
     def covers(self, typed: str) -> Rule | None:
         """Of a path, a line or a symbol in it, or their id in the graph."""

@@ -59,6 +59,11 @@ class Tombstone:
         return stable_id(id) in self.sessions
 
 
+def id_of_folder(key: str) -> str:
+    """Among `projects`, it stands for a folder that a forgotten one had. No project has it."""
+    return stable_id("folder of a project", key)
+
+
 class Tombstones:
     """All of them, as read from the file."""
 

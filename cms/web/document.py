@@ -16,7 +16,7 @@ Every route needs `Authorization: Bearer TOKEN`. `cms ui` prints the token, and 
 _FAILURES = {
     401: "The token is missing or wrong.",
     403: "A foreign Host or Origin, or something that an agent may not do.",
-    404: "An id or a path that does not exist.",
+    404: "An id, a path or a project that does not exist.",
     409: "It cannot be done as things stand.",
     413: f"The body has more than {MAX_BYTES:,} bytes.",
     415: "The body is not sent as application/json.",

@@ -10,7 +10,8 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
-from cms.service.scope import DECLARED_AGENT, Json
+from cms.service.admission.projects import refuse_unknown
+from cms.service.scope import CONFINED, DECLARED_AGENT, Json
 from cms.text.strings import one_line
 from cms.web.bodies import with_body
 from cms.web.turns import in_turn
@@ -63,15 +64,24 @@ def _as_its_caller(request: Request) -> Iterator[None]:
     """The header can make a call an agent's, but never a person's."""
     name = request.headers.get(AGENT_HEADER)
     agent = DECLARED_AGENT.get() if name is None else one_line(name, 100) or "an agent"
-    before = DECLARED_AGENT.set(agent)
+    before, confined = DECLARED_AGENT.set(agent), CONFINED.set(True)
     try:
         yield
     finally:
         DECLARED_AGENT.reset(before)
+        CONFINED.reset(confined)
+
+
+def _refuse_an_unknown_project(request: Request) -> None:
+    """What is no name at all is left to the route, whose refusal says what one looks like."""
+    given = request.scope.get("fields", request.query_params).get("project")
+    if isinstance(given, str) and 0 < len(given) <= MAX_NAME_CHARS and "\0" not in given:
+        refuse_unknown(given)
 
 
 def new_router(tag: str) -> APIRouter:
-    return APIRouter(prefix="/v1", tags=[tag], route_class=_InTurn)
+    checks = [Depends(_refuse_an_unknown_project)]
+    return APIRouter(prefix="/v1", tags=[tag], route_class=_InTurn, dependencies=checks)
 
 
 class Page:

@@ -9,8 +9,8 @@ import pytest
 from cms.code.guard import places
 from cms.code.parsing.colours import coloured
 from cms.errors import UsageError
+from cms.service.admission.files import inside
 from cms.service.code_view import dependencies, folders, sources
-from cms.service.code_view.visits import inside
 from tests.support import Transcript, cms, cms_json, commit, configure, repository, write
 
 HIDDEN = "def hidden_words(): pass\n"
@@ -86,10 +86,13 @@ def test_nothing_outside_the_project_is_served(serve, tmp_path):
     server.post("/code/rules/protect", path="vault", reason="Weaker.", code=409)
     assert [rule["kind"] for rule in cms_json("guard", "list", cwd=shop)] == ["exclude"] * 2
 
-    for project in (outside, stranger, home, "~", home.parent, "/"):
+    for project in (stranger, "/"):
         for route in ("source", "tree"):
             refusal = server.get(f"/code/{route}", project=project, path="keys.py", code=404)
             assert refusal["field"] == "project"
+    for project in (home, "~", home.parent, outside):  # the last is part of the one before
+        source = server.get("/code/source", project=project, path="diary.py")
+        assert (source["lines"], source["withheld"]["cause"]) == (None, "home")
     refusal = server.get("/code/source", project=private, path="keys.py", code=409)
     assert "is excluded" in refusal["detail"]
 
@@ -108,7 +111,8 @@ def test_windows_has_more_ways_out(monkeypatch, path):
 def test_a_plain_folder_goes_by_its_gitignore(tmp_path):
     files = {"plan.txt": "Ship it\n", ".gitignore": ".env\n", ".env": "a\n", "lib/.git/x": ""}
     folder = write(tmp_path / "plain", files | {"lib/theirs.txt": "b\n"})
-    cms("remember", "This folder holds the plan", cwd=folder)
+    Transcript("planning", folder).prompt("Read the plan").run("ls").save()
+    cms("sync")
     found = {path: sources.source(path, project=str(folder)) for path in (*files, "lib/theirs.txt")}
     assert [path for path, each in found.items() if each["lines"]] == ["plan.txt", ".gitignore"]
 

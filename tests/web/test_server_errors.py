@@ -25,7 +25,7 @@ BAD_FIELDS = [
     (REMEMBER, {"content": "x", "scope": "role"}, 422, "role"),
     (REMEMBER, {"content": "x", "expires": "soon"}, 422, "expires"),
     (REMEMBER, {"content": "x", "replaces": "feedbeef"}, 404, "replaces"),
-    (REMEMBER, {"content": "x", "project": "no-such-shop"}, 409, "project"),
+    (REMEMBER, {"content": "x", "project": "no-such-shop"}, 404, "project"),
     (REMEMBER, {"content": "x", "project": "a\0b"}, 422, "project"),
     (REMEMBER, {"content": "x", "on": "../outside.py"}, 409, "on"),
     (REMEMBER, {"content": "x", "on": "cart.py:99"}, 409, "on"),

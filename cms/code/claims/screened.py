@@ -5,7 +5,7 @@ A verdict on what is in one would give it away, a word at a time.
 
 from cms.code.claims.checking import check
 from cms.code.claims.claim import PATH_EXISTS, RUNNABLE, UNCHECKABLE, VERIFIED, Claim, Finding
-from cms.code.guard.rules import Rule, Rules
+from cms.code.guard.rules import Rules
 from cms.code.index.tree import Survey, Tree
 
 TYPE_CHECKING = False
@@ -20,8 +20,8 @@ class ScreenedTree(Tree):
         super().__init__(whole.root, whole.index, whole.lifelines)
         self.parses = whole.parses
         self._whole, self._rules = whole, rules
-        self._excluding: dict[str, Rule | None] = {}
-        self._refused: dict[str, Rule] = {}  # what the claim at hand would have looked into
+        self._excluding: dict[str, str] = {}
+        self._refused: dict[str, str] = {}  # what the claim at hand would have looked into
 
     def check(self, claim: Claim) -> Finding:
         self._refused = {}
@@ -30,8 +30,8 @@ class ScreenedTree(Tree):
             return finding
         if not self._refused and claim.predicate not in (PATH_EXISTS, RUNNABLE):
             self._refuse_folders(claim)
-        for path, rule in self._refused.items():
-            return Finding(claim, UNCHECKABLE, f"{path} is under {rule.quoted()}")
+        for path, why in self._refused.items():
+            return Finding(claim, UNCHECKABLE, f"{path} {why}")
         return finding
 
     def text(self, path: str) -> str | None:
@@ -43,10 +43,10 @@ class ScreenedTree(Tree):
         return self._whole.survey(path, *names)
 
     def naming(self, name: str) -> list[str]:
-        return [path for path in super().naming(name) if not self._rule(path)]
+        return [path for path in super().naming(name) if not self._bar(path)]
 
     def mentioning(self, word: str) -> list[str]:
-        return [path for path in super().mentioning(word) if not self._rule(path)]
+        return [path for path in super().mentioning(word) if not self._bar(path)]
 
     def _ask(self, query: str, value: object) -> "list[Any]":
         return self._whole._ask(query, value)  # it owns the index, and may have to drop it
@@ -60,12 +60,15 @@ class ScreenedTree(Tree):
                 return
 
     def _refuses(self, path: str) -> bool:
-        if rule := self._rule(path):
-            self._refused[path] = rule
-        return bool(rule)
+        if why := self._bar(path):
+            self._refused[path] = why
+        return bool(why)
 
-    def _rule(self, path: str) -> Rule | None:
+    def _bar(self, path: str) -> str:
         if path not in self._excluding:
-            is_path = "\0" not in path
-            self._excluding[path] = self._rules.excluding(self.root, path) if is_path else None
+            self._excluding[path] = "" if "\0" in path else self._why_barred(path)
         return self._excluding[path]
+
+    def _why_barred(self, path: str) -> str:
+        rule = self._rules.excluding(self.root, path)
+        return f"is under {rule.quoted()}" if rule else ""

@@ -2,15 +2,11 @@
 
 from collections import Counter
 
-from cms import settings
-from cms.code.guard import book
-from cms.code.guard.entries import EXCLUDE
-from cms.code.guard.rules import Rules
 from cms.code.index.links import Links, links_under
 from cms.code.index.tree import Tree
-from cms.service.code_view.visits import ROOT, Visit, inside, prefix_of, visiting
+from cms.service.admission.files import ROOT, Screen, inside
+from cms.service.code_view.visits import Visit, prefix_of, visiting
 from cms.service.scope import Json
-from cms.store.exclusions import excluded_by
 
 MAX_PARTS = 40
 FEW_FILES = 8  # of a folder's own; more make one part, which can seem to be in a cycle
@@ -28,7 +24,7 @@ def dependencies(
     """
     with visiting(project, fresh=True) as visit:
         folder = _folder_of(visit, inside(typed))
-        found = _links(visit.tree, folder) if visit.tree else Links({}, 0)
+        found = links_in(visit.tree, folder) if visit.tree else Links({}, 0)
     part_of = _parts(found, folder, by_file)
     pairs: dict[Pair, list[Pair]] = {}
     leaving = 0
@@ -45,6 +41,7 @@ def dependencies(
     return {
         "path": folder,
         "on_disk": bool(visit.tree),
+        "withheld": visit.withheld,
         "parts": [
             {"path": part, "type": _type_of(part, folder, part_of), "files": sizes[part]}
             for part in kept
@@ -72,18 +69,14 @@ def _folder_of(visit: Visit, path: str) -> str:
     return path.rpartition("/")[0] or ROOT if is_file else path
 
 
-def _links(tree: Tree, folder: str) -> Links:
+def links_in(tree: Tree, folder: str) -> Links:
     """What a file imports is part of its text, so an excluded file counts as importing nothing."""
-    rules = [rule for rule in book.load().sound().rules if rule.kind == EXCLUDE]
-    guard, patterns = Rules(rules), settings.load().exclude
+    screen = Screen(tree.root)
 
     def is_barred(path: str) -> bool:
-        return bool(
-            guard.excluding(tree.root, path) or excluded_by(f"{tree.root}/{path}", patterns)
-        )
+        return bool(screen.bar_to(path, is_indexed=True))
 
-    terms = repr([patterns, *map(vars, rules)])
-    return links_under(tree, prefix_of(folder), is_barred, terms)
+    return links_under(tree, prefix_of(folder), is_barred, screen.terms())
 
 
 def _parts(found: Links, folder: str, by_file: bool) -> dict[str, str]:

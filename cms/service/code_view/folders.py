@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from cms import clock
 from cms.code.guard.rules import Rules
 from cms.code.history.lifelines import CREATED, DELETED, EDITED, MOVED, Lifelines
-from cms.service.code_view.visits import ROOT, Visit, inside, prefix_of, visiting
+from cms.service.admission.files import ROOT, inside
+from cms.service.code_view.visits import Visit, prefix_of, visiting
 from cms.service.scope import Json
 from cms.store.checkouts import is_outside, lineage, project_path
 
@@ -32,6 +33,7 @@ def entries(
             "next_offset": end if found[end:] else None,
             "total": len(found),
             "on_disk": bool(visit.tree),
+            "withheld": visit.withheld,
         }
 
 

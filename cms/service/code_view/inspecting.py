@@ -4,9 +4,10 @@ from cms.code.guard.places import Site
 from cms.code.guard.rules import Rules
 from cms.code.history.events import Chronicle
 from cms.service import files
+from cms.service.admission.files import ROOT, Screen, inside
 from cms.service.code_view.folders import files_under
 from cms.service.code_view.sources import bar_to
-from cms.service.code_view.visits import ROOT, Visit, inside, resolved, visiting
+from cms.service.code_view.visits import Visit, visiting
 from cms.service.file_history import events_of, sessions_of
 from cms.service.scope import Json
 from cms.store.checkouts import is_within
@@ -20,13 +21,14 @@ def inspect(typed: str | None = None, *, project: str | None = None, limit: int 
     path = inside(typed)
     with visiting(project) as visit:
         held, bar = files_under(visit, path), bar_to(visit, path)
-        is_gone = bar in ("away", "deleted", "moved", "missing")
+        is_gone = bar in ("deleted", "moved", "missing")
         is_folder = path == ROOT or bar == "folder" or bool(held and bar)
         chronicle = Chronicle(visit.db, visit.project)
         names = [path] if is_folder else [path, *chronicle.names(path)]
         # What a file defines and imports is read from it, and so is withheld with its text.
         code = files.present(None if bar else visit.tree, path)
-        code["dependents"] = [each for each in code["dependents"] if resolved(visit.root, each)]
+        screen, importers = Screen(visit.root), code["dependents"]
+        code["dependents"] = [e for e in importers if not screen.bar_to(e, is_indexed=True)]
         found = {
             "path": path,
             "project": visit.folder,

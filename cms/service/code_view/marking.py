@@ -4,11 +4,13 @@ import os
 
 from cms.code.guard.entries import PROTECT
 from cms.code.guard.rules import Rules
+from cms.code.symlinks import resolved
 from cms.errors import CmsError, NotFound, UsageError
 from cms.memory.records import is_address
 from cms.service import guarding
+from cms.service.admission.files import inside
 from cms.service.code_view.sources import CAUSES, bar_to
-from cms.service.code_view.visits import inside, resolved, visiting
+from cms.service.code_view.visits import visiting
 from cms.service.memory import anchoring
 from cms.service.scope import Json
 
@@ -20,8 +22,8 @@ def protect(typed: str, reason: str, *, hops: int | None = None, project: str | 
         raise UsageError("Give a reason. The agent is shown it when it is refused.", field="reason")
     with visiting(project) as visit:
         root = visit.root
-    if not root:
-        raise CmsError(f"{CAUSES['away']} A rule can be set only where it is.")
+    if visit.withheld:
+        raise CmsError(f"{visit.withheld['explanation']} So no rule can be set from here.")
     if resolved(root, path) is None or not os.path.lexists(f"{root}/{path}"):
         raise NotFound(f"There is no {path} in {root} to protect.", field="path")
     if rule := Rules().excluding(root, path):  # a protection would replace it, and is weaker

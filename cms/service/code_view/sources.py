@@ -3,16 +3,13 @@
 import os
 import stat
 
-from cms import paths, settings
-from cms.code.guard import book
-from cms.code.guard.rules import Rules
-from cms.code.index.listing import is_listed
 from cms.code.index.tree import Tree
 from cms.code.parsing.colours import coloured
-from cms.service.code_view.visits import Visit, inside, resolved, visiting
+from cms.code.symlinks import resolved
+from cms.service.admission import files, projects
+from cms.service.admission.files import Screen, inside
+from cms.service.code_view.visits import Visit, visiting
 from cms.service.scope import Json
-from cms.store.checkouts import is_within, real
-from cms.store.exclusions import excluded_by
 from cms.text.redact import redact
 from cms.text.strings import source_text
 
@@ -21,13 +18,8 @@ MAX_LINES = 100_000
 MAX_LINE_CHARS = 2000
 # Why a file's text is withheld.
 CAUSES = {
-    "away": "The project's folder is not on this machine.",
-    "outside": "A symbolic link leads out of the project.",
-    "internal": "It belongs to git or to cms, and not to the project.",
-    "excluded": "A rule of the guard excludes it.",
-    "unguarded": "The guard's rules cannot be read, so it may be excluded. Run `cms doctor`.",
-    "private": "The `exclude` setting in config.toml covers it.",
-    "ignored": "Git ignores it, or it belongs to another repository.",
+    **projects.CAUSES,
+    **files.CAUSES,
     "folder": "It is a folder.",
     "moved": "It has been moved.",
     "deleted": "It has been deleted.",
@@ -61,30 +53,13 @@ def source(typed: str, *, project: str | None = None) -> Json:
 def bar_to(visit: Visit, path: str) -> str:
     """The cause for which nothing of its content may be shown, or ''."""
     if not visit.tree:
-        return "away"
-    root = visit.root
-    if (target := resolved(root, path)) is None:
-        return "outside"
-    if cause := _forbidden(root, path) or _forbidden(root, target):
+        return str(visit.withheld and visit.withheld["cause"])
+    if cause := Screen(visit.root).bar_to(path):
         return cause
-    if not os.path.exists(f"{root}/{target}"):
+    whole = f"{visit.root}/{path}"
+    if not os.path.exists(whole):
         return _fate(visit.tree, path)
-    if os.path.isdir(f"{root}/{target}"):
-        return "folder"
-    if not os.path.isfile(f"{root}/{target}"):
-        return "special"
-    return "" if all(is_listed(root, each) for each in {path, target}) else "ignored"
-
-
-def _forbidden(root: str, path: str) -> str:
-    whole = f"{root}/{path}"
-    if ".git" in path.casefold().split("/") or is_within(whole, real(paths.data_folder())):
-        return "internal"
-    if (rules := book.load()).fault:
-        return "unguarded"
-    if Rules(rules.rules).excluding(root, path):
-        return "excluded"
-    return "private" if excluded_by(whole, settings.load().exclude) else ""
+    return "folder" if os.path.isdir(whole) else "" if os.path.isfile(whole) else "special"
 
 
 def _fate(tree: Tree, path: str) -> str:

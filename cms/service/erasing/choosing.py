@@ -14,7 +14,7 @@ from cms.service.erasing import documents, matching, rows
 from cms.service.erasing.matching import LEDGER, LISTED, column, listed
 from cms.store.identity import ids_of_project
 from cms.store.ids import stable_id
-from cms.store.tombstones import Tombstone, Tombstones
+from cms.store.tombstones import Tombstone, Tombstones, id_of_folder
 from cms.text.strings import MARK
 from cms.text.traces import Finder, folded, trace_of
 
@@ -52,6 +52,9 @@ class Choice:
     def add_project(self, project: int) -> None:
         # A snapshot from before a merge has its parts under their own ids.
         self.stone.projects |= dict.fromkeys(ids_of_project(self.db, project), self.now)
+        held = "SELECT value FROM project_aliases WHERE project = ? AND kind = 'checkout'"
+        folders = matching.column(self.db, held, project)
+        self.stone.projects |= dict.fromkeys(map(id_of_folder, folders), self.now)
         matching.add_project(self.db, self.stone, project, FOREVER)
         self._note(list(records.select(self.db, "project = ?", project)))
 

@@ -19,7 +19,7 @@ from cms.memory.graph.nodes import Node
 from cms.memory.records import new_id
 from cms.service.graph import describing, linking, terrains
 from cms.service.ids import MIN_PREFIX, resolve
-from cms.service.memory.access import home_of
+from cms.service.memory.access import home_of, is_out_of_reach
 from cms.service.scope import ONE_AT_A_TIME, Json, row_limit
 from cms.store import database, journal, lock
 from cms.store.database import transaction
@@ -189,5 +189,6 @@ def _items(db: sqlite3.Connection, rows: list[sqlite3.Row], folder: str | None) 
                     | {"name": each.target.name, "how": each.how}
                     for each in found
                     if each.source == node and each.chunk in ("", item)
+                    if not (terrain.tree and is_out_of_reach(terrain.tree.root, each.target.file))
                 ]
     return describing.shortened(listed)

@@ -6,18 +6,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from cms import clock, paths, settings
+from cms import clock, paths
 from cms.context.stated import publish_memories
-from cms.errors import CmsError
+from cms.errors import CmsError, NotFound
 from cms.memory import records
 from cms.memory.records import AGENT, EVERYWHERE, USER, Memory
 from cms.memory.stating import Act
 from cms.search.index import index_queued
-from cms.service.scope import acting_client, select_project
-from cms.store.checkouts import find_checkout, is_home, is_within, path_key, real
+from cms.service.scope import CONFINED, acting_client, refuse_excluded, select_project
+from cms.store.checkouts import find_checkout, is_home
 from cms.store.database import transaction
-from cms.store.exclusions import excluded_by
-from cms.store.identity import aliased, find_project, find_root, project_folder
+from cms.store.identity import find_project, find_root, project_folder
 from cms.text.strings import valid_unicode
 
 
@@ -50,8 +49,9 @@ def home_of(db: sqlite3.Connection, given: str | None, *, create: bool = False) 
     if valid_unicode(folder) != folder:
         raise CmsError(f"The name of {folder!a} is not valid Unicode.")
     if not os.path.isdir(folder):
-        if not (project := select_project(db, given)) or _is_mistyped(db, project, given, folder):
-            raise CmsError(f"{given} is neither a folder nor a project that cms knows.")
+        if not (project := select_project(db, given)):
+            why = f"{given} is neither a folder nor a project that cms knows."
+            raise NotFound(why, field="project")
         if not os.path.isdir(folder := project_folder(db, project)):
             return Home(project, "")
     root = find_root(db, folder)
@@ -60,8 +60,7 @@ def home_of(db: sqlite3.Connection, given: str | None, *, create: bool = False) 
     project = find_project(db, folder)
     if not create:
         return Home(project or EVERYWHERE, root)
-    if pattern := excluded_by(folder, settings.load().exclude):
-        raise CmsError(f"{root} is excluded by {pattern!r} in {paths.config()}.")
+    refuse_excluded(folder)
     if not project:
         from cms.sync.projects import enrol, keep_folder
 
@@ -71,15 +70,13 @@ def home_of(db: sqlite3.Connection, given: str | None, *, create: bool = False) 
     return Home(project, root)
 
 
-def _is_mistyped(db: sqlite3.Connection, project: int, given: str | None, folder: str) -> bool:
-    """A path that is not there must not stand for the project that it would lie in."""
-    path = project_folder(db, project)
-    is_named = given == path.rpartition("/")[2] or aliased(db, path_key(folder), "checkout", "tree")
-    return (
-        not (is_named or os.path.exists(folder))
-        and os.path.isdir(path)
-        and is_within(real(folder), real(path))
-    )
+def is_out_of_reach(root: str, path: str) -> bool:
+    """Whether a link leads out of the tree, and this caller is not to be told what lies there."""
+    if not CONFINED.get():
+        return False
+    from cms.code.symlinks import resolved
+
+    return resolved(root, path) is None
 
 
 def project_home(db: sqlite3.Connection, given: str | None) -> Home:

@@ -8,7 +8,7 @@ from cms.code.index.tree import Tree
 from cms.errors import CmsError, UsageError
 from cms.memory import anchors, stating
 from cms.memory.records import LIVE, Memory, is_address
-from cms.service.memory.access import Home, acting, find_memory, home_of
+from cms.service.memory.access import Home, acting, find_memory, home_of, is_out_of_reach
 from cms.service.memory.remembering import store
 from cms.service.scope import Json
 from cms.service.standpoint import Standpoint
@@ -35,9 +35,11 @@ def anchor(memory: Memory, typed: str, home: Home, project: str | None) -> None:
     if root != home.root or is_outside(path):
         raise CmsError(f"{typed} is outside this project. Select its own with -p.")
     memory.path, memory.line, memory.line_mark = path, line, 0
-    if line and root and os.path.isdir(f"{root}/{path}"):
+    if not (line and root) or is_out_of_reach(root, path):
+        return
+    if os.path.isdir(f"{root}/{path}"):
         raise UsageError(f"{path} is a folder, so it has no line {line}.")
-    if line and root and (text := Tree(root, None, None).text(path)) is not None:
+    if (text := Tree(root, None, None).text(path)) is not None:
         lines = text.removesuffix("\n").split("\n")
         if line > len(lines):
             raise CmsError(f"{path} ends at line {len(lines)}, so it has no line {line}.")

@@ -8,6 +8,7 @@ from cms import clock
 from cms.memory import anchors, records
 from cms.memory.records import LIVE, Memory
 from cms.service import verdicts
+from cms.service.memory.access import is_out_of_reach
 from cms.service.scope import Json
 from cms.store.identity import project_folder
 
@@ -24,7 +25,8 @@ def shown(db: sqlite3.Connection, memories: Iterable[Memory], folder: str | None
         if memory.line_mark and (root := verdicts.root_for(db, memory.project, folder or None)):
             from cms.code.index.tree import Tree
 
-            text = Tree(root, None, None).text(memory.path)
+            is_unread = is_out_of_reach(root, memory.path)
+            text = None if is_unread else Tree(root, None, None).text(memory.path)
             rows[-1]["line"] = anchors.line_now(text, memory.line, memory.line_mark)
     return verdicts.checked(db, rows, folder or None)
 

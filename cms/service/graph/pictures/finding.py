@@ -5,9 +5,10 @@ from itertools import islice
 
 from cms.memory.graph.nodes import DOCUMENT, FILE, INSTINCT, MEMORY, PACKAGE, SESSION, Node, command
 from cms.service import reading
+from cms.service.admission.projects import admit
 from cms.service.graph import describing, subjects
 from cms.service.graph.pictures import clusters, screening
-from cms.service.graph.pictures.screening import Screened, known_project
+from cms.service.graph.pictures.screening import Screened
 from cms.service.scope import Json
 from cms.text.strings import valid_unicode
 
@@ -24,7 +25,7 @@ def find(typed: str, *, project: str | None = None, limit: int = 20) -> list[Jso
     """Whatever has it in its name or text, or else what `cms related` would take it for."""
     if not (typed := valid_unicode(typed).strip()):
         return []
-    with reading.opened() as db, screening.opened(db, known_project(db, project)) as terrain:
+    with reading.opened() as db, screening.opened(db, admit(db, project)) as terrain:
         found = list(_holding(terrain, typed))
         # This is slower, but knows ids, other words and slips.
         if not found and (item := subjects.item_named(db, typed)):

@@ -1,46 +1,43 @@
 """Open a known project's terrain so that nothing excluded or outside it can show."""
 
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
-from cms.code.guard.rules import Rules
 from cms.code.index.tree import Survey, Tree
 from cms.code.parsing.languages import language_of
-from cms.errors import NotFound
+from cms.code.symlinks import resolved
 from cms.memory.graph.nodes import DOCUMENT, ITEMS, NAMED, SYMBOL, Link, Node
 from cms.memory.graph.terrain import Terrain
-from cms.service import projects
+from cms.service.admission.files import Screen
+from cms.service.admission.projects import Admitted
 from cms.service.graph import terrains
-from cms.service.scope import select_project
-from cms.store.checkouts import is_within, real
 
 TYPES = (*ITEMS, *NAMED)
 MAX_IMPORTERS = 600  # files whose imports are resolved for one step, which takes a millisecond each
 
 
 class _ScreenedTree(Tree):
-    """A file that is excluded, or a link that leads out of the tree, has only its name."""
+    """A file whose contents are withheld has only its name."""
 
-    def __init__(self, tree: Tree, rules: Rules) -> None:
+    def __init__(self, tree: Tree, screen: Screen) -> None:
         super().__init__(tree.root, tree.index, tree.lifelines)
-        self._rules, self._real_root = rules, real(tree.root)
+        self._screen = screen
         self._hidden: dict[str, bool] = {}
         self._existing: dict[str, bool] = {}
         self.importers_left = MAX_IMPORTERS
 
     def hides(self, path: str) -> bool:
         if path not in self._hidden:
-            whole = f"{self.root}/{path}"
-            is_inside = "\0" not in path and is_within(real(whole), self._real_root)
-            self._hidden[path] = not is_inside or bool(self._rules.excluding_at(whole))
+            is_indexed = "\0" not in path and bool(self.record_of(path)[1])
+            self._hidden[path] = bool(self._screen.bar_to(path, is_indexed=is_indexed))
         return self._hidden[path]
 
     def exists(self, path: str) -> bool:
         if path not in self._existing:  # each import asks for the same few
-            self._existing[path] = super().exists(path) and not self.hides(path.rpartition("/")[0])
+            folder = path.rpartition("/")[0]
+            self._existing[path] = super().exists(path) and bool(resolved(self.root, folder))
         return self._existing[path]
 
     def imported_by(self, path: str, words: list[str] | None = None) -> list[str]:
@@ -57,9 +54,10 @@ class _ScreenedTree(Tree):
 class Screened(Terrain):
     """It also leaves out the `hidden` types of node, which a person has filtered away."""
 
-    def __init__(self, plain: Terrain) -> None:
-        self._rules = Rules()
-        self._tree = _ScreenedTree(plain.tree, self._rules) if plain.tree else None
+    def __init__(self, plain: Terrain, admitted: Admitted) -> None:
+        self.withheld = admitted.withheld if admitted.project else None
+        self._screen = Screen(admitted.folder)
+        self._tree = _ScreenedTree(plain.tree, self._screen) if plain.tree else None
         super().__init__(plain.db, plain.project, self._tree)
         self.hidden: set[str] = set()
 
@@ -95,22 +93,10 @@ class Screened(Terrain):
         return {id for id, path in rows if self._excludes(path)}
 
     def _excludes(self, path: str) -> bool:
-        root = self.tree.root if self.tree else self.folder
-        return bool(self._rules.excluding_at(os.path.join(root, path)))
-
-
-def known_project(db: sqlite3.Connection, given: str | None) -> int:
-    """One that cms knows, or the server's own. No other folder is read because it was named."""
-    if number := select_project(db, given):
-        return number
-    own = projects.current()
-    if own and given in (None, own["path"]):
-        return terrains.project_for(db, None)
-    cause = f"{given} is no project that cms knows." if given else "Choose a project."
-    raise NotFound(cause, field="project")
+        return bool(self._screen.rule_against(path))
 
 
 @contextmanager
-def opened(db: sqlite3.Connection, project: int) -> Iterator[Screened]:
-    with terrains.opened(db, project) as terrain:
-        yield Screened(terrain)
+def opened(db: sqlite3.Connection, admitted: Admitted) -> Iterator[Screened]:
+    with terrains.at(db, admitted.project, admitted.root) as terrain:
+        yield Screened(terrain, admitted)

@@ -1,18 +1,18 @@
 """Choose the picture that a request means."""
 
-import posixpath
 from collections.abc import Iterable
 
-from cms.errors import NotFound, UsageError
+from cms.errors import NotFound
 from cms.memory.graph.focus import Focus
 from cms.memory.graph.nodes import FILE, SYMBOL, Node
 from cms.service import reading
+from cms.service.admission.files import inside
+from cms.service.admission.projects import admit, admit_known
 from cms.service.graph import describing, subjects
 from cms.service.graph.pictures import aggregates, clusters, neighbourhoods, screening
 from cms.service.graph.pictures.clusters import KIND, Cluster
 from cms.service.graph.pictures.screening import Screened
 from cms.service.scope import Json
-from cms.store.checkouts import is_outside
 from cms.text.strings import valid_unicode
 
 
@@ -34,15 +34,15 @@ def picture(
         around = around and valid_unicode(around)
         item = subjects.item_named(db, around) if around else None
         number = describing.project_of(db, item) if item else 0
-        if not number and (project or not item):
-            number = screening.known_project(db, project)
-        with screening.opened(db, number) as terrain:
+        is_placed = number or (item and not project)
+        admitted = admit_known(db, number, project) if is_placed else admit(db, project)
+        with screening.opened(db, admitted) as terrain:
             centre = item or _centre(terrain, around, path and valid_unicode(path))
             found = _of(terrain, centre, depth, set(hide), limit)
             for group in found.get("groups", ()):
                 clusters.typed(terrain, group["items"])
             usual: Json = {"centre": None, "groups": [], "imports_cut": False}
-            return {"project": terrain.folder or None} | usual | found
+            return {"project": terrain.folder or None, "withheld": terrain.withheld} | usual | found
 
 
 def _of(
@@ -64,21 +64,15 @@ def _of(
 
 def _centre(terrain: Screened, around: str | None, path: str | None) -> Node | Cluster | None:
     if not around:
-        return Node(FILE, terrain.current(_inside(path, "path"))) if path else None
+        return Node(FILE, terrain.current(inside(path, "path"))) if path else None
     type, _, name = around.partition(":")
     if type == KIND and (cluster := Cluster(*name.split("/", 1))).type in screening.TYPES:
         return cluster
     if type == FILE and name:
-        return Node(FILE, terrain.current(_inside(name, "around")))
+        return Node(FILE, terrain.current(inside(name, "around")))
     if type == SYMBOL and "::" in name:
-        _inside(name.rpartition("::")[0], "around")
+        inside(name.rpartition("::")[0], "around")
     typed = around.strip()[: subjects.MAX_CHARS]
     if not (readings := typed and subjects.Reader(terrain, terrain.folder).read(typed)):
         raise NotFound(f"Nothing here is known as {around[:80]!r}.", field="around")
     return readings[0].node
-
-
-def _inside(path: str, field: str) -> str:
-    if is_outside(plain := posixpath.normpath(path)):
-        raise UsageError(f"{path[:200]} does not lie in the project.", field=field)
-    return plain
