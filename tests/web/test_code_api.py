@@ -174,6 +174,17 @@ def test_a_folder_is_paged_with_its_deleted_files(tmp_path, monkeypatch):
     assert folders.entries(words="DATA 029")["total"] == 1
 
 
+def test_a_commit_of_the_last_day_marks_its_files(tmp_path, monkeypatch):
+    with monkeypatch.context() as long_ago:
+        long_ago.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z")
+        files = dict.fromkeys(("docs/é.md", "docs/old.md", "old.py"), "1")
+        shop = commit(repository(tmp_path / "shop"), files=files)
+    monkeypatch.chdir(commit(shop, files={"docs/é.md": "2"}))
+    for folder, marked in ((".", ["docs"]), ("docs", ["docs/é.md"])):
+        found = folders.entries(folder)["items"]
+        assert [each["path"] for each in found if each["changed"]] == marked
+
+
 def test_a_moved_file_leads_to_its_new_place(tmp_path, monkeypatch):
     monkeypatch.chdir(shop := commit(repository(tmp_path / "shop"), files={"a.py": "rate = 1\n"}))
     commit(shop, "Name it", {"a.py": None, "tax.py": "rate = 1\n"})

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from cms import clock
 from cms.code.history.events import Event
 from cms.code.history.lifelines import CREATED, DELETED, EDITED, MOVED
 from cms.store.git import ask_git, commit_time
@@ -43,6 +44,15 @@ def latest(root: str, folder: str, limit: int) -> list[Event]:
     only = [folder] * (folder != ".")
     log = ("--literal-pathspecs", *_LOG, "--no-merges", f"-{limit}", "--", *only)
     return list(_events(ask_git(root, *log) or ""))
+
+
+def touched_since(root: str, folder: str, at: int) -> list[str]:
+    """The paths in a folder that commits have changed since then. '.' is the root."""
+    names = ("-z", "--name-only", "--no-renames", "--no-show-signature", "--format=")
+    recent = ("--no-merges", f"--max-age={at // clock.SECOND}", f"-{MAX_COMMITS}")
+    only = [folder] * (folder != ".")
+    printed = ask_git(root, "--literal-pathspecs", "log", *names, *recent, "--", *only)
+    return [path for path in (printed or "").split("\0") if path]
 
 
 def differences(root: str, *between: str) -> list[Event]:
