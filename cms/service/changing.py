@@ -74,7 +74,10 @@ def approve(given: str | None = None, *, project: str | None = None) -> Json:
     with _leases() as leases:
         lease = _choose(leases, here, given, lambda each: each.status == PENDING, "pending")
         terms.rules_against(lease, Rules())  # it may have been excluded since
+        is_news = lease.status != APPROVED
         lease.status, lease.expires_at = APPROVED, clock.now() + lease.duration
+    if is_news:
+        _with_history(lease.root, [], lambda: _record(lease, "approved", lease.reason))
     return lease.as_json()
 
 

@@ -52,8 +52,12 @@ def test_an_approval_lets_that_change_alone_through(shop, tmp_path):
     assert denial("Bash", command="rm src/pay.py")
     assert denial("Edit", file_path="src/cart.py")
     assert denial("Edit", file_path=tmp_path / "fix/src/pay.py")
+    approve(list_leases(limit=1)[0]["id"])  # a second time is no news
     close(done=False)
     assert denial("Edit", file_path="src/pay.py")
+    told = [event for event, reason in history("src/pay.py") if reason == WHY]
+    assert told == ["abandoned", "approved", "leased"]
+    assert "approved" in cms("file", "src/pay.py").stdout
 
 
 def test_an_approved_move_goes_only_where_it_said_and_takes_its_rule_along():

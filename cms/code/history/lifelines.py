@@ -6,7 +6,7 @@ CREATED = "created"
 EDITED = "edited"
 MOVED = "moved"
 DELETED = "deleted"
-# A lease adds "leased", and "released" or "abandoned".
+# A lease adds "leased", "approved" if a person lets it through, and "released" or "abandoned".
 
 MAX_NAMES = 20  # of one file, and of the files that left one folder
 

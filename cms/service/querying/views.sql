@@ -321,7 +321,7 @@ CREATE TEMP VIEW file_history (
     lifeline,     -- An id that the file keeps when it moves.
     project,      -- Its project's folder.
     time,         -- When it happened.
-    event,        -- `created`, `edited`, `moved`, `deleted`, `leased`, `released` or `abandoned`.
+    event,        -- `created`, `edited`, `moved`, `deleted`, `leased`, `approved`, `released` or `abandoned`.
     path,         -- The file.
     former,       -- Where it moved from.
     reason,       -- A lease's reason, or a commit's subject.

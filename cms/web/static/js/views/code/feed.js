@@ -17,6 +17,7 @@ export const EVENTS = {
   moved: ["Moved", "info"],
   deleted: ["Deleted", "bad"],
   leased: ["Announced", "warn"],
+  approved: ["Approved", "good"],
   released: ["Finished", "good"],
   abandoned: ["Abandoned"],
 };
@@ -27,6 +28,7 @@ const KINDS = {
   lease: ["lock", "warn", "Announced change"],
   change: ["edit", "accent", "Seen in the folder"],
 };
+const APPROVAL = ["check", "good", "A person's approval"];
 const NAMED_FILES = 5;
 
 export async function feed(page, path, shown, signal) {
@@ -47,7 +49,7 @@ export async function feed(page, path, shown, signal) {
 }
 
 function entry(item) {
-  const [name, tone, kind] = KINDS[item.kind];
+  const [name, tone, kind] = item.files[0].event === "approved" ? APPROVAL : KINDS[item.kind];
   const key = item.commit ?? item.entry ?? item.time;
   const files = item.files.slice(0, NAMED_FILES);
   const timeline = { href: link("session", { id: item.session, at: item.entry }), "data-key": key };
