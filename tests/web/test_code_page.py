@@ -130,6 +130,7 @@ def test_leases_are_decided_and_the_feed_tells_of_changes(serve, page, tmp_path)
     waiting.get_by_role("button", name="Approve").click()
     page.get_by_text("1 announced change under way").click()
     assert [each["status"] for each in cms_json("change", "list", cwd=shop)] == ["approved"]
+    expect(feed.locator("article").first).to_contain_text(re.compile("A person's approval.*money"))
 
     cms("change", "delete", "web/forms.py", "-r", "No one reads forms", cwd=shop)
     expect(feed).to_contain_text("No one reads forms")
@@ -138,6 +139,10 @@ def test_leases_are_decided_and_the_feed_tells_of_changes(serve, page, tmp_path)
     page.get_by_role("dialog").get_by_role("button", name="Decline").click()
     expect(feed).to_contain_text("declined by the user: The routes do")
     expect(page.get_by_label("Announced changes").get_by_text("approved")).to_be_visible()
+
+    page.get_by_label("Filter files").fill("money")
+    row(page, "money.py").click()
+    expect(inspector.get_by_label("History").locator("li").first).to_contain_text("Approved")
 
     page.get_by_label("Filter files").fill("payp")
     row(page, "paypal.py").get_by_label("Deleted").click()
@@ -188,3 +193,22 @@ def test_dependencies_are_drawn_and_listed(serve, page, tmp_path):
     behind.last.click()
     expect(page.locator(".line")).to_have_text(["def read(): ..."])
     expect(row(page, "forms.py")).to_have_attribute("aria-selected", "true")
+
+
+def test_the_heaviest_arrows_are_drawn_and_all_fits(serve, page, tmp_path):
+    # Each layer imports the next two, and the first also leans heavily on the last.
+    files = {f"layer{n}/a.py": f"import layer{n + 1}.a, layer{n + 2}.a\n" for n in range(10)}
+    files |= {f"layer0/b{n}.py": "import layer9.a\n" for n in range(20)}
+    files |= {f"a_long_helper_{n}/a.py": "import layer9.a\n" for n in range(4)}
+    shop = commit(repository(tmp_path / "shop"), files=files)
+    serve(shop).open(page, "code", project=shop, tab="dependencies")
+    arrows = page.locator(".diagram .arrow")
+    expect(arrows.filter(has_text="layer0/ imports layer9/ 20 times")).to_have_count(1)
+    expect(arrows.filter(has_text="layer0/ imports layer2/")).to_have_count(0)
+    for width in (1360, 900, 390):
+        page.set_viewport_size({"width": width, "height": 850})
+        page.wait_for_function(
+            """() => [document.querySelector(".code-view .canvas")].every((pane) =>
+                pane.scrollWidth <= pane.clientWidth && pane.scrollHeight <= pane.clientHeight)"""
+        )
+        expect(page.locator(".diagram .part")).to_have_count(14)

@@ -12,6 +12,7 @@ import { ROOT, at, crumbs, fileLink, folderOf, reading, selected } from "./place
 
 const TAB = { tab: "dependencies" };
 const LEGIBLE_LINKS = 14; // of more, the drawing leaves out those that others imply
+const stacked = matchMedia("(max-width: 1100px)"); // then the pane is as high as the drawing
 
 export function dependenciesTab(page) {
   const [bar, canvas, legend] = [
@@ -21,7 +22,7 @@ export function dependenciesTab(page) {
   ];
   const side = h("aside.card.inspector.links", { "aria-label": "Dependencies as a list" });
   const wanted = () => JSON.stringify([selected(page), page.params.by]);
-  let found, asked;
+  let found, asked, drawnIn;
   let showsAll = false;
 
   const fill = region(canvas, page.signal, async (signal) => {
@@ -43,7 +44,16 @@ export function dependenciesTab(page) {
   }
 
   const reveal = () => side.querySelector("li:has(.behind)")?.scrollIntoView({ block: "nearest" });
-  const redraw = () => keepingFocus(canvas, () => put(canvas, draw()));
+  const redraw = () => found && keepingFocus(canvas, () => put(canvas, draw()));
+
+  const room = () => ({ width: canvas.offsetWidth, height: stacked.matches ? Infinity : canvas.offsetHeight });
+  const observer = new ResizeObserver(() => {
+    const { width, height } = room();
+    const isOther = drawnIn && width && (width !== drawnIn.width || height !== drawnIn.height);
+    if (isOther && canvas.querySelector(".diagram")) requestAnimationFrame(redraw);
+  });
+  observer.observe(canvas);
+  page.signal.addEventListener("abort", () => observer.disconnect());
 
   function follow() {
     if (!found || asked !== wanted()) return refresh();
@@ -77,7 +87,7 @@ export function dependenciesTab(page) {
           .join(" "),
     );
     const progress = found.unread > 0 && notice(`Still reading ${count(found.unread, "file")}…`);
-    return parts.length ? [progress, diagram(parts, drawn, links)] : nothing(found);
+    return parts.length ? [progress, diagram(parts, drawn, links, (drawnIn = room()))] : nothing(found);
   }
 
   return {
@@ -100,7 +110,7 @@ function remarks({ links, leaving, parts_left_out: leftOut }, implied) {
   return [
     "An arrow points to what is imported, and counts the imports. Choose a folder to look inside.",
     implied > 0 &&
-      `${count(implied, "arrow")} that a longer way implies ${implied === 1 ? "is" : "are"} only in the list.`,
+      `${count(implied, "lighter arrow")} that a longer way implies ${implied === 1 ? "is" : "are"} only in the list.`,
     links.some((each) => each.in_cycle) && "Red arrows form a cycle, which the dashed ones close.",
     leaving > 0 && `${count(leaving, "import leads", "imports lead")} out of this folder.`,
     leftOut > 0 && `${count(leftOut, "part")} with the fewest imports ${leftOut === 1 ? "is" : "are"} left out.`,

@@ -3,17 +3,22 @@
 import { h, svg } from "../../core/dom.js";
 import { count, number } from "../../core/format.js";
 import { icon } from "../../core/icons.js";
+import { countPlaces } from "./counts.js";
 import { arranged, ranking } from "./layers.js";
 
 const [HEIGHT, MARGIN, LETTER] = [28, 16, 7.3]; // px
+const LOOSE_HEIGHT = 72; // of one row of the parts that have no arrow
 const NAME_CHARS = 26;
-const SMALLEST_SCALE = 0.75; // a wider drawing scrolls
+const PADDING = 12; // as in diagram.css
+const STEP = { least: 56, most: 120 }; // from one row to the next
+// Rows are wrapped so as to need no less than the first. A drawing that would need less than the others scrolls.
+const SCALE = { wrapped: 0.8, byHeight: 0.75, byWidth: 0.6 };
 
 const shortName = ({ name }) => (name.length > NAME_CHARS ? `${name.slice(0, NAME_CHARS - 1)}…` : name);
 const widthOf = (part) => Math.max(shortName(part).length * LETTER + 26, 72);
 
-/** Of all `links`, those that are `drawn`. Parts without any stand in a row below. */
-export function diagram(parts, drawn, links) {
+/** Of all `links`, those that are `drawn`, fitted to the `room`. Parts without any stand in a row below. */
+export function diagram(parts, drawn, links, room) {
   const linked = parts.filter((part) => links.some(({ from, to }) => from === part || to === part));
   const loose = parts.filter((part) => !linked.includes(part));
   const chip = (part) =>
@@ -23,24 +28,30 @@ export function diagram(parts, drawn, links) {
       icon(part.type === "file" ? "file" : "folder"),
       part.name,
     );
+  const below = loose.length && LOOSE_HEIGHT;
+  const inner = { width: room.width - 2 * PADDING, height: room.height - 2 * PADDING - below };
   return h(
     ".diagram",
-    linked.length > 0 && picture(linked, drawn, ranking(linked, links)),
+    linked.length > 0 && picture(linked, drawn, ranking(linked, links), inner),
     loose.length > 0 && h(".loose", h("h3", "Not linked to the others"), h(".row", loose.map(chip))),
   );
 }
 
-function picture(parts, links, rank) {
-  const { rows, ways } = arranged(parts, links, rank, widthOf);
+function picture(parts, links, rank, room) {
+  const { rows, ways } = arranged(parts, links, rank, widthOf, room.width / SCALE.wrapped - 2 * MARGIN);
   const spots = rows.flat();
-  const step = rows.length > 7 && links.length < 2 * parts.length ? 64 : rows.length > 5 ? 96 : 120;
-  spots.forEach((spot) => (spot.y = spot.row * step));
+  const wished = rows.length > 7 && links.length < 2 * parts.length ? 64 : rows.length > 5 ? 96 : STEP.most;
+  const step = Math.max(Math.min(wished, (room.height - HEIGHT - 2 * MARGIN) / (rows.length - 1)), STEP.least);
+  rows.forEach((row, at) => row.forEach((spot) => (spot.y = at * step)));
   const left = Math.min(...spots.map(({ x, width }) => x - width / 2)) - MARGIN;
   const width = Math.max(...spots.map(({ x, width }) => x + width / 2)) + MARGIN - left;
   const height = (rows.length - 1) * step + HEIGHT + 2 * MARGIN;
+  const scale = Math.min(rows.length > 5 ? 1 : 1.2, Math.max((room.height - 1) / height, SCALE.byHeight));
   const portOf = ports(ways);
-  const taken = [];
-  const arrows = links.map((link, index) => arrow(link, ways[index], portOf, taken));
+  const routes = links.map((link, index) => route(link, ways[index], portOf));
+  const places = countPlaces(routes.map(({ points }) => points));
+  const arrows = links.map((link, index) => arrow(link, routes[index], places[index]));
+  const lengths = new Map(arrows.map((each, index) => [each, ways[index].length]));
 
   // Under the pointer, a part's own arrows stand out.
   const light = (part) => {
@@ -53,9 +64,9 @@ function picture(parts, links, rank) {
       viewBox: `${left} ${-MARGIN} ${width} ${height}`,
       role: "img",
       "aria-label": `${count(parts.length, "part")} and the imports between them. The list of dependencies has the same.`,
-      style: { maxWidth: `${width * (rows.length > 5 ? 1 : 1.2)}px`, minWidth: `${width * SMALLEST_SCALE}px` },
+      style: { maxWidth: `${width * scale}px`, minWidth: `${width * SCALE.byWidth}px` },
     },
-    arrows,
+    arrows.toSorted((one, other) => lengths.get(other) - lengths.get(one)), // a short one's count cannot step aside
     spots.filter((spot) => spot.part).map((spot) => box(spot, light)),
   );
   return element;
@@ -83,13 +94,17 @@ function ports(ways) {
   };
 }
 
-function arrow(link, way, portOf, taken) {
+function route(link, way, portOf) {
   const isUpward = way[0].part === link.to;
   const points = [
     [portOf(way, true), way[0].y + HEIGHT + 6 * isUpward],
     ...way.slice(1, -1).map(({ x, y }) => [x, y + HEIGHT / 2]),
     [portOf(way, false), way.at(-1).y - 6 * !isUpward],
   ];
+  return { points, isUpward };
+}
+
+function arrow(link, { points, isUpward }, place) {
   const curve = ([x, y], index) => {
     const [lastX, lastY] = points[index];
     return `C${lastX} ${(lastY + y) / 2} ${x} ${(lastY + y) / 2} ${x} ${y}`;
@@ -105,7 +120,7 @@ function arrow(link, way, portOf, taken) {
     svg("path.reach", { d }),
     svg("path.shaft", { d, "stroke-width": Math.min(1 + Math.log10(link.count), 3) }),
     svg("path.tip", { d: `M${tipX - 4} ${tipY - ahead}h8l-4 ${7 * ahead}z` }),
-    !isOfFiles && counter(number(link.count), freePlace(points, taken)),
+    !isOfFiles && counter(number(link.count), place),
   );
 }
 
@@ -115,16 +130,4 @@ function counter(digits, [x, y]) {
     svg("rect", { x: x - half, y: y - 7.5, width: 2 * half, height: 15, rx: 7.5 }),
     svg("text", { x, y }, digits),
   ];
-}
-
-/** For a count: a point of the curve at which no other count stands, if there is one. */
-function freePlace(points, taken) {
-  const along = ([x, y], [nextX, nextY], t) => [
-    x + (nextX - x) * t * t * (3 - 2 * t),
-    y + (nextY - y) * t * (1.5 - 1.5 * t + t * t),
-  ];
-  const choices = [0.5, 0.3, 0.7].flatMap((t) => points.slice(1).map((next, index) => along(points[index], next, t)));
-  const isFree = ([x, y]) => taken.every(([otherX, otherY]) => Math.abs(x - otherX) > 24 || Math.abs(y - otherY) > 15);
-  taken.push(choices.find(isFree) ?? choices[0]);
-  return taken.at(-1);
 }
