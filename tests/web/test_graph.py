@@ -1,6 +1,9 @@
 """The routes of the graph: its aggregates, its bounds, and what it must not show."""
 
+from pathlib import Path
+
 from cms import paths
+from cms.code.index import links
 from cms.service.graph.pictures import aggregates, atlas, clusters, screening, viewing
 from cms.service.guarding import add_rules
 from cms.service.memory.remembering import remember
@@ -45,10 +48,14 @@ def test_clusters_open_down_to_one_node(pay, serve):
         ("kind:memory/decision", "file:pay"): 1,
         ("file:.", "kind:package"): 2,
         ("file:pay", "kind:package"): 1,
+        ("file:tests", "file:pay"): 1,
     }
     assert server.get("/graph", project=pay) == whole
     filtered = server.get("/graph", hide="session,package")
-    assert weights(filtered) == {("kind:memory/decision", "file:pay"): 1}
+    assert weights(filtered) == {
+        ("kind:memory/decision", "file:pay"): 1,
+        ("file:tests", "file:pay"): 1,
+    }
 
     decisions = server.get("/graph", around="kind:memory/decision")
     assert listed(decisions) == {"holds": [id, alone]}
@@ -101,6 +108,28 @@ def test_a_large_history_gives_a_small_picture_without_its_folder(serve):
         assert server.get("/graph", project=SHOP, code=422, **{field: value})["field"] == field
     assert server.get("/graph", project=SHOP, around="zzz", code=404)["field"] == "around"
     assert server.get("/graph", code=404)["field"] == "project"
+
+
+def test_the_imports_between_folders_are_drawn_in_turns(tmp_path, monkeypatch):
+    files = {f"web/page{n}.py": "import core.money\n" for n in range(3)}
+    files |= {"core/money.py": "", "jobs/night.py": "import web.page0, core.money\n"}
+    monkeypatch.chdir(commit(repository(tmp_path / "shop"), files=files))
+    with monkeypatch.context() as hurried:
+        hurried.setattr(links, "TURN_SECONDS", -1)
+        early = viewing.picture()
+    assert (early["edges"], early["unread"]) == ([], 4)
+
+    whole = viewing.picture()
+    heavy, light = ("file:web", "file:core"), ("file:jobs", "file:core")
+    assert weights(whole) == {heavy: 3, light: 1, ("file:jobs", "file:web"): 1}
+    assert weights(viewing.picture(path=".")) == weights(whole)
+    assert (whole["unread"], whole["truncated"]) == (0, False)
+    add_rules("exclude", ["web/page1.py"], "Not for reading.")
+    monkeypatch.setattr(clusters, "MAX_CODE_EDGES", 2)
+    cut = viewing.picture()
+    assert (weights(cut), cut["truncated"]) == ({heavy: 2, light: 1}, True)
+    write(Path(paths.data_folder()), {"guard.json": "{"})
+    assert viewing.picture()["edges"] == []
 
 
 def test_a_picture_says_when_it_left_imports_out(pay, monkeypatch):

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from cms.service.memory.remembering import remember
 from tests.knowledge.payments import CLIENT, decide, synced
 from tests.knowledge.payments import pay as pay
-from tests.support import SHOP, Transcript, repository
+from tests.support import SHOP, Transcript, commit, repository
 
 MARKUP = "<img src=x onerror=alert(1)>"
 CY = "document.querySelector('.graph .surface')?._cyreg?.cy"
@@ -84,6 +84,32 @@ def test_the_selection_goes_from_the_drawing_to_the_tree_and_back(pay, serve, pa
     page.keyboard.press("Enter")
     panel.get_by_role("link", name="Open the memory").click()
     assert ("#/memory?" in page.url, address(page)["id"]) == (True, id)
+
+
+def test_code_alone_fills_both_wings_and_a_decision_is_named_by_its_answer(tmp_path, serve, page):
+    files = {f"app{n}/main.py": f"import lib{n}.core\n" for n in range(3)}
+    files |= {f"lib{n}/core.py": "" for n in range(3)}
+    shop = commit(repository(tmp_path.resolve() / "shop"), files=files)
+    server = serve(shop)
+    server.open(page, "graph", project=shop)
+    places = drawn(page, "file:lib0")
+    assert all(places[f"file:app{n}"][0] + 200 < places[f"file:lib{n}"][0] for n in range(3))
+    expect(page.get_by_text("So far this is the code alone")).to_be_visible()
+    check_labels(page)
+
+    answers = {"How should carts expire?": "After a week", "Should carts be shared?": "Yes"}
+    for number, (question, answer) in enumerate(answers.items()):
+        session = Transcript(f"s{number}", shop).prompt("Plan the carts")
+        session.call("AskUserQuestion", questions=[{"question": question}])
+        session.result("Answered", toolUseResult={"answers": {question: answer}})
+        session.save()
+    synced()
+    server.open(page, "graph", project=shop, around="kind:instinct/architecture")
+    drawn(page, "s1")
+    labels = page.evaluate(f"() => {CY}.nodes('.thing').map((node) => node.data('label'))")
+    assert {"After a week", "Yes · Should carts be shared?"} < set(labels)
+    listed = page.get_by_label("Relations").get_by_role("link", name="After a week")
+    expect(listed).to_contain_text("How should carts expire?")
 
 
 def test_an_empty_map_fills_and_leads_into_a_project(tmp_path, serve, page):

@@ -3,9 +3,22 @@
 from collections import Counter
 
 from cms import clock
+from cms.code.index.tree import Tree
+from cms.errors import CmsError
 from cms.memory.graph import code, walking
 from cms.memory.graph.focus import Focus
-from cms.memory.graph.nodes import DOCUMENT, FILE, INSTINCT, ITEMS, MEMORY, SESSION, Link, Node
+from cms.memory.graph.nodes import (
+    DEPENDS_ON,
+    DOCUMENT,
+    FILE,
+    INSTINCT,
+    ITEMS,
+    MEMORY,
+    SESSION,
+    Link,
+    Node,
+)
+from cms.service.code_view.dependencies import links_in
 from cms.service.graph import describing, relating
 from cms.service.graph.pictures import clusters
 from cms.service.graph.pictures.clusters import FOLDER, REST, ROOT, Cluster, Places, folded, group
@@ -34,7 +47,9 @@ def overview(terrain: Screened) -> Json:
     # In the choice of folders, the files of which something is known outweigh all the others.
     weight = 1 + len(files) // max(sum(node.type == FILE for node in linked), 1)
     weights = dict.fromkeys([*kinds, *files], 1) | dict.fromkeys(linked, weight)
-    return clusters.drawn(terrain, clusters.clustered(terrain, weights, kinds, MAX_FOLDERS), links)
+    places = clusters.clustered(terrain, weights, kinds, MAX_FOLDERS)
+    links, unread = _with_imports(terrain, ROOT, links)
+    return clusters.drawn(terrain, places, links) | {"unread": unread}
 
 
 def open_kind(terrain: Screened, cluster: Cluster, limit: int) -> Json:
@@ -58,7 +73,7 @@ def open_kind(terrain: Screened, cluster: Cluster, limit: int) -> Json:
 def open_folder(terrain: Screened, focus: Focus, limit: int) -> Json:
     """Each file and folder in it is drawn, and stands for all that lies below."""
     kinds, near = _standing(terrain), walking.links_of(terrain, focus)
-    links = _among(terrain, near, kinds)
+    links, unread = _with_imports(terrain, focus.name, _among(terrain, near, kinds))
     degrees, top = clusters.degrees(links), f"{focus.name}/" * (focus.name != ROOT)
     inside: Places = {}
     for node in (*(Node(FILE, path) for path in terrain.paths), *degrees):
@@ -80,6 +95,7 @@ def open_folder(terrain: Screened, focus: Focus, limit: int) -> Json:
     return _around(terrain, inside, links, kinds) | {
         "centre": own.row(sizes.total()),
         "imports_cut": bool(terrain.tree) and sizes.total() > code.MAX_FOLDER_FILES,
+        "unread": unread,
         "groups": [group("holds", rows, len(entries)), *related],
     }
 
@@ -123,6 +139,27 @@ def _whole(terrain: Screened, kinds: dict[Node, str]) -> list[Link]:
     degrees = clusters.degrees(links)
     files = sorted((n for n in degrees if n.type == FILE), key=lambda n: (-degrees[n], n))
     return links + list(filter(terrain.shows, code.among(terrain, files[: code.MAX_FOLDER_FILES])))
+
+
+def _with_imports(terrain: Screened, folder: str, links: list[Link]) -> tuple[list[Link], int]:
+    """With those of every file in the folder, and how many files there was no time for yet."""
+    if not (tree := terrain.tree) or FILE in terrain.hidden:
+        return links, 0
+    # What is found is kept for the Code view too, and the terrain's own tree gives up early.
+    plain = Tree(tree.root, tree.index, tree.lifelines)
+    plain.parses = True
+    try:
+        found = links_in(plain, folder)
+    except CmsError:  # the guard's rules are damaged, so no file may be read
+        return links, 0
+    known = {(link.source, link.target) for link in links if link.relation == DEPENDS_ON}
+    pairs = (
+        (Node(FILE, path), Node(FILE, target))
+        for path, targets in found.targets.items()
+        for target in targets
+    )
+    imports = [Link(a, DEPENDS_ON, b, "import") for a, b in pairs if (a, b) not in known]
+    return links + imports, found.unread
 
 
 def _among(terrain: Screened, links: list[Link], kinds: dict[Node, str]) -> list[Link]:

@@ -11,6 +11,7 @@ from cms.service.scope import Json
 
 KIND, FOLDER, ROOT = "kind", "folder", "."
 MAX_EDGES = 120
+MAX_CODE_EDGES = 40  # of those, between files and folders: imports would crowd out all else
 WING = 20  # places on each side of a picture: items are on one, and the named nodes on the other
 _ENDS = ("source", "target")
 
@@ -104,13 +105,19 @@ def drawn(terrain: Screened, places: Places, links: Iterable[Link]) -> Json:
             bundles[frozenset((source, target))][source, link.relation, target] += 1
     heaviest = sorted(bundles.values(), key=lambda bundle: (-bundle.total(), min(bundle)))
     edges = [edge(*bundle.most_common(1)[0][0], bundle.total()) for bundle in heaviest]
-    return {"nodes": rows, "edges": _few(edges), "truncated": len(edges) > MAX_EDGES}
+    code = _few([each for each in edges if _is_in_code(each)], MAX_CODE_EDGES)
+    kept = _few([each for each in edges if not _is_in_code(each) or each in code], MAX_EDGES)
+    return {"nodes": rows, "edges": kept, "truncated": len(kept) < len(edges)}
 
 
-def _few(edges: list[Json]) -> list[Json]:
+def _is_in_code(edge: Json) -> bool:
+    return all(edge[end].startswith(f"{FILE}:") or edge[end] == REST.id for end in _ENDS)
+
+
+def _few(edges: list[Json], most: int) -> list[Json]:
     """Each node keeps its first, so that none seems to stand alone. Then the first of the rest."""
     firsts = {e[end]: at for at, e in reversed(list(enumerate(edges))) for end in _ENDS}
-    kept = list(dict.fromkeys([*firsts.values(), *range(len(edges))]))[:MAX_EDGES]
+    kept = list(dict.fromkeys([*firsts.values(), *range(len(edges))]))[:most]
     return [edges[at] for at in sorted(kept)]
 
 

@@ -3,6 +3,7 @@
 import { changed, go } from "../../core/address.js";
 import { get } from "../../core/api.js";
 import { h, keepingFocus, put } from "../../core/dom.js";
+import { count } from "../../core/format.js";
 import { empty } from "../../core/parts.js";
 import { projects } from "../../core/projects.js";
 import { region } from "../../core/regions.js";
@@ -40,10 +41,11 @@ export function explorer(page, signal) {
       go(changed({ project: picture.project }), { replace: true }); // an id leads to its own project
     }
     await drawn.show(picture);
+    if (picture.unread) setTimeout(() => asking.aborted || signal.aborted || load()); // imports come in turns
     put(blank, !picture.nodes.length && nothing(picture, page.params));
     keepingFocus(bar, () => put(bar, barFor(picture, page.project, isDeep)));
     const hasTree = projects.all.some((each) => each.path === picture.project && each.on_disk);
-    return picture.nodes.length > 0 && relations(picture, { hasTree, lengths, onMore: load });
+    return picture.nodes.length > 0 && relations(picture, { hasTree, hidden, lengths, onMore: load });
   });
 
   async function onParams() {
@@ -66,10 +68,11 @@ export function explorer(page, signal) {
   return { element, onParams, refresh: () => Promise.all([load(), finding.refresh()]) };
 }
 
-function barFor({ centre, truncated }, project, isDeep) {
+function barFor({ centre, truncated, unread }, project, isDeep) {
+  const remark = unread ? `Still reading ${count(unread, "file")}…` : truncated && "The strongest links are drawn";
   return [
     h("nav.trail", { "aria-label": "Where you are" }, trailTo(centre, project)),
-    truncated && h("span.cut.muted.small", "The strongest links are drawn"),
+    remark && h("span.cut.muted.small", remark),
     centre && !isCluster(centre) && depths(isDeep),
   ];
 }

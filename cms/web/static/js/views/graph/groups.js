@@ -1,8 +1,9 @@
 // A picture's nodes in their groups, in the order in which they are drawn and listed.
 
-import { TYPES, isCluster, lookOf, nameOf } from "./nodes.js";
+import { TYPES, isCluster, isFiled, lookOf, nameOf } from "./nodes.js";
 
 const ORDER = Object.keys(TYPES);
+const FEW_ROWS = 4;
 
 /** Files by folder, the members of an open cluster together, and the rest by type. The centre is in none. */
 export function grouped({ nodes, centre }) {
@@ -24,6 +25,29 @@ export function grouped({ nodes, centre }) {
     group.isLone = group.members.length === 1 && isCluster(group.members[0]) && !group.members[0].text;
   }
   return [...groups.values()].sort((a, b) => a.rank - b.rank || a.caption.localeCompare(b.caption, "en"));
+}
+
+/** The groups on the left and on the right. Code takes up a left wing that would be all but empty. */
+export function wingsOf(picture) {
+  const groups = grouped(picture);
+  const [left, right] = [groups.filter(({ look }) => look.isLeft), groups.filter(({ look }) => !look.isLeft)];
+  const [code, ...others] = right;
+  const rows = (wing) => wing.reduce((sum, { members, isLone }) => sum + members.length + !isLone, 0);
+  const hasRoom = rows(left) <= FEW_ROWS && !picture.nodes.some((node) => node.step === 0);
+  const most = hasRoom && code?.members.length > FEW_ROWS && code.members.every(isFiled) ? code.members.length / 2 : 0;
+  const moved = importers(code?.members ?? [], picture.edges).slice(0, Math.ceil(most));
+  if (!moved.length) return [left, right];
+  const staying = code.members.filter((node) => !moved.includes(node));
+  const importing = { ...code, id: `${code.id} left`, members: code.members.filter((node) => moved.includes(node)) };
+  return [[...left, importing], [{ ...code, members: staying }, ...others]];
+}
+
+/** Those that import more than they are imported, the foremost first. */
+function importers(nodes, edges) {
+  const imports = edges.filter(({ relation }) => relation === "depends_on");
+  const at = (end, { id }) => imports.reduce((sum, edge) => sum + (edge[end] === id ? edge.weight : 0), 0);
+  const surplus = (node) => at("source", node) - at("target", node);
+  return nodes.filter((node) => surplus(node) > 0).sort((a, b) => surplus(b) - surplus(a));
 }
 
 function looseFiles(centre) {

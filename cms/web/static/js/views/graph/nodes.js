@@ -2,6 +2,7 @@
 
 import { addressOf, here, link } from "../../core/address.js";
 import { capital, spaced } from "../../core/format.js";
+import { gistOf } from "./gists.js";
 
 // In the order in which they are drawn. What was concluded or happened is on the left.
 export const TYPES = {
@@ -21,6 +22,7 @@ const FOLDER = { ...TYPES.file, plural: "Folders", icon: "folder" };
 export const lookOf = ({ type }) => TYPES[type] ?? FOLDER;
 export const isCluster = (node) => "size" in node;
 export const isCode = ({ type }) => ["file", "folder", "symbol"].includes(type);
+export const isFiled = ({ type }) => ["file", "folder", "rest"].includes(type);
 export const isFaint = ({ status = "active", exists }) => exists === false || !LIVE.includes(status);
 
 export function nameOf(node) {
@@ -30,9 +32,9 @@ export function nameOf(node) {
   return node.text || `Untitled ${node.type}`;
 }
 
-/** Without the folder that its caption names. */
+/** Without the folder that its caption names, or the words that many instincts share. */
 export function shortName(node, folder) {
-  const name = nameOf(node).replaceAll("`", "");
+  const name = (gistOf(node)?.label ?? nameOf(node)).replaceAll("`", "");
   if (node.type === "folder" && node.path === folder) return "The folder itself";
   if (!["file", "folder"].includes(node.type) || !folder || !node.path.startsWith(`${folder}/`)) return name;
   return name.slice(folder.length + 1);

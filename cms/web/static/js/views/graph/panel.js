@@ -5,6 +5,7 @@ import { capital, count, number, spaced } from "../../core/format.js";
 import { icon } from "../../core/icons.js";
 import { badge, button, empty, time } from "../../core/parts.js";
 import { prose } from "../../core/text.js";
+import { gistOf } from "./gists.js";
 import { grouped } from "./groups.js";
 import { centredOn, isCluster, isCode, lookOf, nameOf, ownView, shortName } from "./nodes.js";
 
@@ -13,7 +14,7 @@ const MORE_ROWS = 20;
 const MAX_ROWS = 500;
 
 /** `lengths` maps a relation to how many of its rows were asked for. `onMore` is called when that grows. */
-export function relations(picture, { hasTree, lengths, onMore }) {
+export function relations(picture, { hasTree, hidden, lengths, onMore }) {
   const { centre } = picture;
   const groups = (centre ? picture.groups : clustersOf(picture)).filter((group) => group.total);
   const first = !centre ? Infinity : groups.length === 1 ? MORE_ROWS : FIRST_ROWS;
@@ -30,7 +31,7 @@ export function relations(picture, { hasTree, lengths, onMore }) {
   };
   const alone = centre && !groups.length && h("p.muted.alone", "Nothing is linked to it yet.");
   const cut = picture.imports_cut && h("p.muted.small.alone", "There are too many files here to follow every import.");
-  return [centre ? about(centre, hasTree) : introduction(), groups.map(section), alone, cut];
+  return [centre ? about(centre, hasTree) : introduction(picture, hidden), groups.map(section), alone, cut];
 }
 
 export function matches(items, typed) {
@@ -38,9 +39,11 @@ export function matches(items, typed) {
   return h("section", h("h3", "Found"), h("ul", items.map((node) => h("li", entry(node, "found")))));
 }
 
-function introduction() {
+function introduction({ nodes }, hidden) {
+  const isOnlyCode = !hidden.length && !nodes.some((node) => lookOf(node).isLeft);
+  const outlook = "So far this is the code alone: folders and their imports. Sessions and memories will join it.";
   const words = "Choose a cluster to open it. The wider a line, the more links it stands for.";
-  return h("header.stack", { tabindex: -1 }, h("p.muted.small", words));
+  return h("header.stack", { tabindex: -1 }, isOnlyCode && h("p.small", outlook), h("p.muted.small", words));
 }
 
 function clustersOf(picture) {
@@ -70,11 +73,17 @@ function about(node, hasTree) {
 function entry(node, label, folder) {
   const look = lookOf(node);
   const details = isCluster(node) ? [] : [...facts(node), ...marks(node)].filter(Boolean);
+  const gist = gistOf(node);
   return h(
     "a.entry",
     { href: centredOn(node), "data-key": `${label} ${node.id}`, "data-node": node.id },
     h("span.toned", { class: look.tone, role: "img", "aria-label": node.type }, icon(look.icon)),
-    h(".grow", h(".name", titleOf(node, shortName(node, folder))), details.length > 0 && h(".facts", details)),
+    h(
+      ".grow",
+      h(".name", gist ? prose(gist.point) : titleOf(node, shortName(node, folder))),
+      gist && h(".name.muted.small", prose(gist.setting)),
+      details.length > 0 && h(".facts", details),
+    ),
     node.size > 0 && h("span.muted.small", number(node.size)),
   );
 }

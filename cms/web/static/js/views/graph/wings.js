@@ -3,7 +3,7 @@
 
 import { number } from "../../core/format.js";
 import { curves } from "./curves.js";
-import { grouped } from "./groups.js";
+import { wingsOf } from "./groups.js";
 import { isCluster, isCode, isFaint, lookOf, shortName } from "./nodes.js";
 
 export const LABEL_SIZE = 12;
@@ -60,11 +60,6 @@ export function arrange(picture, room, font) {
 export function heightFor(picture) {
   const wings = wingsOf(picture).map((wing) => wing.map((group) => stopsOf(group, 1)));
   return Math.max(...wings.map(rowsOf)) * ROW.least + 2 * MARGIN;
-}
-
-function wingsOf(picture) {
-  const groups = grouped(picture);
-  return [groups.filter(({ look }) => look.isLeft), groups.filter(({ look }) => !look.isLeft)];
 }
 
 function rowsOf(wing) {
