@@ -3,6 +3,8 @@
 import asyncio
 import time
 
+from textual import events
+
 from cms.cli.terminal.app import Terminal
 
 
@@ -12,6 +14,11 @@ class Person:
 
     async def presses(self, *keys):
         await self.pilot.press(*keys)
+
+    def sends_together(self, *keys):
+        """As from a paste, a slow line or `tmux send-keys`. The pilot waits after each key."""
+        for key in keys:
+            self.app.post_message(events.Key(key, key if len(key) == 1 else None))
 
     async def enters(self, line):
         self.app.search.prompt.insert_text_at_cursor(line)  # the pilot is slow at single keys

@@ -67,6 +67,27 @@ def test_promote_reject_edit_supersede_and_forget():
     assert b"Quillon" not in stored_bytes()
 
 
+def test_keys_that_arrive_together_decide_only_what_was_chosen():
+    propose("First", "Second", "Third")
+
+    async def story(person):
+        await decides(person, "ctrl+r", outcome="3 waiting")
+        person.sends_together("down", "r", "p", "up")
+        await person.sees("2 waiting")
+        await person.lets_it_finish()
+        await person.presses("e")
+        await person.sees("Edit memory")
+        await person.presses("!", "escape")
+        await person.sees("Press Esc again")
+        await decides(person, "escape", outcome="2 waiting")
+        person.sends_together("escape", "p")
+        await person.sees("search>")
+        await person.lets_it_finish()
+
+    play(story)
+    assert statuses() == {"First": "candidate", "Second": "retired", "Third": "candidate"}
+
+
 def test_a_change_made_meanwhile_refuses_the_decision_and_keeps_what_was_typed():
     (id,) = propose("First wording")
 

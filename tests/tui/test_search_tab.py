@@ -52,6 +52,21 @@ def test_search_filter_preview_copy_and_print(history, size):
     assert play(story, size=size).return_value == ("hugo deploy", "")
 
 
+@pytest.mark.parametrize("typed", [[], [*"deplx", "backspace", *"oy"]])
+def test_keys_that_arrive_together_act_in_their_order(history, typed):
+    async def story(person):
+        await person.presses("ctrl+t", "down", "enter")
+        await person.sees("Commands", "Latest commands")
+        await person.lets_it_finish()
+        person.sends_together(*typed, "ctrl+y", "down", "enter")
+        await person.waits_until(lambda: person.app.return_value)
+
+    app = play(story)
+    first, second, *_ = (row["text"] for row in app.search.hits.rows)
+    assert (app.clipboard, app.return_value.text) == (first, second)
+    assert app.search.prompt.value == "deploy" * bool(typed)
+
+
 def test_a_slow_answer_is_dropped_and_enter_waits_for_the_right_one(history, monkeypatch):
     asked, go_on, search = [], threading.Event(), searching.search
 

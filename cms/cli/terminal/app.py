@@ -122,6 +122,7 @@ class Terminal(App[Picked]):
 
     def action_switch_tab(self) -> None:
         self.tabs.active = "search" if self.tabs.active == "review" else "review"
+        self.query_one(ContentSwitcher).current = self.tabs.active  # before the next key acts
 
     def action_choose(self, name: str) -> None:
         self.filters[name].action_show_overlay()

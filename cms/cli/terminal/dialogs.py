@@ -28,6 +28,7 @@ class Wording(ModalScreen[Printout | None]):
         self._heading, self._save, self._is_saving = title, save, False
         self.editor = TextArea(screen.harmless(text), compact=True, highlight_cursor_line=False)
         self.problem = Static(id="problem")
+        self._may_be_lost = {self.editor.text}
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as dialog:
@@ -40,8 +41,14 @@ class Wording(ModalScreen[Printout | None]):
         self.editor.move_cursor(self.editor.document.end)
 
     def action_cancel(self) -> None:
-        if not self._is_saving:
+        if self._is_saving:
+            return
+        if self.editor.text in self._may_be_lost:
             self.dismiss(None)
+        else:
+            self._may_be_lost.add(self.editor.text)
+            self.problem.update("Press Esc again to discard what you typed.")
+            self.problem.display = True
 
     def action_save(self) -> None:
         if not self._is_saving:

@@ -1,6 +1,7 @@
 """What the typed words find, or with none the latest commands."""
 
 import asyncio
+from collections.abc import Callable
 from functools import partial
 
 from textual import work
@@ -21,12 +22,25 @@ class Hits(Browser):
         super().__init__(calls)
         self.is_current = asyncio.Event()  # the rows answer the latest question
         self._asked: tuple[str, str, str | None] | None = None
+        self._waiting: list[Callable[[], None]] = []
 
     def ask(self, query: str, type: str, project: str | None) -> None:
         if (asked := (query.strip(), type, project)) != self._asked:
             self._asked = asked
             self.is_current.clear()
+            self._waiting.clear()  # those were meant for other rows
             self._search(*asked)
+
+    def once_current(self, deed: Callable[[], None]) -> None:
+        """A key may be ahead of the search. Such keys act on its rows, in their order."""
+        if self.is_current.is_set():
+            deed()
+        else:
+            self._waiting.append(deed)
+
+    def move(self, steps: int) -> None:
+        if self.list.highlighted is not None:
+            self.list.highlighted = max(self.list.highlighted + steps, 0)
 
     def outdate(self) -> None:
         """The same question must be put to the store again."""
@@ -40,6 +54,8 @@ class Hits(Browser):
         except CmsError as error:
             self.say(str(error))
         self.is_current.set()
+        while self._waiting:
+            self._waiting.pop(0)()
 
     async def _find(self, query: str, type: str, project: str | None) -> None:
         call = partial(

@@ -1,8 +1,10 @@
 """The one line that takes searches, notes and commands."""
 
 from collections.abc import Callable
+from typing import ClassVar
 
 from textual import events
+from textual.binding import BindingType
 from textual.suggester import SuggestFromList
 from textual.widgets import Input
 
@@ -13,7 +15,9 @@ from cms.text.strings import valid_unicode
 _COMPLETIONS = [form.split()[0] + " " for form in HELP if form.startswith("\\") and " " in form]
 
 
-class Prompt(Input):
+class Prompt(Input, inherit_bindings=False):
+    BINDINGS: ClassVar[list[BindingType]] = Input.BINDINGS  # without those that scroll
+
     def __init__(self, text: str, on_enter: Callable[[str], None]) -> None:
         suggester = SuggestFromList(_COMPLETIONS)
         super().__init__(_one_line(text), suggester=suggester, select_on_focus=False, compact=True)
@@ -23,11 +27,14 @@ class Prompt(Input):
         self._earlier: list[str] = []
         self._steps_back = 0
 
-    def on_key(self, event: events.Key) -> None:
-        """A binding would act later, when fast typing has begun the next line in this one."""
+    async def on_key(self, event: events.Key) -> None:
+        """Keys act here, in their order. Left to Textual, a binding acts after later letters."""
         if event.key == "enter":
             event.stop()
             self._entered(self.value)
+        elif not event.is_printable and (bound := self.app.active_bindings.get(event.key)):
+            event.stop()
+            await self.app.run_action(bound.binding.action, bound.node)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "submit"  # so the footer shows what the tab makes of Enter

@@ -89,7 +89,8 @@ class ReviewTab(Browser):
         return True if row and review.allows(row, str(parameters[0])) else None  # None greys it
 
     def action_decide(self, choice: str) -> None:
-        if (row := self.chosen) and not self._is_deciding:
+        """Never on a row that is not shown: after Esc, or behind the one being decided."""
+        if (row := self.chosen) and self.display and not self._is_deciding:
             self._is_deciding = True
             self._decide(choice, dict(row))
 

@@ -1,5 +1,6 @@
 """The prompt. Below it are the hits as one types, or the answers to commands."""
 
+from functools import partial
 from typing import ClassVar
 
 from textual import work
@@ -49,6 +50,7 @@ class SearchTab(Vertical):
         self.hits.list.can_focus = False  # the prompt keeps the keys
         self.answers = VerticalScroll(id="answers", can_focus=False)
         self.answers.border_title = "Commands · esc goes back"
+        self._line: str | None = None  # the one that the tab has followed
 
     def compose(self) -> ComposeResult:
         yield Horizontal(self.label, self.prompt, id="prompt")
@@ -60,6 +62,10 @@ class SearchTab(Vertical):
         self.on_input_changed()
 
     def on_input_changed(self) -> None:
+        """A key that is ahead of this message calls it first."""
+        if self.prompt.value == self._line:
+            return
+        self._line = self.prompt.value
         if self.prompt.value:
             self._show_answers(not self.commands.searches(self.prompt.value))
         elif not self.answers.children and self.commands.mode == "search":
@@ -71,6 +77,7 @@ class SearchTab(Vertical):
             self.hits.ask(self.prompt.value, self.type, self.commands.project)
 
     def enter(self, line: str) -> None:
+        self.on_input_changed()
         if not self.commands.searches(line):
             self.prompt.put_away()
             self.carry_out(line)
@@ -122,9 +129,11 @@ class SearchTab(Vertical):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return not (action == "use" and self.has_class("answering"))
 
-    @work(exclusive=True, group="use")
-    async def action_use(self, how: str) -> None:
-        await self.hits.is_current.wait()  # the key may be ahead of the search
+    def action_use(self, how: str) -> None:
+        self.on_input_changed()
+        self.hits.once_current(partial(self._use, how))
+
+    def _use(self, how: str) -> None:
         if not (row := self.hits.chosen):
             return
         picked = pick(row["text"])
@@ -141,6 +150,7 @@ class SearchTab(Vertical):
 
     def action_back(self) -> None:
         """One step at a time: the line, the mode, the answers, and then the program."""
+        self.on_input_changed()
         if self.commands.mode == "memory" and not self.prompt.value:
             self.carry_out(r"\mode search")
         elif not self.commands.searches(self.prompt.value):
@@ -154,10 +164,11 @@ class SearchTab(Vertical):
             self.app.call_later(self.app.action_quit)
 
     def action_move(self, steps: int) -> None:
+        self.on_input_changed()
         if self.has_class("answering"):
             self.prompt.step_back(-steps)
-        elif self.hits.list.highlighted is not None:
-            self.hits.list.highlighted = max(self.hits.list.highlighted + steps, 0)
+        else:
+            self.hits.once_current(partial(self.hits.move, steps))
 
     def action_page(self, pages: int) -> None:
         turn(self.answers if self.has_class("answering") else self.hits.pane, pages)
