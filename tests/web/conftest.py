@@ -14,8 +14,8 @@ def serve():
     """Starts `cms ui` as a person does. Each server is ended after the test."""
     running = []
 
-    def start(cwd=None, *, watch=False, **environment):
-        running.append(Served(cwd, watch, environment))
+    def start(cwd=None, *, watch=False, port=0, **environment):
+        running.append(Served(cwd, watch, environment, port))
         return running[-1]
 
     yield start

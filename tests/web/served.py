@@ -24,10 +24,11 @@ class Answer(NamedTuple):
 class Served:
     expects_a_traceback = False
 
-    def __init__(self, cwd, watch, environment):
+    def __init__(self, cwd, watch, environment, port=0):
         self.errors = tempfile.TemporaryFile()  # noqa: SIM115
+        options = ["--port", str(port), "--no-open", *["--no-watch"] * (not watch)]
         self.process = subprocess.Popen(
-            [SCRIPTS / "cms", "ui", "--port", "0", "--no-open", *["--no-watch"] * (not watch)],
+            [SCRIPTS / "cms", "ui", *options],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=self.errors,

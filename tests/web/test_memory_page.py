@@ -67,11 +67,30 @@ def test_a_review_by_keyboard_uses_all_five_actions(shop, serve, page):
     view.press("p", on=MARKUP)
     expect(view.entries.filter(has_text="Fridays")).to_be_focused()
     view.press("r", on="Fridays")
+    expect(page.locator(".toast", has_text="Rejected")).to_contain_text("Deploy on Fridays")
+    view.press("z", on="teh VPN")
+    view.press("p", on="Fridays")
+    expect(view.detail.locator("header .badge").first).to_have_text("active")
+    page.keyboard.press("r")
+    expect(view.detail.locator("header .badge")).to_have_text(["retired", "rejected"])
+
+    view.entries.filter(has_text="teh VPN").click()
+    view.press("e", on="teh VPN")
+    draft = view.dialog.get_by_label("Text")
+    expect(draft).to_be_focused()
+    page.keyboard.type("!")
+    page.keyboard.press("Escape")
+    expect(view.dialog).to_contain_text("Press Esc again")
+    expect(draft).to_have_value("Staging needs teh VPN!")
+    page.keyboard.press("Escape")
+    expect(page.locator("dialog")).to_have_count(0)
     view.press("e", on="teh VPN")
     view.send(text="Staging needs the VPN", tags="network")
     view.press("p", on="the VPN")  # an edit decides nothing
     view.press("s", on="weekly")
-    view.send(text="Invoices go out monthly")
+    expect(draft).to_be_focused()
+    page.keyboard.type("Invoices go out monthly")  # over the old words
+    view.send()
 
     view.press("f", on="wombat")
     expect(view.dialog).to_contain_text("This erases 1 memory")
@@ -80,13 +99,21 @@ def test_a_review_by_keyboard_uses_all_five_actions(shop, serve, page):
     assert show(private)["status"] == "candidate"
     view.press("f", on="wombat")
     expect(view.dialog).to_contain_text(texts[4])
+    held = []
+    page.route("**/v1/forget", lambda route: held.append(route))
     view.dialog.get_by_role("button", name="Forget").click()
+    for _ in range(3):
+        page.keyboard.press("Escape")
+    view.dialog.get_by_role("button", name="Cancel").click(force=True)
+    expect(view.dialog).to_contain_text("Erasing it")
+    held[0].continue_()
     expect(view.dialog).to_contain_text("It is still in 1 snapshot")
     assert b"wombat" in stored_bytes()
     view.dialog.get_by_role("button", name="Clear the snapshots").click()
 
     view.shows("gone")
     expect(view.detail).to_contain_text("The code contradicts it")
+    expect(view.detail.locator("header .badge")).to_have_text(["stale", "refuted"])
     expect(view.section("Checked against the code")).to_contain_text("refuted")
     expect(view.detail.get_by_role("button", name="Promote")).to_have_count(0)
     view.press("j", on="gone")
@@ -132,6 +159,18 @@ def test_a_decision_on_an_outdated_text_is_refused_and_nothing_typed_is_lost(sho
     expect(view.section("4 revisions")).to_contain_text(f"It was: Refunds take {MARKUP}")
     saved = cms_json("show", id)
     assert (saved["text"], saved["salience"]) == ("Refunds take a week", 5)
+
+    other = remember("Returns are free", propose=True)["id"]
+    page.set_viewport_size({"width": 900, "height": 800})
+    page.get_by_role("link", name="Review").click()
+    page.reload()
+    expect(view.entries.first).to_be_focused()
+    page.keyboard.press("j")
+    expect(page.locator(".detail h2")).to_have_text("Returns are free")  # though it is hidden
+    page.keyboard.press("r")
+    expect(view.entries).to_have_count(1)
+    expect(view.entries).to_be_focused()
+    assert [show(each)["status"] for each in (id, other)] == ["candidate", "retired"]
 
 
 def test_a_detail_leads_to_its_evidence_its_code_and_its_documents(shop, serve, page):
@@ -238,4 +277,7 @@ def test_the_stack_of_tasks(shop, home, serve, page):
     view.entries.last.click()
     view.press("d", on="crawler")
     expect(view.entries).to_have_count(1)
+    expect(view.detail).to_be_focused()
+    page.keyboard.press("?")
+    expect(view.dialog).to_contain_text("Add a step to a task")
     assert stacking.listed(project=str(home / "spider")) == []

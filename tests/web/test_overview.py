@@ -23,10 +23,12 @@ def test_a_first_visit_explains_how_to_begin_and_a_stranger_sees_nothing(serve, 
     expect(page.get_by_role("heading", name="Welcome to cms")).to_be_visible()
     assert "token" not in page.url
     for key, title in enumerate(["Search", "Memory", "Code", "Graph", "Telemetry"], 2):
-        page.locator("#view").press(str(key))
+        page.keyboard.press("Escape")  # out of the search box
+        page.keyboard.press(str(key))
         expect(page).to_have_title(f"{title} · cms")
         expect(page.locator("#view .empty").first).to_be_visible()
         expect(page.get_by_text("could not be loaded")).to_have_count(0)
+    expect(page.get_by_text("cms install")).to_be_visible()
     page.goto(f"http://{server.host}/#/nowhere")
     expect(page.get_by_role("heading", name="There is no such view")).to_be_visible()
 
@@ -49,6 +51,37 @@ def test_the_overview_leads_to_what_waits_and_the_theme_is_kept(serve, page, hom
     page.get_by_role("link", name="1 item waits for your review").click()
     expect(page.get_by_text(f"Never {MARKUP}").first).to_be_visible()
     assert page.evaluate("() => document.documentElement.scrollWidth") == 360
+
+    page.goto(page.url.partition("#")[0] + "#/telemetry?project=shop")
+    expect(page.get_by_text("The hooks are installed")).to_be_visible()
+    expect(page.locator("#project option")).to_have_text(["All projects", "shop"])
+    page.get_by_role("link", name="Code").click()
+    page.get_by_role("button", name="Approve").press("Enter")
+    expect(page.get_by_role("button", name="Approve")).to_have_count(0)
+    expect(page.locator("#view:focus-within")).to_be_visible()
+
+
+def test_the_page_outlives_a_restart_of_its_server(serve, page, home):
+    shop = write(repository(home / "shop"), {"cart.py": ""})
+    first = serve(shop)
+    first.open(page, "memory", project=shop)
+    expect(page.get_by_text("Nothing waits for review")).to_be_visible()
+    first.process.terminate()
+    first.process.wait(60)
+    expect(page.get_by_text("Offline")).to_be_visible()
+    for key, title in (("4", "Code"), ("6", "Telemetry")):
+        page.keyboard.press(key)
+        expect(page).to_have_title(f"{title} · cms")
+        expect(page.get_by_text("This view could not be loaded")).to_be_visible()
+
+    second = serve(shop, port=first.host.rpartition(":")[2])
+    expect(page.get_by_role("alert")).to_contain_text("Open the address that cms ui last printed")
+    page.context.request.get(second.url)  # as another tab would
+    expect(page.get_by_text("The hook has not run")).to_be_visible()
+    expect(page.get_by_text("Live", exact=True)).to_be_visible()
+    page.keyboard.press("4")
+    expect(page.get_by_text("cart.py").first).to_be_visible()
+    assert page.evaluate("() => [...document.styleSheets].at(-1).href").endswith("code/style.css")
 
 
 def test_telemetry_charts_the_hooks_requests_and_lists_repeated_failures(serve, page, home):

@@ -1,11 +1,12 @@
 // The page starts here. js/core/ has what views share, and js/views/ has one folder for each.
 
-import { link } from "./core/address.js";
+import { changed, here, link } from "./core/address.js";
 import { h, put } from "./core/dom.js";
+import { watchFocus } from "./core/focus.js";
 import { listenToKeys } from "./core/keys.js";
 import { connect, onChange } from "./core/live.js";
 import { empty } from "./core/parts.js";
-import { loadProjects, projects } from "./core/projects.js";
+import { loadProjects, projectPath, projects } from "./core/projects.js";
 import { route } from "./core/router.js";
 import { applyTheme, drawSidebar, showConnection } from "./sidebar.js";
 
@@ -21,6 +22,9 @@ const VIEWS = [
 ];
 
 function show() {
+  const { project } = here().params;
+  const path = project && projectPath(project);
+  if (path !== project) history.replaceState(null, "", changed({ project: path }));
   drawSidebar(VIEWS);
   route(VIEWS);
 }
@@ -36,12 +40,13 @@ async function start() {
   });
   show();
   listenToKeys();
+  watchFocus();
   connect(showConnection);
 }
 
 applyTheme();
 start().catch((error) => {
-  const locked = ["lock", "This page is private", "Open the address that `cms ui` printed, with its token."];
-  const why = error.status === 401 ? locked : ["alert", "cms could not start", error.message];
-  put(document.getElementById("view"), h(".column", empty(...why)));
+  const why = error.status === 401 ? ["lock", "This page is private"] : ["alert", "cms could not start"];
+  put(document.getElementById("view"), h(".column", empty(...why, error.message)));
+  if (error.status === 401) connect((state) => state === "live" && location.reload());
 });

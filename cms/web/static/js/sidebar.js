@@ -1,16 +1,24 @@
 // The menu, the choice of project, the connection's state and the theme.
 
 import { go, here, link } from "./core/address.js";
+import { LOCKED_OUT } from "./core/api.js";
 import { h, keepingFocus, put } from "./core/dom.js";
 import { icon } from "./core/icons.js";
 import { showHelp } from "./core/keys.js";
 import { button, choice } from "./core/parts.js";
 import { projectName, projects } from "./core/projects.js";
+import { prose } from "./core/text.js";
 
-const STATES = { live: ["Live", "good"], syncing: ["Syncing", "warn"], offline: ["Offline", "bad"] };
+const STATES = {
+  live: ["Live", "good"],
+  syncing: ["Syncing", "warn"],
+  offline: ["Offline", "bad"],
+  locked: ["Signed out", "bad"],
+};
 const sidebar = document.getElementById("sidebar");
 const brand = sidebar.querySelector(".brand");
 const connection = h("span.connection");
+const lockout = h("p.card.toast.warn.lockout", { role: "alert" }, h("strong", "cms has restarted. "), prose(LOCKED_OUT));
 const footer = h(
   "footer",
   connection,
@@ -42,6 +50,8 @@ function projectChoice(view, { project, q, tab }) {
 export function showConnection(state) {
   const [words, tone] = STATES[state];
   Object.assign(connection, { textContent: words, title: words, className: `connection ${tone}` });
+  if (state !== "locked") lockout.remove();
+  else if (!lockout.isConnected) document.body.append(lockout);
 }
 
 export function applyTheme() {

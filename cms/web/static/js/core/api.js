@@ -1,5 +1,7 @@
 // Calls to the server. The cookie from the first visit lets them in.
 
+export const LOCKED_OUT = "Open the address that `cms ui` last printed, in any tab. This page then goes on by itself.";
+
 export class ApiError extends Error {
   constructor(message, status = 0, field = null) {
     super(message);
@@ -31,6 +33,7 @@ async function call(address, options) {
     throw new ApiError("The server does not answer. Is `cms ui` still running?");
   }
   if (response.ok) return response.json();
+  if (response.status === 401) throw new ApiError(LOCKED_OUT, 401);
   const answer = await response.json().catch(() => ({}));
   throw new ApiError(answer.detail ?? response.statusText, response.status, answer.field);
 }

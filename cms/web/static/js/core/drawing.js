@@ -7,12 +7,21 @@ const LIBRARY = "/static/vendor/cytoscape/cytoscape.esm.min.js";
 const ITS_SHEET = "__________cytoscape_stylesheet";
 const COLOURS = "page panel sunken line line-strong text muted accent good bad warn info violet".split(" ");
 
+let failures = 0; // a browser remembers a failed import by its address
+
+function library() {
+  return import(failures ? `${LIBRARY}?${failures}` : LIBRARY).catch((error) => {
+    failures += 1;
+    throw error;
+  });
+}
+
 /**
  * Gives the cytoscape instance, or null if `signal` was aborted meanwhile; aborting it later ends the drawing.
  * `container` needs a height. `style(theme())` gives the stylesheet, and is asked again when the theme changes.
  */
 export async function drawing(container, signal, style, options = {}) {
-  const { default: cytoscape } = await import(LIBRARY);
+  const { default: cytoscape } = await library();
   if (signal.aborted) return null;
   if (!document.getElementById(ITS_SHEET)) document.head.append(h("meta", { id: ITS_SHEET }));
   container.style.position ||= "relative";

@@ -1,6 +1,10 @@
 // What the server pushes. A `change` names its topics: "history", "memory", "code", "guard" or
 // "telemetry". It carries no data, so a view asks again for what it shows.
 
+import { get } from "./api.js";
+
+const RETRY_MS = 2000;
+
 const events = new EventTarget();
 let source = null;
 
@@ -24,10 +28,12 @@ export function announce(topics = null) {
   events.dispatchEvent(new CustomEvent("change", { detail: topics }));
 }
 
-/** `onState` is told "live", "syncing" or "offline". */
+/** `onState` is told "live", "syncing", "offline", or "locked" while the browser lacks this run's cookie. */
 export function connect(onState) {
   let hasMissed = false;
+  let retry;
   const follow = () => {
+    clearTimeout(retry);
     source?.close();
     // A browser allows six connections to a server, so a hidden tab gives its own up.
     if (document.hidden) return void (hasMissed = true);
@@ -39,9 +45,14 @@ export function connect(onState) {
       if (hasMissed) announce();
       hasMissed = false;
     };
-    source.onerror = () => {
+    // An EventSource gives up on a refusal, and does not say what that was.
+    source.onerror = async ({ target }) => {
+      target.close();
       hasMissed = true;
-      onState("offline");
+      const failure = await get("/projects", { limit: 1 }).catch((error) => error);
+      if (target !== source) return;
+      onState(failure.status === 401 ? "locked" : "offline");
+      retry = setTimeout(follow, RETRY_MS);
     };
   };
   document.addEventListener("visibilitychange", follow);

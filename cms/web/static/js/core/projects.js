@@ -15,6 +15,12 @@ export async function loadProjects() {
   Object.assign(projects, { all: isListed ? items : [current, ...items], current: current?.path });
 }
 
+/** The path of the one project that an address means by its name, or by the end of its path. */
+export function projectPath(given) {
+  const fits = projects.all.filter(({ path }) => path.endsWith(`/${given}`) || `${path}/` === given);
+  return fits.length === 1 ? fits[0].path : given;
+}
+
 /** Its name, with its parent folder if another has that name too. */
 export function projectName(path) {
   const names = path.split("/");

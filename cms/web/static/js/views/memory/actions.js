@@ -45,11 +45,11 @@ function promotionOf(item) {
 export async function promote(item) {
   const done = await decide("/review/promote", item);
   const isWithheld = done.status === "stale";
-  return reported(done, isWithheld ? "Promoted, but withheld while the code contradicts it." : "It is active now.");
+  return reported(done, isWithheld ? "Promoted, but withheld while the code contradicts it." : "Promoted. It is active now.");
 }
 
 export async function reject(item) {
-  return reported(await decide("/review/reject", item), "Rejected. It can be restored.");
+  return reported(await decide("/review/reject", item), "Rejected. Open it to restore it.");
 }
 
 export async function edit(item) {
@@ -76,9 +76,10 @@ export async function supersede(item) {
       kindField(isInstinct(item) ? (KIND_OF_INSTINCT[item.kind] ?? "note") : item.kind),
     ],
     action: "Supersede",
+    selected: true,
     send: (values, seenNow) => post("/review/supersede", { ...seenNow, ...values }),
   });
-  return stated && reported(stated, "Superseded.");
+  return stated && reported(stated, "Superseded. This holds now:");
 }
 
 /** What is shown also says where code has moved to, which must not be saved as the person's words. */

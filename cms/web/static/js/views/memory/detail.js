@@ -40,7 +40,7 @@ export function detail(item, { tab, carryOut, showAll }) {
     const open = h("a.button", { href: addressOf(item) }, "Open the session");
     return [back, empty("terminal", "This is part of a session", null, open)];
   }
-  const keyed = (action) => keyedButton(action, carryOut);
+  const keyed = (action) => keyedButton(action, () => carryOut(action));
   const bar = (label, all) => all.length > 0 && h(".row", { role: "group", "aria-label": label }, all.map(keyed));
   const listed = item.contents ?? item.evidence;
   const isCut = listed?.length === FIRST_SHOWN[item.type] && (item.chunks ?? item.sessions) > listed?.length;
@@ -60,10 +60,11 @@ export function detail(item, { tab, carryOut, showAll }) {
   ];
 }
 
-function keyedButton(action, carryOut) {
-  const element = button(action.words, () => carryOut(action), { look: action.look, key: `action-${action.key}` });
-  element.setAttribute("aria-keyshortcuts", action.key);
-  element.append(h("kbd", { "aria-hidden": "true" }, action.key));
+/** It shows its key, and is found by it. */
+export function keyedButton({ words, key, look }, act, picture = undefined) {
+  const element = button(words, act, { look, icon: picture, key: `action-${key}` });
+  element.setAttribute("aria-keyshortcuts", key);
+  element.append(h("kbd", { "aria-hidden": "true" }, key));
   return element;
 }
 
@@ -97,7 +98,7 @@ function explanation(item) {
 function facts(item) {
   const { confidence, offered, applied, attached, project } = item;
   const inProject = project && !/^([a-z]:)?[/\\]/i.test(attached);
-  const stater = item.author || { user: "A person", agent: "An agent" }[item.stated_by];
+  const stater = item.author?.replace(/^an /, "An ") || { user: "A person", agent: "An agent" }[item.stated_by];
   const found = {
     Confidence: !item.task && [meter(confidence, "Confidence"), ` ${percent(confidence)}`],
     Offered: offered ? count(offered, "time") : "Not yet",
@@ -105,7 +106,7 @@ function facts(item) {
     Project: project ? h("span", { title: project }, projectName(project)) : "Every project",
     "Held in": isInstinct(item) && count(item.sessions, "session"),
     "Last seen": isInstinct(item) && time(item.time),
-    "Stated by": stater && [stater, item.stated_by === "agent" && item.author && " (agent)"],
+    "Stated by": stater && [stater, item.stated_by === "agent" && !/\bagent\b/i.test(stater) && " (agent)"],
     Stated: time(item.created),
     On: item.path && codeLink(item),
     "Points to": attached && (outside(attached) ?? (inProject ? codeLink({ project, path: attached }) : attached)),

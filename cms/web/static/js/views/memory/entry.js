@@ -6,7 +6,7 @@ import { count, lastName } from "../../core/format.js";
 import { badge, meter, time } from "../../core/parts.js";
 import { projectName } from "../../core/projects.js";
 import { prose } from "../../core/text.js";
-import { clipped, isDone, isInstinct, isPutAside, kindOf, standing, why } from "./words.js";
+import { clipped, isDone, isInstinct, isPutAside, kindOf, standing, verdictOn, why } from "./words.js";
 
 const LISTED_CHARS = 200;
 
@@ -32,7 +32,7 @@ export function memoryEntry(item, { href, withProject, withPlace = true, withRea
   );
 }
 
-export const statusBadge = (item) => badge(...standing(item));
+export const statusBadge = (item) => h("span.badges", badge(...standing(item)), badge(verdictOn(item), "bad"));
 
 /** What has been put aside is struck through. */
 export function wording(item, text = item.text) {

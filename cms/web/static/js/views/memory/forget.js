@@ -1,7 +1,7 @@
 // Forgetting cannot be undone, so it first shows what would go.
 
 import { post } from "../../core/api.js";
-import { ask, toast } from "../../core/dialogs.js";
+import { ask, clearToasts, toast } from "../../core/dialogs.js";
 import { h } from "../../core/dom.js";
 import { count, lastName, number } from "../../core/format.js";
 import { announce } from "../../core/live.js";
@@ -18,13 +18,11 @@ export async function forget(which) {
   const words = (type, text) => h("span.grow.prose", type === "command" ? h("code", text) : prose(text));
   const row = ({ type, text }) => h("li.row.small", badge(TYPES[type] ?? type), words(type, text));
   const patience = h("p.muted", { role: "status" });
-  let erasing;
   function submit() {
     patience.textContent = "Erasing it from every file. With a large history that takes a while.";
-    erasing = post("/forget", which).finally(() => (patience.textContent = ""));
-    return erasing;
+    return post("/forget", which).finally(() => (patience.textContent = ""));
   }
-  await ask({
+  const report = await ask({
     title: "Forget it for good?",
     content: [
       h("p", `This erases ${counted(plan)}. No sync or restore brings it back.`),
@@ -37,8 +35,8 @@ export async function forget(which) {
     tone: "bad",
     submit,
   });
-  const report = await erasing; // closing the dialog does not stop it
   if (!report) return undefined;
+  clearToasts(); // one may name it
   toast(`Forgot ${counted(report)}.`);
   if (report.snapshots.length || report.warnings.length || report.files.length) await tellOfTheRest(report);
   announce();

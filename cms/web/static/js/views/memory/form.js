@@ -1,5 +1,6 @@
 // The fields of a memory, and the forms that state a new one.
 
+import { link } from "../../core/address.js";
 import { post } from "../../core/api.js";
 import { ask, field, toast } from "../../core/dialogs.js";
 import { h } from "../../core/dom.js";
@@ -71,7 +72,7 @@ export async function newMemory(project, start = {}) {
 /** Tell the page and the person of a change, with all that the server had to say of it. */
 export function reported(item, words) {
   announce(["memory"]);
-  toast(words);
+  toast(words, "accent", { words: clipped(item.title ?? item.text, 120), href: link("memory", { id: item.id }) });
   for (const warning of item.warnings ?? []) toast(warning, "warn");
   const opposed = item.similar?.find(({ relation }) => relation === "opposed");
   if (opposed) toast(`It contradicts: ${clipped(opposed.text, 120)}`, "warn");

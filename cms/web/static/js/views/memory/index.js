@@ -3,13 +3,25 @@
 import { changed, go, here, link } from "../../core/address.js";
 import { get } from "../../core/api.js";
 import { h, keepingFocus, put } from "../../core/dom.js";
-import { button, heading, tabs } from "../../core/parts.js";
+import { isFocusFree } from "../../core/focus.js";
+import { heading, tabs } from "../../core/parts.js";
 import { pagedList, region } from "../../core/regions.js";
-import { detail, loadItem } from "./detail.js";
+import { detail, keyedButton, loadItem } from "./detail.js";
 import { newMemory } from "./form.js";
 import { LISTS, filters, parametersOf, tabOf, whenEmpty } from "./lists.js";
 import { startTask } from "./tasks.js";
 import { isWaiting } from "./words.js";
+
+export const KEYS = {
+  p: "Promote, confirm or restore",
+  r: "Reject",
+  e: "Edit",
+  s: "Supersede",
+  f: "Forget",
+  n: "New memory, or start a task",
+  a: "Add a step to a task",
+  "w b u d": "Park, block, resume or finish a task",
+};
 
 const narrow = matchMedia("(max-width: 1000px)"); // as in style.css, where the detail then covers the list
 
@@ -40,7 +52,7 @@ export default function memory(page) {
     const row = (item) => LISTS[tab].entry(item, { href: changed({ tab, id: item.id }), withProject: !page.project });
     return pagedList(load, row, { whenEmpty: () => whenEmpty(tab, page.params), shown: length });
   });
-  new MutationObserver(choose).observe(list, { childList: true, subtree: true });
+  new MutationObserver(() => choose()).observe(list, { childList: true, subtree: true });
 
   const loadDetail = region(pane, page.signal, async (signal) => {
     const id = chosen;
@@ -65,8 +77,7 @@ export default function memory(page) {
   function drawTop() {
     const each = ([name, { label }]) =>
       ({ label, href: link("memory", { tab: name }), current: name === tab, count: name === "review" && waiting });
-    const add = button(tab === "tasks" ? "Start a task" : "New memory", create, { icon: "plus", key: "new" });
-    add.setAttribute("aria-keyshortcuts", "n");
+    const add = keyedButton({ words: tab === "tasks" ? "Start a task" : "New memory", key: "n" }, create, "plus");
     keepingFocus(top, () => put(top, heading("Memory", null, add), tabs("Memory", Object.entries(LISTS).map(each))));
   }
 
@@ -89,10 +100,10 @@ export default function memory(page) {
   }
 
   /** Mark the chosen entry, and load its detail. It is the one stop in the list for the Tab key. */
-  function choose() {
+  function choose(wanted = chosen) {
     const before = chosen;
     const all = entries();
-    chosen = page.params.id ?? (entryOf(chosen) ?? all[0])?.dataset.key;
+    chosen = page.params.id ?? (entryOf(wanted) ?? all[0])?.dataset.key;
     const current = entryOf(chosen);
     for (const entry of all) {
       entry.ariaCurrent = entry === current ? "true" : null;
@@ -104,8 +115,8 @@ export default function memory(page) {
     if (chosen !== before) loadDetail().then(() => (pane.scrollTop = 0));
     // The focus goes with the choice, unless a control has it.
     const { activeElement } = document;
-    const isFree = activeElement.matches("body, main, .detail, .entry") || !activeElement.checkVisibility();
-    const isNews = chosen !== before || isOpen !== wasOpen || (current && !wasListed);
+    const isFree = isFocusFree() || activeElement.matches(".detail, .entry");
+    const isNews = chosen !== before || isOpen !== wasOpen || Boolean(current) !== Boolean(wasListed);
     if (isFree && isNews) focusOn(chosen, activeElement.matches(".entry:focus-visible"));
     wasListed = Boolean(current);
   }
@@ -117,7 +128,13 @@ export default function memory(page) {
   /** The detail follows the keys through the list, so that a key acts on what has the focus. */
   function followFocus({ target }) {
     const id = target.matches("a.entry:focus-visible") && target.dataset.key;
-    if (id && id !== chosen && !narrow.matches) open(id);
+    if (id && id !== chosen) moveTo(id);
+  }
+
+  /** Where the detail would cover the list, a person who is in the list stays there. */
+  function moveTo(id) {
+    if (narrow.matches && !page.params.id && entryOf(id)) choose(id);
+    else open(id);
   }
 
   async function carryOut(action, item) {
@@ -128,12 +145,12 @@ export default function memory(page) {
     isActing = true;
     const result = await action.run().finally(() => (isActing = false));
     if (location.hash !== address) return; // the person has moved on meanwhile
-    if (!result) return document.activeElement === document.body && focusOn(chosen);
+    if (!result) return isFocusFree() && focusOn(chosen);
     const isGone = !result.id;
     const isSettled = tab === "review" && place >= 0 && (result.id !== item.id || !isWaiting(result));
     const neighbour = place < 0 ? null : (ids[place + 1] ?? ids[place - 1]);
     const next = isGone || isSettled ? neighbour : (result.resumed ?? result).id;
-    open(next);
+    moveTo(next);
     focusOn(next);
   }
 
@@ -149,7 +166,8 @@ export default function memory(page) {
     if (ctrlKey || metaKey || altKey || repeat || target.matches("input, textarea, select")) return;
     if (document.querySelector("dialog") || !/^[a-z]$/.test(key)) return;
     const found = element.querySelector(`[aria-keyshortcuts="${key}"]`);
-    if (!found?.checkVisibility() || (pane.contains(found) && shown !== (here().params.id ?? chosen))) return;
+    const isOffered = found && (found.checkVisibility() || target === entryOf(chosen));
+    if (!isOffered || (pane.contains(found) && shown !== (here().params.id ?? chosen))) return;
     event.preventDefault();
     found.click();
   }

@@ -8,14 +8,14 @@ import { taskEntry } from "./tasks.js";
 import { DOMAINS, KINDS, options } from "./words.js";
 
 const TYPING_MS = 120;
-const OTHER_STATUSES = { stale: "Stale or refuted", superseded: "Superseded", retired: "Retired or rejected" };
+const OTHER_STATUSES = { stale: "Stale", superseded: "Superseded", retired: "Retired" };
 
 // A filter is a parameter of the address and of the route, with its label and its choices.
 export const LISTS = {
   review: {
     label: "Review",
     filters: {
-      status: ["Reason", { "": "Any reason", candidate: "Proposed", stale: "Refuted", quarantined: "Quarantined" }],
+      status: ["Reason", { "": "Any reason", candidate: "Proposed", stale: "Stale", quarantined: "Quarantined" }],
     },
     entry: (item, shown) => memoryEntry(item, { ...shown, withReason: true }),
     none: [

@@ -22,12 +22,16 @@ export function kindOf(item) {
   return capital(spaced(item.attached ? "attachment" : (item.slot ?? item.kind)));
 }
 
-/** The word on its badge, and that badge's tone. */
+/** Its status, as the command line names it, and that badge's tone. */
 export function standing(item) {
   if (isDone(item)) return ["done", "good"];
-  if (isRefuted(item)) return ["refuted", "bad"];
-  if (item.status === "retired" && item.decision === "rejected") return ["rejected", "bad"];
   return [item.status, { active: "good", superseded: "violet", retired: "" }[item.status] ?? "warn"];
+}
+
+/** The verdict of the code or of a person that gave it its status, if any. */
+export function verdictOn(item) {
+  if (isDone(item)) return null;
+  return isRefuted(item) ? "refuted" : item.status === "retired" && item.decision === "rejected" && "rejected";
 }
 
 /** Why it has its status, as a sentence; none for one that is simply active. */

@@ -13,6 +13,8 @@ const PAUSE_MS = 90;
 // Signs alone are sought by reading everything, and are mostly the start of `--force` or `./run`.
 const PAUSE_AFTER_SIGNS_MS = 700;
 
+export const KEYS = { Enter: "Open the first hit, from the box", "Arrow down": "From the box into the hits" };
+
 // Where the person last went into the list, so that Back returns there.
 let left = null;
 

@@ -18,6 +18,8 @@ const FILTERS = {
   injections: "From cms",
 };
 
+export const KEYS = { Enter: "Open or close an entry's fold" };
+
 export default function session(page) {
   const [title, menu, aside, remark] = [h("h1.grow.clipped"), h(".menu"), h("aside"), h("div")];
   const fault = h("div", { role: "alert" });

@@ -14,6 +14,8 @@ const USUAL_HOURS = "168";
 const compact = new Intl.NumberFormat("en", { notation: "compact" }).format;
 const milliseconds = (value) => `${Math.round(value)} ms`;
 
+export const KEYS = { "Arrow left, right": "Read one period of the focused chart" };
+
 export default function telemetry(page) {
   const [figures, repeated, shown] = [h(".stack.wide"), h(".card"), {}];
   const refresh = region(figures, page.signal, async (signal) => {
@@ -21,7 +23,7 @@ export default function telemetry(page) {
     const asked = { hours, project: page.project, utc_offset: -new Date().getTimezoneOffset() };
     const found = await get("/telemetry", asked, signal);
     const spans = Object.entries(SPANS).map(([n, label]) => ({ label, href: changed({ hours: n }), current: n === hours }));
-    return [tabs("Span of time", spans), found.requests ? [totals(found), charts(found)] : nothing()];
+    return [tabs("Span of time", spans), found.requests ? [totals(found), charts(found)] : await nothing(page.project, signal)];
   });
   const refreshFailures = region(repeated, page.signal, (signal) => failures(page.project, signal, shown));
   page.onParams(refresh);
@@ -32,8 +34,11 @@ export default function telemetry(page) {
   return h(".column.telemetry", title, figures, h("h2", "Most repeated failures"), repeated);
 }
 
-function nothing() {
-  const advice = "Each prompt and session start is counted here once `cms install` has added the hooks. No text is logged.";
+async function nothing(project, signal) {
+  const { clients } = await get("/overview", { project }, signal);
+  const advice = clients.length
+    ? "The hooks are installed, so your agent's next prompt or session is counted here. No text is logged."
+    : "Each prompt and session start is counted here once `cms install` has added the hooks. No text is logged.";
   return h(".card", empty("chart", "The hook has not run in this time", advice));
 }
 
