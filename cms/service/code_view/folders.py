@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from cms import clock
 from cms.code.guard.rules import Rules
+from cms.code.history import commits
 from cms.code.history.lifelines import CREATED, DELETED, EDITED, MOVED, Lifelines
 from cms.service.admission.files import ROOT, inside
 from cms.service.code_view.visits import Visit, prefix_of, visiting
@@ -29,7 +30,7 @@ def entries(
         found = _matching(known, words) if words.strip() else _children(known, prefix_of(folder))
         end = offset + limit
         return {
-            "items": _marked(visit, found[offset:end]),
+            "items": _marked(visit, folder, found[offset:end]),
             "next_offset": end if found[end:] else None,
             "total": len(found),
             "on_disk": bool(visit.tree),
@@ -89,8 +90,8 @@ def _matching(known: dict[str, bool], typed: str) -> list[tuple[str, bool, bool]
     return [(path, False, known[path]) for path in sorted(found, key=rank)]
 
 
-def _marked(visit: Visit, found: list[tuple[str, bool, bool]]) -> list[Json]:
-    notes, changed = _with_folders(_anchors(visit)), _with_folders(_changed_lately(visit))
+def _marked(visit: Visit, folder: str, found: list[tuple[str, bool, bool]]) -> list[Json]:
+    notes, changed = _with_folders(_anchors(visit)), _with_folders(_changed_lately(visit, folder))
     rules = Rules(None if visit.tree else [])
     return [
         {
@@ -118,8 +119,10 @@ def _anchors(visit: Visit) -> list[str]:
     return [path for (path,) in rows]
 
 
-def _changed_lately(visit: Visit) -> set[str]:
-    values = (visit.project, clock.now() - RECENT)
+def _changed_lately(visit: Visit, folder: str) -> set[str]:
+    values = (visit.project, since := clock.now() - RECENT)
+    # The lifelines hold no commit that only edits.
+    committed = commits.touched_since(visit.root, folder, since) if visit.root else []
     events = visit.db.execute(
         f"""SELECT path FROM file_events WHERE project = ? AND at > ?
             AND event IN {(CREATED, EDITED, MOVED, DELETED)}""",
@@ -130,4 +133,4 @@ def _changed_lately(visit: Visit) -> set[str]:
            WHERE project = ?1 AND last_at > ?2 AND at > ?2 AND action = 'edit' AND status = 'ok'""",
         values,
     )
-    return {path for (path,) in events} | {project_path(*edit) for edit in edits}
+    return {path for (path,) in events} | {project_path(*edit) for edit in edits} | {*committed}
