@@ -117,9 +117,8 @@ function remarks({ links, leaving, parts_left_out: leftOut }, implied) {
   ];
 }
 
-function nothing({ on_disk: isHere, path }) {
-  if (!isHere)
-    return empty("folder", "The code is not on this machine", "Dependencies are read from a project's files.");
+function nothing({ withheld, path }) {
+  if (withheld) return empty("folder", "There are no files to read dependencies from", withheld.explanation);
   const up = path !== ROOT && h("a.button", { href: at(folderOf(path), TAB) }, "Go up a folder");
   return empty("graph", "There is no code here", "Dependencies are the imports between source files.", up);
 }

@@ -58,7 +58,7 @@ export function fileTree(page) {
     rove(list.contains(document.activeElement) ? document.activeElement : (chosen ?? list.firstChild));
     if (chosen && revealed !== selected(page)) scrollTo(chosen);
     if (selected(page) === ROOT) revealed = ROOT;
-    const away = !top.on_disk && "Only the files that sessions read or edited: the folder is not on this machine.";
+    const away = top.withheld && `${top.withheld.explanation} These are the files that sessions read or edited.`;
     put(
       status,
       matches ? `${count(top.total, "file matches", "files match")}.` : away || (!top.total && "No files yet."),

@@ -5,7 +5,6 @@ import { get } from "../../core/api.js";
 import { h, keepingFocus, put } from "../../core/dom.js";
 import { count } from "../../core/format.js";
 import { empty } from "../../core/parts.js";
-import { projects } from "../../core/projects.js";
 import { region } from "../../core/regions.js";
 import { canvas } from "./canvas.js";
 import { depths, filters, hiddenTypes, trailTo } from "./controls.js";
@@ -44,7 +43,7 @@ export function explorer(page, signal) {
     if (picture.unread) setTimeout(() => asking.aborted || signal.aborted || load()); // imports come in turns
     put(blank, !picture.nodes.length && nothing(picture, page.params));
     keepingFocus(bar, () => put(bar, barFor(picture, page.project, isDeep)));
-    const hasTree = projects.all.some((each) => each.path === picture.project && each.on_disk);
+    const hasTree = !picture.withheld;
     return picture.nodes.length > 0 && relations(picture, { hasTree, hidden, lengths, onMore: load });
   });
 
