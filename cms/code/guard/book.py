@@ -63,8 +63,9 @@ class Editing:
             if error is None and (content := _rendered(self._book)) != self._before:
                 if len(content) > MAX_BYTES:
                     raise CmsError(f"{paths.guard()} would pass {MAX_BYTES >> 20} MB. Use globs.")
-                _replace(paths.guard(), content)
+                # The spare first: after a kill between the two, the change is still to be made.
                 _replace(paths.guard_spare(), content)
+                _replace(paths.guard(), content)
         finally:
             os.close(self._lock)
 
