@@ -34,6 +34,7 @@ def list_(context: typer.Context, limit: Limit = 20, as_json: AsJson = False) ->
         screen.line(
             each["name"],
             (f"  {screen.size(each['size_bytes'])}, {screen.age(each['time'])}", "dim"),
+            (", automatic" * each["automatic"], "dim"),
         )
 
 
@@ -41,7 +42,7 @@ def list_(context: typer.Context, limit: Limit = 20, as_json: AsJson = False) ->
 def restore(
     context: typer.Context,
     name: Annotated[
-        str | None, typer.Argument(help="A name or path; by default the newest.")
+        str | None, typer.Argument(help="A name or path; by default your newest.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:

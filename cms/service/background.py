@@ -16,8 +16,16 @@ def main() -> None:
     held = int(inherited[0]) if inherited else lock.try_lock()
     if held is None:
         return
-    if _serve(held):
-        try:  # outside the lock, so that the next sync does not wait for a model
+    may_embed = _serve(held)
+    # Outside the lock, so that the next sync waits for no large snapshot and no model.
+    try:
+        from cms.service import safekeeping
+
+        safekeeping.take_wanted()
+    except Exception as error:
+        journal.record_error("automatic snapshot", error)
+    if may_embed:
+        try:
             from cms.service.meaning import embedding
 
             embedding.keep_up(in_background=True)

@@ -2,20 +2,25 @@
 
 import sqlite3
 from contextlib import closing, suppress
+from itertools import filterfalse
 from pathlib import Path
 
 from cms import clock, paths
 from cms.beliefs import review
-from cms.errors import CmsError
+from cms.errors import CmsError, StoreFault
 from cms.search.index import index_faults
-from cms.service import learning
+from cms.service import learning, safekeeping
 from cms.service.forgetting import apply_tombstones
 from cms.service.scope import Json
 from cms.service.syncing import exclusive, run_stages
 from cms.store import database, integrity, snapshots, tombstones
+from cms.store.atomic import replace_file
 from cms.store.identity import project_with_id
+from cms.store.migrations import upgrade_copy
 from cms.store.readonly import connect_readonly
 from cms.store.salvage import decisions_in, generated_in, learned_paths_in, salvage
+
+_REPAIRING = "repairing"  # under state/: the name of the damaged file, until all is recovered
 
 
 def take_snapshot() -> Json:
@@ -35,13 +40,14 @@ def _describe(snapshot: Path) -> Json:
         "path": str(snapshot),
         "size_bytes": status.st_size,
         "time": time,
+        "automatic": snapshots.is_automatic(snapshot),
     }
 
 
 def restore_snapshot(name: str | None = None) -> Json:
-    """By file name or path; by default the newest that a restore did not make itself."""
+    """By file name or path; by default the newest whole one that no restore made itself."""
     if name is None:
-        candidates = _by_preference()
+        candidates = sorted(_by_preference(), key=_was_not_asked_for)
     else:
         candidates = [p for p in (Path(name), Path(paths.data_folder(), name)) if p.is_file()]
     if not candidates:
@@ -50,12 +56,21 @@ def restore_snapshot(name: str | None = None) -> Json:
         )
     with exclusive(), database.explained():
         tombstones.load(_tombstones_seen())  # without them, it would bring forgotten text back
-        kept = snapshots.restore(candidates[0])
+        kept = snapshots.restore(candidates[0], prepare=_bring_up_to_date)
         if kept:
-            _keep_what_still_holds(kept)
-        with database.opened() as db:
-            apply_tombstones(db)
+            safekeeping.drop_those_in(kept, but=candidates[0])
     return {"restored": str(candidates[0]), "previous": kept and str(kept)}
+
+
+def _bring_up_to_date(copy: sqlite3.Connection) -> None:
+    upgrade_copy(copy)
+    copy.execute("PRAGMA foreign_keys = ON")
+    _keep_what_still_holds(copy, Path(paths.database()))
+    apply_tombstones(copy)
+
+
+def _was_not_asked_for(snapshot: Path) -> tuple[bool, bool]:
+    return "before-restore" in snapshot.name, snapshots.is_automatic(snapshot)
 
 
 def _tombstones_seen() -> int:
@@ -95,17 +110,16 @@ def _mend_tombstones() -> list[str]:
     return []
 
 
-def _keep_what_still_holds(replaced: Path) -> None:
+def _keep_what_still_holds(db: sqlite3.Connection, replaced: Path) -> None:
     """Going back in time must not bring back what a person has since rejected, nor lose
     sight of the files that `cms forget` must reach."""
     if files := generated_in(replaced):
-        with database.opened() as db, database.transaction(db):
+        with database.transaction(db):
             db.executemany("REPLACE INTO generated_files VALUES (?, ?)", files)
     if decisions := decisions_in(replaced):
-        with database.opened() as db:
-            with database.transaction(db):
-                review.take_over(db, decisions)
-            learning.catch_up(db)
+        with database.transaction(db):
+            review.take_over(db, decisions)
+        learning.catch_up(db)
 
 
 def check_integrity() -> Json:
@@ -127,22 +141,71 @@ def repair() -> list[str]:
     """Mend the store, and say what was done. Nothing is deleted."""
     with exclusive(), database.explained():
         done = _mend_tombstones()
-        if not check_integrity()["ok"]:
-            damaged = snapshots.set_aside()
-            done.append(f"Set the damaged database aside as {damaged}.")
-            if salvage(damaged):
-                done.append("Its ledger was whole, and everything else is rebuilt from it.")
-            else:
-                done += _restore_newest_sound_snapshot()
-                _keep_what_still_holds(damaged)
-                done += _keep_memories(damaged)
-                _keep_learned_paths(damaged)
+        is_sound = check_integrity()["ok"]
+        if damaged := unfinished_repair():
+            # What was written since lies in a database that cannot take the salvage.
+            since = snapshots.set_aside()
+            done.append(f"Took up the repair of {damaged}, which had been cut short.")
+            done += _recover(damaged) + _keep_what_was_stated(since)
+        elif not is_sound:
+            damaged = snapshots.place_aside()
+            replace_file(paths.state(_REPAIRING), damaged.name.encode())
+            snapshots.set_aside(damaged)
+            done += [f"Set the damaged database aside as {damaged}.", *_recover(damaged)]
         if done:
             with database.opened() as db:
                 apply_tombstones(db)
+        Path(paths.state(_REPAIRING)).unlink(missing_ok=True)
         if files := run_stages()["files"]:
             done.append(f"Read {files} transcripts.")
     return done
+
+
+def unfinished_repair() -> Path | None:
+    """The damaged file of one that a full disk or a kill ended. The store then only seems sound."""
+    with suppress(FileNotFoundError, NotADirectoryError):
+        name = Path(paths.state(_REPAIRING)).read_text("utf-8", "replace")
+        if (damaged := Path(paths.data_folder(), name)).is_file():
+            return damaged
+    return None
+
+
+def _recover(damaged: Path) -> list[str]:
+    if salvage(damaged):
+        return ["Its ledger was whole, and everything else is rebuilt from it."]
+    return _restore_newest_sound_snapshot() + _keep_what_was_stated(damaged)
+
+
+def _keep_what_was_stated(replaced: Path) -> list[str]:
+    with database.opened() as db:
+        _keep_what_still_holds(db, replaced)
+    done = _keep_memories(replaced)
+    _keep_learned_paths(replaced)
+    return done
+
+
+def _add_newest_whole_ledger() -> list[str]:
+    """An automatic snapshot lacks the sessions whose transcripts were deleted after it."""
+    from cms.service.carrying import cargo, databases, merging
+    from cms.service.carrying.placing import Placing
+
+    for whole in filterfalse(snapshots.is_automatic, _by_preference()):
+        if "before-restore" in whole.name:
+            break
+        try:
+            with databases.private_copy(str(whole)) as copy, database.opened() as db:
+                with closing(database.connect_to(copy)) as theirs:
+                    placing = Placing(db, cargo.of_database(theirs).projects, None)
+                db.execute("ATTACH ? AS theirs", (copy,))
+                with database.transaction(db):
+                    merging.Merge(db, placing).run()
+                    apply_tombstones(db)
+        except StoreFault:
+            raise
+        except CmsError:
+            continue
+        return [f"Added the sessions of {whole.name}."]
+    return []
 
 
 def _restore_newest_sound_snapshot() -> list[str]:
@@ -154,7 +217,8 @@ def _restore_newest_sound_snapshot() -> list[str]:
         except CmsError as error:
             done.append(str(error))
         else:
-            return [*done, f"Restored {snapshot.name}. Later sessions {lost}"]
+            done.append(f"Restored {snapshot.name}. Later sessions {lost}")
+            return done + (_add_newest_whole_ledger() if snapshots.is_automatic(snapshot) else [])
     return [*done, f"There is no sound snapshot. Old sessions {lost}"]
 
 

@@ -11,14 +11,14 @@ from cms import clock, paths, settings
 from cms.code.guard import book
 from cms.errors import CmsError
 from cms.search.meaning import embedder
-from cms.service import care, clients, forgetting, wiring_checks
+from cms.service import care, clients, forgetting, safekeeping, wiring_checks
 from cms.service.finding import Finding
 from cms.service.hosts import CLAUDE, HOSTS
 from cms.service.meaning import models
 from cms.service.memory import auditing
 from cms.service.scope import Json, select_project
 from cms.service.sharing import stage as sharing
-from cms.store import database, journal, tombstones
+from cms.store import database, journal, snapshots, tombstones
 from cms.sync.changes import changed_files
 
 TIMEOUT_SHARE = 0.1  # more timeouts than this deserve a warning
@@ -89,8 +89,16 @@ def _database() -> Iterator[Finding]:
     problems = care.check_integrity()["problems"]
     for problem in problems:
         yield Finding("failed", problem, "Run `cms doctor --repair`.")
-    if not problems:
+    if damaged := care.unfinished_repair():
+        detail = f"the repair of {damaged.name} was cut short"
+        yield Finding("failed", detail, "Run `cms doctor --repair`.")
+    elif not problems:
         yield Finding("ok", "tables and full-text index are sound")
+        with database.opened() as db:
+            fuller = [path for path in snapshots.automatic() if safekeeping.holds_more(db, path)]
+        for path in fuller[:1]:
+            detail = f"{path.name} has sessions or memories that the database has lost"
+            yield Finding("warning", detail, f"Run `cms import {path}`, or delete that file.")
 
 
 def _meaning() -> Iterator[Finding]:
@@ -164,7 +172,8 @@ def _recent_hooks() -> Iterator[Finding]:
     from cms.service.overview import telemetry
 
     now = clock.now()
-    errors = journal.read("errors", now - clock.DAY, 2)
+    # A line from the future is from before the clock was set back.
+    errors = [e for e in journal.read("errors", now - clock.DAY, 2) if int(e[0]) < now + clock.HOUR]
     if errors:
         at, source, message = errors[-1]
         last = f"The last, from the {source} {clock.ago(int(at), now)}: {message}"

@@ -7,7 +7,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict
 
 from cms import clock, paths, settings
@@ -16,7 +16,7 @@ from cms.errors import CmsError
 from cms.hook.session import prune_sessions
 from cms.patterns.commits import read_git_logs
 from cms.search import index
-from cms.service import clients, forgetting, freshness, learning
+from cms.service import clients, forgetting, freshness, learning, safekeeping
 from cms.service.documents import stage as documents
 from cms.service.graph import stage as graph
 from cms.service.meaning import embedding
@@ -49,6 +49,9 @@ def sync(
         if project is None:
             lock.take_request()
         report = run_stages(force, project, on_progress, every_tree=True)
+    if safekeeping.is_wanted():
+        with suppress(OSError):
+            lock.request_sync()
     report["warnings"] += embedding.keep_up(announce)
     return report
 
@@ -118,6 +121,7 @@ def run_stages(
         warnings += clients.withheld_notice(db) if exclude and progress.files else []
         graph.keep_up(db, exclude)
         set_meta(db, "synced_at", clock.now())
+        safekeeping.keep_up(db)
     prune_sessions(time.time())
     report = asdict(progress)
     del report["bytes_due"], report["tree"]

@@ -16,6 +16,7 @@ from cms.store.readonly import SCHEMA_VERSION, Unlocked, can_lock, refuse_newer,
 BUSY_SECONDS = 30.0
 BRIEF_SECONDS = 2  # what a read may wait for a write of its own
 WAL_LIMIT_BYTES = 4 << 20
+_IS_FOREIGN = "SELECT NOT max(name = 'indexed_files') FROM sqlite_schema"
 _REFUSALS = (errno.EROFS, errno.EACCES, errno.EPERM)
 
 
@@ -48,10 +49,8 @@ def connect() -> sqlite3.Connection:
         # SQLite gives its other files this one's mode. Closing a database that exists would
         # drop this process's locks on it, hence the test.
         os.close(paths.open_private(path, os.O_WRONLY))
-    elif os.path.getsize(path) == 0 and glob(paths.SNAPSHOTS, root_dir=paths.data_folder()):
-        error = sqlite3.DatabaseError("it is empty")  # to SQLite, that is a sound new database
-        error.sqlite_errorname = "SQLITE_CORRUPT"
-        raise error
+    elif os.path.getsize(path) <= 1 and glob(paths.SNAPSHOTS, root_dir=paths.data_folder()):
+        raise _damage("it is empty")  # to SQLite, that is a sound new database
     _make_private(paths.data_folder())
     if not can_lock(db := connect_to(path)):
         db.close()
@@ -62,10 +61,18 @@ def connect() -> sqlite3.Connection:
     try:
         db.execute("PRAGMA secure_delete = ON")
         db.execute("PRAGMA synchronous = NORMAL")  # a power cut loses offsets with their rows
+        if db.execute(_IS_FOREIGN).fetchone()[0] and schema_version(db) <= SCHEMA_VERSION:
+            raise _damage("it is another program's database")
     except sqlite3.Error:
         db.close()
         raise
     return db
+
+
+def _damage(cause: str) -> sqlite3.DatabaseError:
+    error = sqlite3.DatabaseError(cause)
+    error.sqlite_errorname = "SQLITE_CORRUPT"
+    return error
 
 
 def connect_to(path: str) -> sqlite3.Connection:

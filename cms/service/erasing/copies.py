@@ -17,6 +17,7 @@ from cms.store import database
 from cms.store.database import meta, set_meta
 from cms.store.migrations import upgrade_copy
 from cms.store.readonly import connect_readonly, refuse_newer, schema_version
+from cms.store.snapshots import is_automatic
 from cms.store.tombstones import APPLIED, Tombstones
 
 HOLDS, SCRUBBED, DELETED = "holds it", "scrubbed", "deleted"
@@ -29,8 +30,15 @@ def review(stones: Tombstones, *, clear: bool) -> list[Json]:
     folder = Path(paths.data_folder())
     copies = [*folder.glob("memory-snapshot-*.db"), *folder.glob("memory-snapshot-*.partial")]
     copies += folder.glob("memory-damaged-*.db")
+    copies = [path for path in copies if not is_automatic(path)]  # see safekeeping.py
+    for draft in folder.glob("memory-snapshot-*.new*") if clear else ():  # a killed scrub's
+        draft.unlink()
     states = {path: _review(path, stones, clear) for path in sorted(copies) if stones}
     return [{"path": str(path), "state": state} for path, state in states.items() if state]
+
+
+def clear(path: Path, stones: Tombstones) -> None:
+    _review(path, stones, True)
 
 
 def _review(path: Path, stones: Tombstones, clear: bool) -> str:

@@ -9,7 +9,7 @@ from cms import clock, paths
 from cms.errors import CmsError, UsageError
 from cms.memory import records
 from cms.memory.forgotten import texts_of
-from cms.service import forgetting, reading
+from cms.service import forgetting, reading, safekeeping
 from cms.service.erasing import copies, leftovers
 from cms.service.erasing.choosing import Choice, refuse_an_agent
 from cms.service.erasing.matching import column, holding
@@ -19,7 +19,7 @@ from cms.service.scope import Json, by_an_agent, only_a_person, select_project
 from cms.service.syncing import exclusive, run_stages
 from cms.store import database
 from cms.store.checkouts import path_key
-from cms.store.database import meta
+from cms.store.database import meta, set_meta
 from cms.store.identity import project_folder
 from cms.store.tombstones import Tombstones
 from cms.text.strings import MARK, one_line, valid_unicode
@@ -69,18 +69,22 @@ def forget(
                 refuse_an_agent(choice)
             stone = choice.tombstone()
             stones.include(stone)
+            clear = clear_snapshots and not (dry_run or by_an_agent())
             if dry_run:
                 with choice.trial(stone) as erased:
                     erased.of("project").update(leftovers.erase_projects(db, stones))
                 files, warnings = [], []
             else:
+                set_meta(db, forgetting.UNSCRUBBED, len(stones) if clear else 0)
                 stones.save()
                 erased, cleared = forgetting.carry_out(db, stones)
+                safekeeping.follow_tombstones(db)
                 files, warnings = cleared.files, cleared.warnings + _left(db, stones, erased, ids)
                 if matching and project is None:
                     warnings += _other_files(Finder(stones.salt, stone.texts))
-            clear = clear_snapshots and not (dry_run or by_an_agent())
             snapshots = copies.review(stones, clear=clear)
+            if clear:
+                set_meta(db, forgetting.UNSCRUBBED, 0)
     items = [
         {"id": id, "type": type, "text": one_line(text, PREVIEW_CAP) if dry_run else None}
         for type in TYPES
@@ -101,7 +105,9 @@ def scrub_snapshots(*, dry_run: bool = False) -> list[Json]:
     if not dry_run:
         only_a_person("scrub snapshots")
     with exclusive(), database.opened() as db:
-        return copies.review(forgetting.resume(db), clear=not dry_run)
+        stones = forgetting.resume(db)
+        safekeeping.follow_tombstones(db)
+        return copies.review(stones, clear=not dry_run)
 
 
 def _check(ids: Sequence[str], session: str | None, project: str | None, text: str | None) -> None:
