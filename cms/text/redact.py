@@ -34,7 +34,10 @@ _TRIGGERS: dict[bytes, dict[bytes, Finder]] = {
         rb"ie(?<=cookie)": secret_shapes.cookie,
         rb"s(?<=hooks)[./]": secret_shapes.webhook,
     },
-    b"p": {rb"ass(?!e[ds]|ing)|w|at(?<=_pat)\b": secret_names.named_value},
+    b"p": {
+        rb"asswd(?<=chpasswd)": secret_shapes.piped_secret,
+        rb"ass(?!e[ds]|ing)|w|at(?<=_pat)\b|sk\b": secret_names.named_value,
+    },
     b"c": {rb"ret(?<=secret)|redential": secret_names.named_value},
     b"u": {rb"th(?<=auth)(?:orization)?(?![a-z/.])": secret_names.named_value},
     b"b": {
@@ -42,11 +45,13 @@ _TRIGGERS: dict[bytes, dict[bytes, Finder]] = {
         rb"y \\?['\x22]": secret_shapes.sql_identity,
     },
     b"-": {
-        rb"(?<=\s-)(?:[abpuw]|[fiklsv]{1,4}u |-user|-proxy-u|-body)": secret_shapes.command_option,
+        rb"(?<=\s-)(?:[abknpuw]|[fiklsv]{1,4}u |-user|-proxy|-body)": secret_shapes.command_option,
         rb"(?<=\s-)(?:-password-stdin|-with-token|s(?<=sudo -s))": secret_shapes.piped_secret,
         rb"----(?:begin|end) ": secret_shapes.private_key,
     },
     b"@": {rb"[\w\[$]": secret_shapes.url_password},
+    b":": {rb"(?:[56]43\d|\*):": secret_shapes.pgpass_line},
+    b"$": {rb"(?:[1567y]|2[abxy]|apr1|argon2i?d?)\$": secret_shapes.password_hash},
     b"&": {rb"(?:x-amz-|x-goog-)?sig(?:nature)?=": secret_shapes.url_signature},
 }
 
@@ -118,7 +123,7 @@ def _scans() -> list[tuple[int, Search, list[Finder]]]:
     for lead, finders in _TRIGGERS.items():
         # The empty group that closes each branch tells which of them matched.
         branches = b"|".join(b"(?:%s)()" % rest for rest in finders)
-        pattern = re.compile(b"%s(?:%s)" % (lead, branches))
+        pattern = re.compile(b"%s(?:%s)" % (re.escape(lead), branches))
         scans.append((lead[0], pattern.search, list(finders.values())))
     return scans
 

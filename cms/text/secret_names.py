@@ -28,19 +28,22 @@ _LINK = r"""(?x) (?P<rest>[A-Za-z0-9_-]{0,32}+) (?:\x1b\[[\d;]{0,12}m)? (?:
     (?P<field> (?:\\{0,7}["'])? (?:,\s{0,40}|\s{1,40}) \\?["']?[Vv]alue\\?["']?[:=][ ]?
         | > (?=[^<\n]{1,160}</) )
   | (?P<tight> = (?![=>~\s]) | :-(?=[^}\s]{1,160}\}) )
-  | (?P<aside> :\r?\n[ ]{1,40}(?![\w-]{1,80}:) | `?[ ]{1,24}(?:\||->)[ ] )
+  | (?P<aside> :(?:[ ][|>]-?)?\r?\n[ ]{1,40}(?![\w-]{1,80}:) | `?[ ]{1,24}(?:\||->)[ ] )
   | (?P<spaced> (?:\\{0,7}["'`])?\]?\*{0,2}
         (?: :[ ](?:&?str|[sS]tring|SecretStr|Final)[ ]=
           | [ \t]{0,24}(?: => | [:?]= | =(?![=~]) | :(?!:) | ： ) )
         (?:\*\*)?[ \t]{0,24} (?:\x1b\[[\d;]{0,12}m)? )
-  | (?P<argument> ["'],[ ]?(?=["']) | \((?=["']) | [ ]?[=!]==?[ ]?(?=["']) )
-  | (?P<sentence> (?:[ ](?:for|of|on)(?:[ ]\S{1,40}){1,3}?)?[ ](?:is|was|to)
+  | (?P<argument> ["'],[ ]{0,24}(?=["']) | \((?=["']) | [ ]?[=!]==?[ ]?(?=["']) )
+  | (?P<sentence> [ ]is[ ]generated[ ]for[ ]\S{1,60}:[ ]
+        | (?:[ ](?:for|of|on)(?:[ ]\S{1,40}){1,3}?)?[ ](?:is|was|to)
           (?:[ ](?:now|still|just|actually))?:?[ ]
         | 's[ ] | [ ]for[ ]\S{1,60}:[ ] )
   | (?P<space> [ \t]{1,24} )
 )"""
 _SCHEME = r"(?i)(\\{0,7}[\"'`])?(?:bearer|basic|token|bot|digest|negotiate|ntlm|api-?key) +"
-_SECOND_ARGUMENT = r"""\( ?["'][^"'\n]{0,64}["'], ?(?=["'])"""
+# Prose and stand-ins, as in "Auth: Basic (see below)" and "Bearer ACCESS_TOKEN".
+_ABOUT_A_SCHEME = r"\w{0,12}\(|[Aa]uth[a-z]+[.:]?$|JWTs?[.:]?$|[A-Z_]*(?:TOKEN|KEY)$"
+_SECOND_ARGUMENT = r"""(?:\(|(?<=\()) ?["'][^"'\n]{0,64}["'], ?(?=["'])"""
 
 _IDENTIFIER = r"(?:_p|[a-z]P)(?:assword|w|wd)$|(?:Str|String|Type|Field|Input|Hash|_hash|:)$"
 
@@ -83,7 +86,7 @@ def named_value(text: str, at: int) -> Span | None:
         return None
 
     kind, start = link.lastgroup or "", link.end()
-    if name.lower().endswith(("auth", "authorization")):
+    if name.lower().endswith(("auth", "authorization", "credential")):
         if scheme := compiled(_SCHEME).match(text, start, start + 32):
             return _after_scheme(text, scheme.end(), loosely=kind != "spaced")
         if pair := compiled(_SECOND_ARGUMENT).match(text, start):
@@ -131,7 +134,7 @@ def _promise(name: str) -> int:
         if qualifier in _PLAIN_KEYS:
             return _NOTHING
         return _MAYBE if variable and qualifier else _RANDOM_ONLY
-    if last in ("auth", "authorization", "credential", "credentials", "pat"):
+    if last in ("auth", "authorization", "credential", "credentials", "pat", "psk"):
         return _MAYBE
     return _NOTHING
 
@@ -147,7 +150,7 @@ def _repeats_name(value: str, name: str) -> bool:
 
 def _after_scheme(text: str, start: int, *, loosely: bool) -> Span | None:
     value = literal_at(text, start)
-    if not value or is_ordinary(value.text):
+    if not value or is_ordinary(value.text) or compiled(_ABOUT_A_SCHEME).match(value.text):
         return None
     plain_word = value.text.rstrip(".:").isalpha() and value.text[1:].islower()
     if not looks_secret(value.text) and (loosely or (plain_word and len(value.text) < 8)):

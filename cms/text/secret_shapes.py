@@ -62,11 +62,16 @@ _PASSWORD_OPTIONS = {
     "smbclient": r"""-U ?(\\?["'])?[^\s%"']{1,80}%""",
     "htpasswd": r"-b[A-Za-z]* (?:-\w+ )*\S{1,200} \S{1,80} ",
     "gh secret set": r"(?:-b|--body)[ =]",
+    "ssh-keygen": r"-[NP] ",
+    r"openssl (?:enc|aes[\w-]{0,12})": r"-[kK] ",
 }
-_PROGRAM = r"(?<![\w.-])(?:{})(?:\.exe)?(?=\s)".format(
-    "|".join(f"({program})" for program in _PASSWORD_OPTIONS)
-)
+_ANY_PASSWORD_OPTION = "|".join(_PASSWORD_OPTIONS.values())
 _COMMAND_REACH = 600
+
+# What follows the host on a line of .pgpass: port, database, user and password.
+_PGPASS = r"(?a):(?:\d{4}|\*):(?:[A-Za-z_][\w-]{0,62}|\*):(?:[A-Za-z_][\w.@-]{0,62}|\*):"
+# As /etc/shadow, htpasswd and a table of users have it: the scheme, its costs, the salt and hash.
+_PASSWORD_HASH = r"(?a)\$\w{1,8}\$((?:[\w./+=,]{1,64}\$){1,4}[\w./+]{22,128})"
 
 _KEY_MARKER = r"-----(BEGIN|END) [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----"
 _KEY_REACH = 20_000
@@ -112,6 +117,23 @@ def url_password(text: str, at: int) -> Span | None:
     return match.span(group)
 
 
+def pgpass_line(text: str, at: int) -> Span | None:
+    fields = compiled(_PGPASS).match(text, at)
+    value = literal_at(text, fields.end()) if fields else None
+    if not value or ":" in value.text or value.following()[:1] not in "\r\n\\\"' ":
+        return None
+    is_alone = not value.following().startswith(" ")
+    return (
+        value.span() if looks_secret(value.text) or (is_alone and not is_code(value.text)) else None
+    )
+
+
+def password_hash(text: str, at: int) -> Span | None:
+    """A weak password can be found from it."""
+    match = compiled(_PASSWORD_HASH).match(text, at)
+    return match.span(1) if match else None
+
+
 def url_signature(text: str, at: int) -> Span | None:
     match = compiled(r"[^=]+=([\w%+/=-]{6,})").match(text, at)
     return match.span(1) if match else None
@@ -150,13 +172,11 @@ def sql_identity(text: str, at: int) -> Span | None:
 
 def command_option(text: str, at: int) -> Span | None:
     """A short option that holds a password for the program before it, unlike `ssh -p 2200`."""
-    before = text[max(0, at - _COMMAND_REACH) : at].replace("\\\n", "  ").rpartition("\n")[2]
-    for separator in (" | ", "&&", "||"):
-        before = before.rpartition(separator)[2]
-    options = list(_PASSWORD_OPTIONS.values())
-    for program in compiled(_PROGRAM).finditer(before):
-        option = compiled(options[(program.lastindex or 1) - 1]).match(text, at)
-        if not option:
+    if not compiled(_ANY_PASSWORD_OPTION).match(text, at):
+        return None
+    for program, pattern in _PASSWORD_OPTIONS.items():
+        option = compiled(pattern).match(text, at)
+        if not option or not _is_option_of(program, text, at):
             continue
         # Some APIs take their key as the user name, with an empty password.
         if user := compiled(r"""-u ["']?([\w-]{20,200}):(?![^\s"'])""").match(text, at):
@@ -171,15 +191,26 @@ def command_option(text: str, at: int) -> Span | None:
     return None
 
 
+def _is_option_of(program: str, text: str, at: int) -> bool:
+    before = text[max(0, at - _COMMAND_REACH) : at].replace("\\\n", "  ").rpartition("\n")[2]
+    for separator in (" | ", "&&", "||"):
+        before = before.rpartition(separator)[2]
+    # Where the word starts is checked apart: `re` finds a pattern that opens with a name faster.
+    named = compiled(rf"(?:{program})(?:\.exe)?(?=\s)").finditer(before)
+    return any(compiled(r"(?<![\w.-])").match(before, each.start()) for each in named)
+
+
 def piped_secret(text: str, at: int) -> Span | None:
-    """What `echo` feeds to `docker login --password-stdin` or `sudo -S`."""
+    """What is fed to `docker login --password-stdin`, `sudo -S` or `chpasswd`."""
     if text.startswith("-s", at):
         return None
-    start = text.rfind("echo ", max(0, at - _COMMAND_REACH), at)
-    if start < 0:
-        return None
-    echo = compiled(r"echo (?:-n )?([^|\n]{1,400})\|[^|\n]*\Z").match(text, start, at)
-    value = literal_at(text, echo.start(1)) if echo else None
+    fed = compiled(r"[^|&;<\n]{1,200}<<< ?()").match(text, at)
+    reach = max(0, at - _COMMAND_REACH)
+    start = max(text.rfind(printer, reach, at) for printer in ("echo ", "printf "))
+    if not fed and start >= 0:
+        piped = r"""\w+ (?:-n |["']?%s(?:\\n)?["']? )?([^|\n]{1,400})\|[^|\n]*\Z"""
+        fed = compiled(piped).match(text, start, at)
+    value = literal_at(text, fed.start(1)) if fed else None
     return value.span() if value else None
 
 

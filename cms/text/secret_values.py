@@ -27,12 +27,13 @@ _PLACEHOLDER = r"""(?x)
   | %(?: \w+%$ | [sdvq]$ | \( )
   | (?: ~ | \.\.? )/ | /[A-Z]?[a-z._-]+(?:/|$) | [A-Z]:\\ | (?:https?|op|file|vault)://
   | .{0,12}(?: \.\.\. | … | \*\*\* )$ | [\W_]*$
-  | (?i: (?:[a-z]{2,6}[._-]){0,2}x+$ | your[_ -] | redacted$ | env[(:.] )
+  | (?i: (?:[a-z]{2,6}[._-]){0,2}x+$ | your[_ -] | redacted$ | env[(:.] ) | ssh-(?:ed25519|rsa)$
 """
 _CODE = r"""(?x)
     [!&*@:.-]*[A-Za-z_$][\w$]*(?: (?:\??\.|::|->)[A-Za-z_$][\w$]* )*
     (?: !?\((?![^)]*\d[^)]*$) | !\[ | \[(?:$|\d+$|[a-z_:]) | <[A-Z&a-z] )
   | [!&*.]*[A-Za-z_$]+\d?(?: (?:\??\.|::|->)[A-Za-z_$]+\d{0,3}[A-Za-z_]* )+[!?.:]?$
+  | [A-Za-z][a-z]{1,30}\d?(?: [._]{1,2}[a-z]{2,30}\d? ){1,8}[(\[]
   | [(\[] | /(?![A-Za-z0-9+/]{20})
 """
 # Words with digits that programmers write all day.
@@ -41,6 +42,7 @@ _TECHNICAL = r"""(?ix)
     -?\d[\d.]*(?:[a-z]{0,2}|array|string|-[a-z-]+)$
   | [a-z_-]*(?:25519|p256[kr]1|oauth2|web3|base64|sha256)[a-z_-]*$
   | [\d.,]+-?[a-z]+(?:-[a-z]+)*$ | [a-z]+-\d+$ | .*\.[a-z]{1,4}(?::\d+)*$ | \d{4}-\d\d-\d\d
+  | [\w.]{0,40}privatekey[a-z]{0,5}$ | \#[0-9a-f]{6}$ | \(\?: | \[\^?(?:a-z|0-9)
 """
 _ORDINARY = frozenset(
     """a an and any are argument as at be before below blank bool boolean bytes can char correct

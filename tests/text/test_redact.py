@@ -108,6 +108,19 @@ change the password to §
 password:¶  §
 the password is actually §
 export GH_PAT=§
+db.example.com:5432:shop:app:§
+*:*:*:app:§
+printf '%s' '§' | docker login --password-stdin
+docker login -u ci --password-stdin <<< "§"
+echo '§' | sudo chpasswd
+ssh-keygen -t ed25519 -N '§'
+openssl enc -aes-256-cbc -k §
+define( 'AUTH_KEY',         '§' );
+psk="§"
+HTTPBasicAuth("ci", "§")
+new NetworkCredential("ci", "§")
+password: |¶  §
+A temporary password is generated for root@localhost: §
 数据库 password：§，谢谢
 """.strip().split("\n")
 
@@ -199,6 +212,24 @@ key="row1"
 Authorization: Bearer $TOKEN
 Authorization: Bearer token
 a Bearer token
+Auth: Basic (see the docs)
+Auth: Basic authentication
+**Auth:** Bearer JWT
+Authorization: Basic base64(user:pass)
+Authorization: Bearer ACCESS_TOKEN
+token = match.group(0)
+client_secret = secrets.token_hex(32)
+password = to_bytes(auth[1])
+private_key: Ed448PrivateKey
+Token: "#d8dee9"
+HEX_PAT = "[0-9A-Fa-f]+"
+user.signingkey=ssh-ed25519
+docker run -p 127.0.0.1:5432:5432 postgres
+src/db.rs:5432:std::mem::drop(pool)
+app.log:5432:INFO:root:Starting the server
+arn:aws:logs:*:*:log-group:shop:*
+arn:aws:ssm:*:*:parameter/shop2
+awk '{{print $1$2$5}}'
 Cookie: the header
 postgres://app:${{DB_PASSWORD}}@db/shop
 http://localhost:5173/@vite/client
@@ -241,6 +272,9 @@ def test_a_vendors_token_needs_no_name(token):
     [
         ("S" + "G.§", MIXED[:22] + "." + MIXED[:43]),
         ("ya" + "29.§", MIXED[:60]),
+        ("ci:$2b$§:20514", "12$" + MIXED[:53]),
+        ("$argon2id$§", f"v=19$m=65536,t=3,p=4${MIXED[:22]}${MIXED[:43]}"),
+        ("localhost:5432:shop:app:§", "swordfish"),
         ("hv" + "s.§", MIXED[:24]),
         ("bot123456789:§/getMe", "AA" + MIXED[:33]),
         ("https://hooks.slack" + ".com/services/§", "T0123/B0123/" + MIXED[:24]),

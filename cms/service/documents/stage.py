@@ -7,7 +7,7 @@ from cms.store import journal
 from cms.store.database import meta, set_meta, transaction
 from cms.store.exclusions import excluded_projects
 
-VERSION = 2  # raise it when files are read, cut or cued differently
+VERSION = 3  # raise it when files are read, cut or cued differently
 PAUSE = 60 * clock.SECOND  # between two looks that nobody asked for
 _PROJECTS = """SELECT project FROM learned_paths UNION SELECT project FROM attached_files
                UNION SELECT project FROM documents UNION SELECT project FROM skipped_documents"""

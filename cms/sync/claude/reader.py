@@ -13,7 +13,7 @@ from cms.store.ids import anchor_of, stable_id
 from cms.sync.agent import BaseState
 from cms.sync.claude import results
 from cms.sync.claude.calls import ACTIONS, read_call
-from cms.sync.claude.fields import blocks, mapping, string, text_of
+from cms.sync.claude.fields import blocks, label, mapping, string, text_of
 from cms.sync.claude.results import Verdict
 from cms.sync.events import (
     DETAIL_CAP,
@@ -35,7 +35,7 @@ from cms.text.strings import one_line
 from cms.text.tags import injected_ids, tagged, without_injections
 
 # Raise it when more or other things are read: the next sync then reads every transcript again.
-VERSION = 1
+VERSION = 2
 CLIENT = "claude"
 INLINE_AGENT = "sidechain"  # early clients give a subagent no id
 MAX_OPEN_CALLS = 200
@@ -118,19 +118,19 @@ class Reader:
         self._set_time(record)
         agent = ""
         if progress or record.get("isSidechain"):
-            agent = string(progress or record, "agentId") or INLINE_AGENT
+            agent = label(progress or record, "agentId") or INLINE_AGENT
         if self.origin != (
             record.get("sessionId"),
             agent,
             record.get("cwd"),
             record.get("gitBranch", ""),
         ):
-            state.session = string(record, "sessionId") or state.session
-            if cwd := string(record, "cwd"):
+            state.session = label(record, "sessionId") or state.session
+            if cwd := label(record, "cwd"):
                 if not state.cwd:
                     state.excluded_by = self.excluded_by(cwd)
-                    state.entrypoint = string(record, "entrypoint")
-                state.cwd, state.branch = cwd, string(record, "gitBranch")
+                    state.entrypoint = label(record, "entrypoint")
+                state.cwd, state.branch = cwd, label(record, "gitBranch")
             self.origin = Origin(state.session, agent, state.cwd, state.branch)
         if state.excluded_by or self.excluded_by(state.cwd):
             state.queue.clear()
@@ -274,7 +274,7 @@ class Reader:
         elif action == "run":
             verdict = results.read_success(text_of(block.get("content")), details)
         else:
-            verdict = Verdict("ok", "", task=string(details, "agentId"))
+            verdict = Verdict("ok", "", task=label(details, "agentId"))
             if tool == "AskUserQuestion":
                 answers = results.read_answers(text_of(block.get("content")), details)
                 for index, answer in enumerate(answers):
