@@ -91,6 +91,7 @@ def _inside(files: list[str], folders: list[str]) -> list[str]:
 def _still_failing(runs: "list[Run]") -> str:
     """The latest step that failed, and that no later one has made good."""
     from cms.text.invocations import invocations
+    from cms.text.redact import redact
 
     for place, (command, status, output) in enumerate(runs):
         if not _may_have_failed(command, status, output):
@@ -100,7 +101,8 @@ def _still_failing(runs: "list[Run]") -> str:
         # Only those runs are judged that can change the answer: judging is the slow part.
         for step in reversed(work):
             if not _is_mended(step, runs[:place]) and _failed(step, runs[place]):
-                return step.text
+                # Alone, a step may have lost the words that give a secret in it away.
+                return step.text if redact(command) == command else command
     return ""
 
 
