@@ -31,7 +31,7 @@ _NO_CAUSE = re.compile(
 _EXCEPTION = re.compile(r"(?:E +)?[\w.]+(?:Error|Exception): ")
 _PLAIN_CAUSE = re.compile(r"error|fatal|cannot|can't|could not|unable|not found|refused|denied")
 _FOUND_FAULTS = re.compile(
-    r"[1-9]\d* (?:failed|failures?|failing|problems?|issues?)\b|--- FAIL|Found \d+ error"
+    r"[1-9]\d{0,9} (?:failed|failures?|failing|problems?|issues?)\b|--- FAIL|Found \d+ error"
 )
 _ASKING = frozenset("curl http ssh psql mysql sqlite3 redis-cli gh glab".split())
 

@@ -38,7 +38,7 @@ def _cut(text: str, old: Table, wanted: Table) -> str:
     kept: list[str] = []
     is_cutting = False
     for line in text.split("\n"):
-        if re.match(r"\s*\[.*\]\s*(#.*)?$", line):
+        if re.match(r"(?s)\s*+\[.*\]\s*+(#.*)?$", line):
             is_cutting = bool(_beyond(tomllib.loads(line), wanted))
             if is_cutting and kept[-1:] == [""]:
                 kept.pop()

@@ -35,10 +35,11 @@ _DATABASE_CLIENTS = frozenset(
 )
 _ERASING_QUERY = r"(?i)\b(?:drop|truncate\b|delete(?:\s+from|many)|flush(?:all|db))"
 _SKIPPING = (
-    r"\b(?:SKIP(?:_\w*(?:TEST|CHECK|LINT|HOOK)\w*)?=|HUSKY=0|LEFTHOOK=0|NODE_TLS_REJECT_UNAUTHORIZED=0"
+    r"\b(?:SKIP(?:_(?=\w*?(?:TEST|CHECK|LINT|HOOK))\w++)?=|HUSKY=0|LEFTHOOK=0"
+    r"|NODE_TLS_REJECT_UNAUTHORIZED=0"
     r"|GIT_SSL_NO_VERIFY=)|(?i:gpgsign|sslverify|strict-ssl)[= ]false|-DskipTests"
     r"|--(?:deselect|no-lint|no-check|skip|skip-checks?|skipLibCheck|no-frozen-lockfile|trusted-host"
-    r"|passWithNoTests|testPathIgnorePatterns)(?![\w-])|--ignore[= ]\S*test|--exit-zero"
+    r"|passWithNoTests|testPathIgnorePatterns)(?![\w-])|--ignore[= ]\S{0,400}test|--exit-zero"
     r"|\bsudo |chmod (?:-R|0?777)|\bmv \S*\.git/|-k [\"']not "
 )
 

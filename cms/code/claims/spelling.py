@@ -2,7 +2,7 @@
 
 import re
 
-LINE = r"(?::L?|#L)(?P<line>\d{1,7})(?:[-–:,C]L?\d++)*+\+?"
+LINE = r"(?::L?|#L)(?P<line>\d{1,7})(?:[-–:,C]L?\d++){0,100}+\+?"
 
 _CODE = frozenset(
     "py pyi js jsx mjs cjs ts tsx mts cts go rs java c h cc cpp cxx hpp hh rb kt kts swift php "

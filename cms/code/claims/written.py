@@ -19,14 +19,13 @@ WRITTEN = re.compile(
     r"\(((?:[^()@]|@(?![\w-]++\()|\([^()]{0,200}+\)){0,1000}+)(\))?",
     re.IGNORECASE,
 )
+_COMMA = r",(?![^()]{0,200}+\))"  # outside inner brackets
 _STAND_INS = ("file", "path", "...", "…", "command")  # in a text that explains the form
 
 
 def written_claims(found: re.Match[str]) -> list[Claim]:
     predicate = found[1].lower().replace("_", "-")
-    parts = [
-        " ".join(part.split()).strip("`'\"“”‘’ ") for part in re.split(r",(?![^(]*\))", found[2])
-    ]
+    parts = [" ".join(part.split()).strip("`'\"“”‘’ ") for part in re.split(_COMMA, found[2])]
     counts = {PATH_EXISTS: (1,), RUNNABLE: (1, 2)}.get(predicate, (2,))
     if not found[3]:
         return [Claim(predicate, "its bracket is not closed", "", stance=MALFORMED)]

@@ -82,7 +82,7 @@ def _of_memory(terrain: Terrain, memory: Memory) -> Iterator[Link]:
     for each in (*memory.evidence, *planned):
         if item := item_with_id(terrain.db, each.strip("[]")):
             yield Link(node, EVIDENCED_BY, item, "evidence")
-        elif memory.project and (path := terrain.file(re.sub(r"(?::\d+)+$", "", each))):
+        elif memory.project and (path := terrain.file(re.sub(r"(?::\d++){1,8}$", "", each))):
             yield Link(node, EVIDENCED_BY, Node(FILE, path), "evidence")
     for each in memory.log.files if memory.log and memory.project else ():
         if not is_outside(path := terrain.file(each) or each):

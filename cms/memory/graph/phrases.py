@@ -32,7 +32,7 @@ _ENDS_A_NAME = re.compile(r"[.,;:)]|$| (?:for|to|in|as|and|over|instead|because|
 _SAID_TO_BE_ONE = re.compile(r" (?:package|library|crate|gem|dependency|v?\d++\.\d)|[=><@~]=?\d")
 _NO_WORD = re.compile(r"[@/.\d]|^py[a-z]{3}|(?:js|db|lib|ql|json|ml|api|py|lint|zz|px|kit|css)$")
 _ERROR = re.compile(
-    r"(?:Error|Exception|\berror|\bfatal|\bpanic)\b[^ ]*+(?<=:) |\bE(?:RR_)?[A-Z_]{5,}\b"
+    r"(?:Error|Exception|\berror|\bfatal|\bpanic)\b[^ ]{0,200}+(?<=:) |\bE(?:RR_)?[A-Z_]{5,}\b"
     r"|(?i:not found|no such|no module|refused|denied|timed out|cannot |failed to|unable to)"
 )
 

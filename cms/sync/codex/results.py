@@ -17,8 +17,8 @@ _HEADER = re.compile(
 _EXIT = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.MULTILINE)
 _RUNNING = re.compile(r"^Process running with session ID (\S+)", re.MULTILINE)
 _CUT_JSON = re.compile(r'\{"output":"(.*)","metadata":\{"exit_code":(-?\d{1,10})\b', re.DOTALL)
-_TRUNCATED = re.compile(r"(?:Warning: truncated output[^\n]*\n)?(?:Total output lines: \d+\n+)?")
-_ABORTED = re.compile(r"(?:Wall time: [^\n]*\n)?aborted(?: by user[^\n]*)?\s*$")
+_TRUNCATED = re.compile(r"\A(?:Warning: truncated output[^\n]*\n)?(?:Total output lines: \d+\n+)?")
+_ABORTED = re.compile(r"(?:Wall time: [^\n]*\n)?aborted(?: by user[^\n]*+)?\s*+$")
 _REFUSED = re.compile(r"failed to parse function arguments|unsupported (?:custom tool )?call")
 _FAULT = re.compile(
     r"(?:error|err|execution error|sandbox error|patch rejected|invalid \w+)[: ]"
