@@ -6,6 +6,7 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from cms.errors import CmsError
+from cms.text.json_size import has_more_values
 from cms.text.strings import decoded
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 FORMAT, VERSION = "cms-bundle", 1
 LISTS = ("projects", "memories", "instincts", "decisions", "rules")
 MAX_BYTES = 200_000_000
+MAX_VALUES = 20_000_000  # more than fit into MAX_BYTES as `rendered` indents them
 MAX_RECORDS = 200_000  # in a list
 MAX_PROJECTS = 2000
 MAX_RULES = 10_000
@@ -68,6 +70,8 @@ def _parsed(data: bytes) -> object:
     text = decoded(data)
     if not text.strip():
         raise CmsError("It is empty.")
+    if has_more_values(text, MAX_VALUES):
+        raise CmsError(f"It has more than {MAX_VALUES:,} values, the most for a bundle.")
     try:
         value = json.loads(text, object_pairs_hook=_object, parse_int=_number, parse_float=_number)
     except json.JSONDecodeError as error:

@@ -11,6 +11,8 @@ from cms.sync.barring import veiled
 from cms.sync.claude.agent import AGENT as CLAUDE
 from cms.sync.tail import Cursor, stamp_of
 
+MAX_DEPTH = 20  # of folders, far more than any agent makes
+
 
 def changed_files(db: sqlite3.Connection, unreadable: dict[str, str]) -> list[tuple[Cursor, int]]:
     """Each transcript that differs from its stamp, by its name on disk, with about what is new."""
@@ -75,7 +77,7 @@ def _transcripts(
             entry.name.encode()
             # A project's folder may be a link; deeper ones could loop.
             if entry.is_dir(follow_symlinks=depth == 0):
-                if depth == 0 or entry.name not in agent.skipped_folders:
+                if depth == 0 or (depth < MAX_DEPTH and entry.name not in agent.skipped_folders):
                     yield from _transcripts(agent, entry.path, unreadable, ("",), depth + 1)
             elif agent.is_transcript(entry.path) and entry.is_file():
                 yield entry.path, entry.stat(), entry.stat().st_size

@@ -7,11 +7,13 @@ from typing import Any, BinaryIO
 
 import orjson
 
+from cms.text.json_size import has_more_values
 from cms.text.strings import valid_unicode
 
 Record = dict[str, Any]
 
 MAX_LINE_BYTES = 64 << 20
+MAX_LINE_VALUES = 2_000_000
 # How often to look for a whole record behind a torn one on the same line.
 MAX_RECOVERIES = 8
 _RECORD_START = re.compile(r'\{"(?:parentUuid|type)"')
@@ -26,13 +28,14 @@ Line = tuple[int, list[Record], bool]  # its size, its records, and whether all 
 def read_lines(file: BinaryIO) -> Iterator[Line]:
     """From the file's position on. An unfinished last line is a write in progress, and is left."""
     while line := file.readline(MAX_LINE_BYTES):
+        is_crowded = len(line) > MAX_LINE_VALUES and has_more_values(line, MAX_LINE_VALUES)
         try:
-            record = orjson.loads(line)
+            record = None if is_crowded else orjson.loads(line)
         except orjson.JSONDecodeError:
             record = None
         if type(record) is dict:
             yield len(line), [record], True
-        elif len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
+        elif is_crowded or (len(line) == MAX_LINE_BYTES and not line.endswith(b"\n")):
             size = len(line)
             while not line.endswith(b"\n"):
                 if not (line := file.readline(1 << 20)):
@@ -49,10 +52,11 @@ def read_lines(file: BinaryIO) -> Iterator[Line]:
 def _salvage(text: str) -> tuple[list[Record], bool]:
     """Records that orjson refuses: glued, behind a BOM or a torn one, or with odd values."""
     records, faults, position = [], 0, 0
+    has_surrogates = _SURROGATE_ESCAPE.search(text)
     while (position := _after_gap(text, position)) < len(text):
         try:
             value, position = _DECODER.raw_decode(text, position)
-            if _SURROGATE_ESCAPE.search(text):
+            if has_surrogates:
                 value = json.loads(valid_unicode(json.dumps(value, ensure_ascii=False)))
         except (ValueError, RecursionError):
             value = None

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from cms.store.exclusions import excluded_by
 from cms.sync.agent import Agent, Surroundings
-from cms.sync.claude.fields import string
+from cms.sync.claude.fields import label
 from cms.sync.claude.reader import CLIENT, VERSION, Reader, State
 from cms.sync.lines import read_lines
 
@@ -31,7 +31,7 @@ def _first_state(path: str, around: Surroundings) -> State:
 def _opening_folder(path: str) -> str:
     with suppress(FileNotFoundError), open(path, "rb") as file:
         for _, records, _ in read_lines(file):
-            if records and (cwd := string(records[0], "cwd")):
+            if records and (cwd := label(records[0], "cwd")):
                 return cwd
     return ""
 

@@ -4,10 +4,18 @@ from typing import Any
 
 from cms.sync.lines import Record
 
+MAX_LABEL_CHARS = 4096
+
 
 def string(record: Record, key: str) -> str:
     value = record.get(key)
     return value if type(value) is str else ""
+
+
+def label(record: Record, key: str) -> str:
+    """An id, a folder or a branch, which is stored whole. What can be none counts as missing."""
+    value = string(record, key)
+    return value if len(value) <= MAX_LABEL_CHARS and "\0" not in value else ""
 
 
 def mapping(record: Record, key: str) -> Record:

@@ -6,7 +6,7 @@ import shlex
 from typing import Any, NamedTuple
 
 from cms.sync.claude.calls import read_call
-from cms.sync.claude.fields import blocks, mapping, string
+from cms.sync.claude.fields import blocks, label, mapping, string
 from cms.sync.codex.patches import PATCH_TOOLS, Change, read_patch, read_shell_patch
 from cms.sync.codex.results import json_object
 from cms.sync.codex.rollout import Rollout, resolved
@@ -49,7 +49,7 @@ def read_request(item: Record) -> Request:
         return Request(tool, {}, changes=tuple(read_patch(patch)))
     if tool not in _SHELL_TOOLS:
         return Request(tool, arguments)
-    workdir = string(arguments, "workdir") or string(arguments, "working_directory")
+    workdir = label(arguments, "workdir") or label(arguments, "working_directory")
     words = arguments.get("cmd") or arguments.get("command")
     if type(words) is list and len(words) == 2 and words[0] in PATCH_TOOLS:
         return Request(tool, {}, workdir, changes=tuple(read_patch(str(words[1]))))

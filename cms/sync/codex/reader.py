@@ -9,7 +9,7 @@ from collections.abc import Callable
 from html import unescape
 
 from cms.store.ids import anchor_of
-from cms.sync.claude.fields import mapping, string, text_of
+from cms.sync.claude.fields import label, mapping, string, text_of
 from cms.sync.claude.reader import TITLE_CAP
 from cms.sync.codex.rollout import Rollout, State
 from cms.sync.codex.tools import Tools
@@ -55,7 +55,7 @@ class Reader:
         if kind == "session_meta":
             rollout.open(payload, ordinal)
         elif kind == "turn_context":
-            rollout.move_to(string(payload, "cwd"))
+            rollout.move_to(label(payload, "cwd"))
         elif kind == "event_msg":
             self._event(payload)
         elif kind == "compacted":  # its summary and history only repeat the session

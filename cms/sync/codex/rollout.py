@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from cms.store.checkouts import spelling
 from cms.store.ids import stable_id
 from cms.sync.agent import BaseState
-from cms.sync.claude.fields import mapping, string
+from cms.sync.claude.fields import label, mapping, string
 from cms.sync.events import SPEECH_CAP, Events, Observation, Opening, Origin
 from cms.sync.lines import Record
 from cms.text.clean import clean
@@ -60,22 +60,22 @@ class Rollout:
 
     def open(self, meta: Record, ordinal: object) -> None:
         """Take in a `session_meta`. After a fork's own come the copies of its ancestors'."""
-        state, id = self.state, string(meta, "id")
+        state, id = self.state, label(meta, "id")
         if not state.has_rows and id:
             if meta.get("history_base") or meta.get("subagent_history_start_ordinal"):
                 # Its history is in another file, or is passed over.
                 state.turn = stable_id(id, str(ordinal))
             else:
-                state.turn = string(meta, "forked_from_id") or id
+                state.turn = label(meta, "forked_from_id") or id
         if state.entrypoint:
-            state.excluded_by = self.excluded_by(string(meta, "cwd"))  # a fork goes with its parent
+            state.excluded_by = self.excluded_by(label(meta, "cwd"))  # a fork goes with its parent
             return
         source = string(meta, "source")
         state.entrypoint = f"sdk-{source}" if source in _SCRIPTED else source[:40] or "cli"
         state.has_command_events = meta.get("history_mode") == "paginated"
         state.session = id or state.session
-        state.branch = string(mapping(meta, "git"), "branch")
-        self.move_to(string(meta, "cwd"))
+        state.branch = label(mapping(meta, "git"), "branch")
+        self.move_to(label(meta, "cwd"))
         sources = mapping(meta, "source")
         state.is_internal = "internal" in sources
         if "subagent" in sources:
@@ -88,9 +88,9 @@ class Rollout:
         state.is_internal = not any(name in _WORKING_SUBAGENTS for name in names)
         state.agent = state.session
         parents = (
-            string(meta, "session_id"),
-            string(meta, "parent_thread_id"),
-            string(mapping(kind, "thread_spawn"), "parent_thread_id"),
+            label(meta, "session_id"),
+            label(meta, "parent_thread_id"),
+            label(mapping(kind, "thread_spawn"), "parent_thread_id"),
         )
         state.session = next((id for id in parents if id not in ("", state.agent)), state.agent)
         if type(start := meta.get("subagent_history_start_ordinal")) is int:

@@ -3,7 +3,7 @@
 import re
 
 from cms.store.ids import stable_id
-from cms.sync.claude.fields import mapping, string
+from cms.sync.claude.fields import label, mapping, string
 from cms.sync.claude.results import Verdict, read_answers
 from cms.sync.codex.calls import Request, calls_of, command_line, part_ids, read_request
 from cms.sync.codex.open_calls import OpenCall, OpenCalls
@@ -135,7 +135,7 @@ class Tools:
         if event.get("source") not in ("user_shell", "unified_exec_interaction"):
             self.state.has_command_events = True
             command = command_line(event.get("command"))
-            self._ended(event, Request("exec_command", {}, string(event, "cwd"), command))
+            self._ended(event, Request("exec_command", {}, label(event, "cwd"), command))
 
     def files_changed(self, event: Record) -> None:
         self._ended(event, Request("apply_patch", {}, changes=tuple(reported_changes(event))))

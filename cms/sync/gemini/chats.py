@@ -16,9 +16,11 @@ import orjson
 
 from cms.sync.claude.fields import blocks, mapping, string
 from cms.sync.lines import Line, Record, read_lines
+from cms.text.json_size import has_more_values
 from cms.text.strings import decoded, valid_unicode
 
 MAX_DOCUMENT_BYTES = 128 << 20
+MAX_DOCUMENT_VALUES = 5_000_000
 # Marks a message that the client wrote out from its history, where it may have had another id.
 RESTATED = "$restated"
 _HEADER = ("sessionId", "startTime", "kind", "summary")
@@ -43,22 +45,25 @@ def read_chat(file: BinaryIO) -> Iterator[Line]:
             for message in (*blocks(update.get("messages")), patch, *blocks(patch.get("updates"))):
                 _merge(messages, message | {RESTATED: True})
         yield size, [], readable
+    for message in messages.values():
+        message["toolCalls"] = list(message["toolCalls"].values())
     yield 0, [chat | {"messages": list(messages.values())}], True
 
 
 def _merge(messages: dict[str, Record], message: Record) -> None:
+    """Until the chat has been read, a message's calls are kept by their keys."""
     id = string(message, "id") or string(message, "timestamp")
     if not id:
         return
-    known = messages.setdefault(id, message | {"id": id})
-    calls = {_call_key(call): call for call in blocks(known.get("toolCalls"))}
+    known = messages.setdefault(id, message | {"toolCalls": {}})
+    calls = known["toolCalls"]
     for call in blocks(message.get("toolCalls")):
         # The first result is the whole one: the client later masks old outputs to save room.
         if not (earlier := calls.get(_call_key(call), {})).get("result"):
             calls[_call_key(call)] = earlier | call
     if RESTATED not in message:
         known |= message
-    known |= {"id": id, "toolCalls": list(calls.values())}
+    known |= {"id": id, "toolCalls": calls}
 
 
 def _call_key(call: Record) -> str:
@@ -70,6 +75,8 @@ def _document(file: BinaryIO) -> Iterator[Line]:
         raise OSError(EFBIG, f"A chat may have at most {MAX_DOCUMENT_BYTES >> 20} MB")
     file.seek(0)
     data = file.read()
+    if has_more_values(data, MAX_DOCUMENT_VALUES):
+        raise OSError(EFBIG, f"A chat may have at most {MAX_DOCUMENT_VALUES:,} values")
     with suppress(orjson.JSONDecodeError):
         if type(document := orjson.loads(data)) is dict:
             yield len(data), [document], True

@@ -12,7 +12,7 @@ import orjson
 from cms.store.checkouts import is_outside, spelling
 from cms.store.ids import anchor_of, stable_id
 from cms.sync.agent import BaseState
-from cms.sync.claude.fields import blocks, mapping, string
+from cms.sync.claude.fields import blocks, label, mapping, string
 from cms.sync.claude.reader import TITLE_CAP
 from cms.sync.events import (
     DETAIL_CAP,
@@ -73,7 +73,7 @@ class Reader:
     def read(self, record: Record) -> None:
         state = self.state
         if not state.subagent:
-            state.session = string(record, "sessionId") or state.session
+            state.session = label(record, "sessionId") or state.session
         if state.excluded_by or state.withheld:
             return
         agent = state.subagent or ("subagent" if record.get("kind") == "subagent" else "")
@@ -166,7 +166,7 @@ class Reader:
         if self.arguments.setdefault(call_id, arguments) != arguments:
             call_id += f"@{place}"  # some models use an id again
         origin = self.origin
-        folder = string(arguments, "dir_path") or string(arguments, "directory")
+        folder = label(arguments, "dir_path") or label(arguments, "directory")
         if folder and record.get("name") == calls.SHELL:
             if self.excluded_by(folder := self._absolute(folder)):
                 return
