@@ -18,7 +18,9 @@ _TOTALS = ("offered", "used", "ignored", "passed", "failed", "used_share")
 def take_offers(db: sqlite3.Connection) -> None:
     """Move the hook's log into the store, where it lasts."""
     # A clock that was set back must not hide new lines.
-    since = min(meta(db, "offers_read"), clock.now()) - OVERLAP
+    if meta(db, "offers_read") > (now := clock.now()):
+        set_meta(db, "offers_read", 0)
+    since = meta(db, "offers_read") - OVERLAP
     sessions = set()
     for at, session, key, event, project, domain, chars, command, files in journal.read(
         "offers", since, 8
@@ -31,7 +33,7 @@ def take_offers(db: sqlite3.Connection) -> None:
                 "INSERT OR IGNORE INTO offers VALUES (?,?,?,?,?,?,?,?,?,?)", row
             ).rowcount:
                 sessions.add(session)
-                set_meta(db, "offers_read", int(at))
+                set_meta(db, "offers_read", min(int(at), now))
     known = "SELECT n FROM sessions WHERE id = ?"
     touch_sessions(db, [row["n"] for id in sessions for row in db.execute(known, (id,))])
 

@@ -13,6 +13,7 @@ from cms.text.topics import topic_words
 from cms.text.words import words
 
 EXPIRED, DUPLICATE, CONFLICT, LOW_SIGNAL = "expired", "duplicate", "conflict", "low-signal"
+_HAS_EXPIRED = "it has expired"
 FAINT_CONFIDENCE = 0.25  # the hook does not offer it
 FEW_WORDS = 3
 IDLE_DAYS = 90  # on the project's clock
@@ -45,7 +46,7 @@ def plan(
                 del left[step.memory.id]
 
     expired = [memory for memory in left.values() if memory.has_expired(now)]
-    take(Step(EXPIRED, memory, "it has expired", safe=True) for memory in expired)
+    take(Step(EXPIRED, memory, _HAS_EXPIRED, safe=True) for memory in expired)
     take(_twins(list(left.values())))
     if not only_safe:
         take(_rivals([memory for memory in left.values() if memory.is_plain]))
@@ -56,7 +57,10 @@ def plan(
 def apply(db: sqlite3.Connection, steps: list[Step], act: stating.Act) -> None:
     for step in steps:
         if not step.heir:
-            stating.retire(db, step.memory, act, step.reason)
+            was_in_force = step.why == EXPIRED and step.memory.status == "active"
+            stating.retire(
+                db, step.memory, act, step.reason, EXPIRED if was_in_force else "retired"
+            )
             continue
         if step.why == DUPLICATE:
             stating.absorb(step.heir, step.memory)
@@ -65,6 +69,17 @@ def apply(db: sqlite3.Connection, steps: list[Step], act: stating.Act) -> None:
                 step.heir.expires_at = max(lasting) if all(lasting) else 0
             stating.revise(db, step.heir, act, f"took in {step.memory.id[:8]}")
         stating.supersede(db, step.memory, step.heir, act, step.reason)
+
+
+def revive_unexpired(db: sqlite3.Connection, now: int) -> None:
+    """Those that a clock which was ahead has retired. No candidate becomes active by it."""
+    early = "status = 'retired' AND reason = ? AND expires_at > ?"
+    for memory in list(records.select(db, early, _HAS_EXPIRED, now)):
+        if [change.what for change in memory.history[-1:]] == [EXPIRED] and not memory.slot:
+            memory.status, memory.reason = "active", ""
+        else:
+            memory.status, memory.reason = "candidate", "it expired by a clock that was ahead"
+        stating.revise(db, memory, stating.Act(now), "revived, as the clock was set back")
 
 
 def _standing(memory: Memory) -> tuple[bool, bool]:

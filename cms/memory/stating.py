@@ -133,9 +133,11 @@ def reject(db: sqlite3.Connection, memory: Memory, act: Act) -> Memory:
     return retire(db, memory, act, "it was rejected")
 
 
-def retire(db: sqlite3.Connection, memory: Memory, act: Act, reason: str) -> Memory:
+def retire(
+    db: sqlite3.Connection, memory: Memory, act: Act, reason: str, what: str = "retired"
+) -> Memory:
     memory.status, memory.reason = "retired", reason
-    return revise(db, memory, act, "retired")
+    return revise(db, memory, act, what)
 
 
 def supersede(db: sqlite3.Connection, old: Memory, new: Memory, act: Act, reason: str) -> None:

@@ -89,6 +89,7 @@ def run_stages(
                 for stage in ("outcomes", "mining", "graph"):
                     db.execute("DELETE FROM meta WHERE key = ?", (f"{stage}_version",))
         _follow_versions(db)
+        _follow_clock(db)
         prefixes = ("",) if project is None else _transcript_folders(db, project)
         with closing(ingest(db, exclude, progress, prefixes, barrier)) as commits:
             derived_up_to = 0
@@ -153,6 +154,17 @@ def _follow_versions(db: sqlite3.Connection) -> None:
         with transaction(db):
             index.rebuild_index(db)
             set_meta(db, "index_version", index.VERSION)
+
+
+def _follow_clock(db: sqlite3.Connection) -> None:
+    """What expired only because the clock was ahead holds again once it has been set right."""
+    if meta(db, "compacted_at") > (now := clock.now()):
+        from cms.memory.compaction import revive_unexpired
+        from cms.service.memory.access import writing
+
+        with writing(db):
+            revive_unexpired(db, now)
+            set_meta(db, "compacted_at", 0)
 
 
 def _derive(db: sqlite3.Connection, *, last: bool = False) -> None:

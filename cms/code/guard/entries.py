@@ -85,7 +85,8 @@ class Lease(Entry):
         }
 
     def has_expired(self) -> bool:
-        return self.expires_at <= clock.now()
+        """Also if the clock has been set back far, or it would last until that has caught up."""
+        return not 0 < self.expires_at - clock.now() <= self.duration + clock.DAY
 
 
 class Trust(Entry):
