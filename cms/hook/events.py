@@ -67,13 +67,14 @@ def _inject(
         # A fork's context holds its parent's briefing already.
         text = "" if event["source"] == "fork" else found.text
         notice = _notice(event, session, settings, deadline) if name == "UserPromptSubmit" else ""
+        # First, so that on a full or read-only disk it is silent: it would repeat itself forever.
+        _remember(session, wants, found)
         if text and name == "PreToolUse":
             write_denial(event, text)
         elif text or notice:
             write_answer(event, text, notice)
         if chars := len(text):
             telemetry.record_offers(session.id, name, project, found.items)
-        _remember(session, wants, found)
     except TimeoutError:
         timed_out = True
         if not late and not _is_private(event, settings):

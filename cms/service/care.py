@@ -75,7 +75,10 @@ def _was_not_asked_for(snapshot: Path) -> tuple[bool, bool]:
 
 def _tombstones_seen() -> int:
     """By the database, as far as it can be read."""
-    with suppress(sqlite3.DatabaseError), closing(connect_readonly(paths.database())) as db:
+    with (
+        suppress(sqlite3.DatabaseError, UnicodeDecodeError),
+        closing(connect_readonly(paths.database())) as db,
+    ):
         return database.meta(db, tombstones.APPLIED)
     return 0
 
@@ -125,15 +128,12 @@ def _keep_what_still_holds(db: sqlite3.Connection, replaced: Path) -> None:
 def check_integrity() -> Json:
     try:
         with database.opened() as db:
-            faults = integrity.page_faults(db)
+            faults = integrity.page_faults(db) or integrity.content_faults(db)
             if not faults:
                 with database.transaction(db):  # one state of the store; FTS5's check is a write
                     faults = integrity.reference_faults(db) + index_faults(db)
-    except CmsError as error:
-        cause = error.__cause__
-        if not (isinstance(cause, sqlite3.DatabaseError) and database.is_damage(cause)):
-            raise
-        faults = [f"{paths.database()} is damaged ({cause})"]
+    except database.Damaged as error:
+        faults = [error.finding]
     return {"ok": not faults, "problems": faults}
 
 

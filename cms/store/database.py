@@ -3,6 +3,7 @@
 import errno
 import os
 import sqlite3
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from glob import glob
@@ -10,12 +11,21 @@ from itertools import chain
 
 from cms import paths
 from cms.errors import StoreFault
+from cms.store.integrity import is_undecodable
 from cms.store.packing import unpacked
-from cms.store.readonly import SCHEMA_VERSION, Unlocked, can_lock, refuse_newer, schema_version
+from cms.store.readonly import (
+    NO_ROOM_TO_LOCK,
+    SCHEMA_VERSION,
+    Unlocked,
+    can_lock,
+    refuse_newer,
+    schema_version,
+)
 
 BUSY_SECONDS = 30.0
 BRIEF_SECONDS = 2  # what a read may wait for a write of its own
 WAL_LIMIT_BYTES = 4 << 20
+FULL_BYTES = 1 << 16
 _IS_FOREIGN = "SELECT NOT max(name = 'indexed_files') FROM sqlite_schema"
 _REFUSALS = (errno.EROFS, errno.EACCES, errno.EPERM)
 
@@ -29,9 +39,24 @@ class Unwritable(StoreFault):
         )
 
 
+class Full(StoreFault):
+    def __init__(self) -> None:
+        super().__init__(
+            f"The disk that holds {paths.data_folder()} is full. Free some space, or point "
+            "CMS_HOME at another. What was stored before is intact."
+        )
+
+
+class Damaged(StoreFault):
+    def __init__(self, cause: object) -> None:
+        self.finding = f"{paths.database()} is damaged ({cause})"
+        remedy = "`cms doctor --repair` sets it aside and recovers what it can."
+        super().__init__(f"{self.finding}. {remedy}")
+
+
 @contextmanager
 def opened() -> Iterator[sqlite3.Connection]:
-    """The database, created or upgraded as needed. In a read-only folder, only writes fail."""
+    """The database, created or upgraded as needed. On a read-only or full disk, reads work."""
     with explained(), closing(connect()) as db:
         version = schema_version(db)
         refuse_newer(version, paths.database())
@@ -52,7 +77,7 @@ def connect() -> sqlite3.Connection:
     elif os.path.getsize(path) <= 1 and glob(paths.SNAPSHOTS, root_dir=paths.data_folder()):
         raise _damage("it is empty")  # to SQLite, that is a sound new database
     _make_private(paths.data_folder())
-    if not can_lock(db := connect_to(path)):
+    if not can_lock(db := connect_to(path), NO_ROOM_TO_LOCK):
         db.close()
         db = _fitted(Unlocked(path))
     db.execute("PRAGMA foreign_keys = ON")
@@ -66,6 +91,9 @@ def connect() -> sqlite3.Connection:
     except sqlite3.Error:
         db.close()
         raise
+    except UnicodeDecodeError as error:  # of SQLite's own message, which quotes the schema
+        db.close()
+        raise _damage("its schema cannot be read") from error
     return db
 
 
@@ -116,7 +144,7 @@ def unless_locked(db: sqlite3.Connection, seconds: int = BRIEF_SECONDS) -> Itera
     try:
         yield
     except sqlite3.OperationalError as error:
-        if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
+        if not getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
             raise
     finally:
         db.execute(f"PRAGMA busy_timeout = {round(1000 * BUSY_SECONDS)}")
@@ -152,20 +180,23 @@ def explained() -> Iterator[None]:
         name = getattr(error, "sqlite_errorname", "")
         path = paths.database()
         if is_damage(error):
-            raise StoreFault(
-                f"{path} is damaged ({error}). `cms doctor --repair` sets it aside and recovers "
-                "what it can."
-            ) from error
+            raise Damaged("a text cannot be read" if is_undecodable(error) else error) from error
+        if name.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_IOERR")) and _is_full():
+            raise Full from error
         if name.startswith(("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")):
             raise Unwritable from error
         if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
             raise StoreFault(f"Another program keeps {path} locked. Try again later.") from error
-        if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+        if name == "SQLITE_FULL":
+            raise Full from error
+        if name.startswith("SQLITE_IOERR"):
             raise StoreFault(
                 f"Cannot write {path} ({error}). Free some space, or point CMS_HOME at a local "
                 "disk. What was stored before is intact."
             ) from error
         raise
+    except zlib.error as error:
+        raise Damaged("a text cannot be unpacked") from error
     except OSError as error:
         place = error.filename or paths.data_folder()
         if error.errno in _REFUSALS and _is_refused_write(str(place)):
@@ -174,7 +205,18 @@ def explained() -> Iterator[None]:
 
 
 def is_damage(error: sqlite3.DatabaseError) -> bool:
-    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+    name = getattr(error, "sqlite_errorname", "")
+    return name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")) or is_undecodable(error)
+
+
+def _is_full() -> bool:
+    """SQLite has other words for it when it has no room for the files beside the database."""
+    from shutil import disk_usage
+
+    with suppress(OSError):
+        usage = disk_usage(paths.data_folder())
+        return usage.free < FULL_BYTES < usage.total and os.access(paths.data_folder(), os.W_OK)
+    return False
 
 
 def _is_refused_write(place: str) -> bool:

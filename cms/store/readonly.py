@@ -14,6 +14,7 @@ else:  # the sqlite3 package adds only date adapters to this, at a tenth of the 
 SCHEMA_VERSION = 8
 # SQLite's locks on a WAL are in a file beside it, which it could not create or set up.
 _CANNOT_LOCK = ("SQLITE_CANTOPEN", "SQLITE_READONLY_DIRECTORY", "SQLITE_READONLY_CANTINIT")
+NO_ROOM_TO_LOCK = ("SQLITE_IOERR_SHMOPEN", "SQLITE_IOERR_SHMSIZE")
 
 
 class Unlocked(Connection):
@@ -56,12 +57,12 @@ def connect_readonly(path: str, timeout: float = 0.02) -> Connection:
     return Unlocked(path)
 
 
-def can_lock(db: Connection) -> bool:
+def can_lock(db: Connection, obstacles: tuple[str, ...] = ()) -> bool:
     """Only trying tells: some sandboxes refuse a write that the permissions allow."""
     try:
         schema_version(db)
     except db.DatabaseError as error:  # the caller meets any other fault by itself
-        return not error.sqlite_errorname.startswith(_CANNOT_LOCK)
+        return not error.sqlite_errorname.startswith(_CANNOT_LOCK + obstacles)
     return True
 
 

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from cms.store import database
+from cms.store import database, integrity
 from cms.store.readonly import SCHEMA_VERSION, connect_readonly
 
 # Those that others refer to come first.
@@ -29,6 +29,8 @@ def salvage(damaged: Path) -> bool:
                     # The WHERE keeps SQLite from copying the table's indexes as they are.
                     rows = f"SELECT * FROM damaged.{table} NOT INDEXED WHERE true"
                     db.execute(f"INSERT INTO main.{table} {rows}")
+                if faults := integrity.content_faults(db):
+                    raise sqlite3.IntegrityError(faults[0])
                 # Without the versions, the next sync derives everything else anew.
                 kept = "SELECT * FROM damaged.meta WHERE key NOT LIKE '%version'"
                 db.execute(f"REPLACE INTO main.meta {kept}")
@@ -36,6 +38,8 @@ def salvage(damaged: Path) -> bool:
             if database.is_damage(error) or type(error) is sqlite3.IntegrityError:
                 return False
             raise
+        except UnicodeDecodeError:  # of SQLite's message on its schema
+            return False
     return True
 
 
@@ -61,5 +65,5 @@ def _readable(replaced: Path, query: str) -> list[Any]:
     try:
         with closing(connect_readonly(str(replaced.resolve()))) as db:
             return db.execute(query).fetchall()
-    except sqlite3.DatabaseError:
+    except (sqlite3.DatabaseError, UnicodeDecodeError):
         return []  # it is damaged there, or of a format that had none

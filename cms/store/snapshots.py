@@ -79,9 +79,9 @@ def verify(snapshot: Path) -> None:
         with closing(connect_readonly(str(snapshot.resolve()))) as db:
             version = schema_version(db)
             refuse_newer(version, str(snapshot))
-            faults = integrity.page_faults(db)
+            faults = integrity.page_faults(db) or integrity.content_faults(db)
             ours = db.execute("SELECT 1 FROM sqlite_schema WHERE name = 'indexed_files'").fetchone()
-    except sqlite3.DatabaseError as error:
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
         raise CmsError(f"{snapshot} cannot be restored: {error}.") from error
     if faults or not ours:
         reason = f"it is damaged ({faults[0]})" if faults else "it is not a cms database"

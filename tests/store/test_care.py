@@ -255,8 +255,9 @@ def test_a_read_only_folder_gets_one_clear_message_and_a_silent_hook():
         assert str(folder).encode() in done.stderr
         done = subprocess.run([*as_user, SCRIPTS / "cms", "status"], capture_output=True)
         assert (done.returncode, done.stderr) == (0, b"")
-        event = b'{"hook_event_name": "SessionStart", "session_id": "a", "cwd": "/srv/other"}'
-        done = subprocess.run([*as_user, SCRIPTS / "cms-hook"], input=event, capture_output=True)
+        event = b'{"hook_event_name": "SessionStart", "session_id": "a", "cwd": "/srv/shop"}'
+        hook = [*as_user, "env", "CMS_BUDGET_MS=20000", SCRIPTS / "cms-hook"]
+        done = subprocess.run(hook, input=event, capture_output=True)
         assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
     finally:
         subprocess.run(["chmod", "-R", "u+w", folder], check=True)
