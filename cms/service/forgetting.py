@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 # In `meta`: where the bytes of erased rows may still lie.
 UNWIPED = "unwiped"
 IN_THE_WAL, IN_THE_PAGES = 1, 2
+# In `meta`: the number of the tombstone with which a person asked for the snapshots to be cleared.
+UNSCRUBBED = "unscrubbed"
 
 
 def apply_tombstones(db: sqlite3.Connection) -> None:
@@ -37,6 +39,14 @@ def resume(db: sqlite3.Connection) -> Tombstones:
         carry_out(db, stones)
     else:
         wipe(db)
+    if due := meta(db, UNSCRUBBED):
+        from cms.service.erasing import copies
+
+        try:
+            if due <= len(stones):  # else the act was killed before it was recorded
+                copies.review(stones, clear=True)
+        finally:  # a copy that cannot be cleared must not stop every sync
+            set_meta(db, UNSCRUBBED, 0)
     return stones
 
 
@@ -47,9 +57,10 @@ def carry_out(
     from cms.search.index import rebuild_index, update_index
     from cms.service.erasing import files, leftovers, rows
 
+    with transaction(db):  # by itself, as their log is deleted before the next one commits
+        take_offers(db)
     # The files are cleared before the commit: after it, nothing could tell what they quote.
     with transaction(db):
-        take_offers(db)
         erased = rows.erase(db, stones, from_elsewhere=from_elsewhere)
         is_due = bool(erased) or len(stones) != meta(db, APPLIED)
         cleared = files.clear(db, stones, erased) if is_due else files.Cleared()

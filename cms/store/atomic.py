@@ -2,18 +2,21 @@
 
 import os
 import stat
-from contextlib import suppress
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
 PRIVATE, USUAL = 0o600, 0o666
+# It ends the name of a draft whose writer has the folder's lock. Whoever gets the lock next knows
+# that such a draft is a killed writer's, and finds it without listing the folder.
+_LOCKED = "c0ffee00"
 
 
 def replace_file(path: str | os.PathLike[str], content: bytes, mode: int = PRIVATE) -> None:
     """A file that exists keeps its mode and owner; `mode` is for a new one. No link is followed."""
-    folder, name = os.path.split(path)
-    draft = os.path.join(folder, f".{name[:100]}.{os.urandom(4).hex()}")
     before = os.lstat(path) if os.path.isfile(path) and not os.path.islink(path) else None
     opening = PRIVATE if before else mode
-    try:
+    with _drafting(path) as draft:
         with open(draft, "xb", opener=lambda at, flags: os.open(at, flags, opening)) as file:
             file.write(content)
             file.flush()
@@ -24,6 +27,42 @@ def replace_file(path: str | os.PathLike[str], content: bytes, mode: int = PRIVA
                     os.chown(draft, before.st_uid, before.st_gid)
             os.chmod(draft, stat.S_IMODE(before.st_mode))
         os.replace(draft, path)
-    finally:
-        with suppress(OSError):
+
+
+def discard_drafts(folder: str) -> None:
+    """Those that killed writers left there, of files that may never be written again."""
+    with folder_lock(folder) as is_held, suppress(OSError):
+        for name in os.listdir(folder) if is_held else ():
+            if name.startswith(".") and name.endswith(f".{_LOCKED}"):
+                os.remove(os.path.join(folder, name))
+
+
+@contextmanager
+def folder_lock(folder: str) -> Iterator[bool]:
+    """It ends with its process. False if another has it, or the system has no such lock."""
+    with ExitStack() as stack:
+        is_held = False
+        if sys.platform != "win32":
+            import fcntl
+
+            with suppress(OSError):
+                descriptor = os.open(folder or ".", os.O_RDONLY | os.O_DIRECTORY)
+                stack.callback(os.close, descriptor)
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                is_held = True
+        yield is_held
+
+
+@contextmanager
+def _drafting(path: str | os.PathLike[str]) -> Iterator[str]:
+    """A free name beside it, under which nothing is left afterwards."""
+    folder, name = os.path.split(path)
+    with folder_lock(folder) as is_held:
+        draft = os.path.join(folder, f".{name[:100]}.{_LOCKED if is_held else os.urandom(4).hex()}")
+        if os.path.lexists(draft):
             os.remove(draft)
+        try:
+            yield draft
+        finally:
+            with suppress(OSError):
+                os.remove(draft)

@@ -3,7 +3,6 @@
 import os
 import shutil
 import sqlite3
-import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -15,6 +14,7 @@ from cms.store.migrations import upgrade_copy
 from cms.store.packing import unpacked
 from cms.store.readonly import refuse_newer, schema_version
 from cms.store.salvage import IRREPLACEABLE
+from cms.store.scratch import scratch_folder
 
 MAGIC = b"SQLite format 3\0"
 COPY_TRIES = 5
@@ -42,7 +42,7 @@ def is_ours(path: str) -> bool:
 def private_copy(source: str) -> Iterator[str]:
     """The path of a sound copy in the current format. SQLite never opens the source itself, as
     even to read it, it may write beside it."""
-    with tempfile.TemporaryDirectory(prefix="cms-import-") as folder:
+    with scratch_folder() as folder:
         copy = os.path.join(folder, "memory.db")
         try:
             _copy_at_rest(os.path.realpath(source), copy)

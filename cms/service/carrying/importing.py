@@ -121,7 +121,7 @@ class _Import:
         projects = placing.described()
         if not self.dry_run:
             self._prepare_trees(placing, arrivals.stored)  # first: a sync may regroup projects
-            self._derive(is_merge=bool(history), has_decisions=bool(decided))
+            self._derive(is_merge=bool(history))
         held_back = {"decisions": len(cargo.decisions), "rules": len(cargo.rules)}
         return dict(arrivals.outcomes) | {
             "decisions": decided,
@@ -166,13 +166,13 @@ class _Import:
             and not self.forgotten.stones.holds(rule.path, rule.reason)
         ]
 
-    def _derive(self, *, is_merge: bool, has_decisions: bool) -> None:
-        """If this is cut short, the next sync goes on with it."""
+    def _derive(self, *, is_merge: bool) -> None:
+        """If this is cut short, the next sync goes on with it, and so does the same import."""
         if is_merge:
             run_stages()
             with writing(self.db):
                 stand_ins.dismiss(self.db)
-        elif has_decisions:
+        elif self.cargo.decisions and not self.as_candidates:
             learning.catch_up(self.db)
             update_index(self.db)
 

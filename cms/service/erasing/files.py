@@ -18,8 +18,8 @@ from cms.service.erasing.rows import Erased
 from cms.service.sharing.erasure import erase_shared
 from cms.service.vault.clearing import clear_vaults
 from cms.service.vault.remains import Remains
-from cms.store import generated
-from cms.store.atomic import replace_file
+from cms.store import generated, scratch
+from cms.store.atomic import discard_drafts, replace_file
 from cms.store.checkouts import is_within
 from cms.store.identity import find_project
 from cms.store.readonly import connect_readonly
@@ -31,9 +31,8 @@ QUOTE_CHARS = (12, 60)
 _STATE_FILES = ("sessions/*", "*.log*", "sync.folders", "edit-*")
 _WITHOUT_WORDS = (".said", ".wiped", ".health")  # of a session's files
 # Not marked_block's reading: that refuses a damaged file, and this must clear one all the same.
-_BLOCK = re.compile(
-    r"(<!-- cms:instincts:start -->[^\n]*\n)(.*?)(?=<!-- cms:instincts:end -->)", re.S
-)
+_BLOCK_END = "<!-- cms:instincts:end -->"
+_BLOCK = re.compile(rf"(<!-- cms:instincts:start -->[^\n]{{0,999}}+\n)(.*?)(?={_BLOCK_END})", re.S)
 _ENTRY = re.compile(r"[^\n]+\n?(?:[ \t]+\S[^\n]*\n?)*")  # a line, with those indented below it
 _ID = re.compile(r"[^\n]*\[([\w-]{1,8})\][ \t\r]*$", re.M)
 _ENCODINGS = {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
@@ -56,6 +55,7 @@ def clear(db: sqlite3.Connection, stones: Tombstones, erased: Erased) -> Cleared
     def is_quoting(text: str) -> bool:
         return is_named(text) or any(map(" ".join(text.split()).__contains__, quotes))
 
+    _discard_litter(db)
     _clear_state(is_quoting)
     cleared = Cleared()
     for path, kind in db.execute("SELECT path, kind FROM generated_files").fetchall():
@@ -99,6 +99,14 @@ def clear(db: sqlite3.Connection, stones: Tombstones, erased: Erased) -> Cleared
     return cleared
 
 
+def _discard_litter(db: sqlite3.Connection) -> None:
+    """What killed processes were writing may hold any text."""
+    scratch.discard_abandoned()
+    beside = {os.path.dirname(path) for (path,) in db.execute("SELECT path FROM generated_files")}
+    for folder in beside | {paths.data_folder(), paths.state(), paths.state("vault")}:
+        discard_drafts(folder)
+
+
 def _quotes(erased: Erased) -> set[str]:
     texts = [text for found in erased.records.values() for text in found.values()]
     least, most = QUOTE_CHARS
@@ -111,7 +119,8 @@ def _without(text: str, must_go: Callable[[str], bool]) -> str:
 
 
 def _block_without(text: str, must_go: Callable[[str], bool]) -> str:
-    return _BLOCK.sub(lambda block: block[1] + _without(block[2], must_go), text)
+    head, end, rest = text.rpartition(_BLOCK_END)  # each start in the rest would be sought in vain
+    return _BLOCK.sub(lambda block: block[1] + _without(block[2], must_go), head + end) + rest
 
 
 def _rewrite(path: str, change: Callable[[str], str], heading: str = "") -> bool:
@@ -141,7 +150,7 @@ def _clear_state(must_go: Callable[[str], bool]) -> None:
             elif not path.name.startswith("telemetry."):
                 lines = decoded(path.read_bytes()).splitlines(keepends=True)
                 if len(kept := [line for line in lines if not must_go(line)]) < len(lines):
-                    path.write_bytes("".join(kept).encode())
+                    replace_file(path, "".join(kept).encode())
 
 
 def _clear_reasons(stones: Tombstones) -> None:

@@ -63,6 +63,7 @@ def forget(
             run_stages()  # what has not been read yet must go too
         with database.opened() as db:
             stones = forgetting.resume(db)
+            safekeeping.follow_tombstones(db)  # a repeat of a killed act may find nothing to choose
             choice = Choice(db, stones, clock.now(), redact)
             _choose(db, choice, ids, session, project, matching)
             if by_an_agent():
