@@ -19,6 +19,7 @@ from cms.store.checkouts import branch_at, find_checkout, spelling
 from cms.text.strings import one_line, source_text, valid_unicode
 
 MAX_BYTES = 10 << 20
+MAX_CLAIMS = 20_000  # of one text
 WORDS_CAP = 200
 INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md")
 # Below these, such a file is a sample or is meant for another project.
@@ -90,7 +91,13 @@ def check_project(
 def check_text(text: str, file: str | None, tree: Tree) -> list[Json]:
     known: dict[str, Json] = {}
     findings, check = [], checker(tree)
-    for claim, line, words in claims_in(text, _folder_of(file, tree) if file else ""):
+    found = claims_in(text, _folder_of(file, tree) if file else "")
+    if len(found) > MAX_CLAIMS:
+        raise CmsError(
+            f"{file or 'The text'} makes more than {MAX_CLAIMS:,} claims, "
+            "which is the most that are checked."
+        )
+    for claim, line, words in found:
         if (key := claim.stored()) not in known:
             known[key] = verdicts.as_json(check(claim))
         said = one_line(words, WORDS_CAP)
