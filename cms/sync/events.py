@@ -142,7 +142,8 @@ def answered(call: Call, result: Result) -> Call:
 
 def judged(command: str | None, status: str, output: str) -> tuple[str, str]:
     """A call's outcome, and those of its invocations, joined by spaces."""
-    steps = judge_steps(command, status, output) if command else []
+    # A pending call has none when it is first read, and reading it again must change nothing.
+    steps = judge_steps(command, status, output) if command and status != "pending" else []
     return judge(command or "", status, output), " ".join(outcome for _, outcome in steps)
 
 

@@ -110,6 +110,15 @@ def test_a_moved_file_adds_nothing():
     assert contents() == before
 
 
+def test_a_call_without_a_result_is_the_same_when_it_is_read_again():
+    session = Transcript().prompt("mend the cart").call("Bash", command="make test").save()
+    sync()
+    before = contents()
+    session.path.rename(session.path.with_name("moved.jsonl"))
+    sync()
+    assert contents() == before
+
+
 def test_unreadable_lines_are_counted_and_unknown_types_ignored():
     session = Transcript().prompt("before").raw({"type": "novel"}).raw(None).save()
     session.append(b"junk \xff\n" + b"[" * 100_000 + b"\n\n")
