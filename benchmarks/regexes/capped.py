@@ -10,10 +10,10 @@ CAPS = {
     ("memory/instruction_files.py", "#+$"): "it is searched for once blanks are single",
     ("service/erasing/files.py", "instincts:start"): "its text ends in the marker that it seeks",
     ("service/querying/catalog.py", "CREATE TEMP VIEW"): "it sees only cms's own views.sql",
-    ("service/withholding.py", "|::.+)$"): "it sees a word of a stored command, COMMAND_CAP",
     ("sync/codex/stretches.py", "(?!.*-----END)"): "it sees an excerpt, 2,000 characters",
     ("sync/gemini/calls.py", "Process Group PGID"): "it sees _FOOT_CHARACTERS, 1,000",
     ("sync/projects.py", "worktrees/"): "it is searched for only where it matches at the start",
+    ("text/secret_shapes.py", "w:([^"): "it sees 100 characters",
     ("text/secret_values.py", "25519"): "it sees values of fewer than 32 characters",
 }
 
