@@ -16,7 +16,7 @@ from cms.store.identity import project_folder
 
 MAX_WORDS = 400  # of a command, that are taken for paths
 _WORD = re.compile(r"""[^\s"'`=<>|;&()]+""")
-_IN_A_FILE = re.compile(r"(?::\d+(?:[:-]\d+)?|::.+)$")
+_IN_A_FILE = re.compile(r"(?s)(?::\d+(?:[:-]\d+)?|::.+)$")
 _NODE_TYPE = re.compile(r"^(?:file|symbol):")
 
 

@@ -394,3 +394,7 @@ def test_importing_is_light_enough_for_the_hook():
     )
     root = Path(__file__).parents[2]
     assert subprocess.check_output([sys.executable, "-S", "-c", code], cwd=root).split() == [b"0"]
+
+
+def test_a_long_chain_of_names_is_judged_without_trying_every_split():
+    assert "[REDACTED]" in redact("password=a" + "?.aa" * 60 + "%")
