@@ -10,11 +10,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from operator import itemgetter
 
 from cms.search import resident, scoring
 from cms.search.kinds import Kind
 from cms.search.query import Query, Term
-from cms.search.resident import Sizes
+from cms.search.resident import Row, Sizes
 
 Key = tuple[int, int]  # a passage's kind and ref; a run's output counts under its command
 
@@ -94,8 +95,10 @@ class Collection:
             weight = term.weight * scoring.rarity(len(in_passage), self.size)
             holders += [] if term.phrase else [(weight, in_passage)]
             weight *= saturation + 1
-            for key, frequency in in_passage.items():
-                score = weight * frequency / (frequency + saturation)
+            scores = {key: weight * f / (f + saturation) for key, f in in_passage.items()}
+            if len(scores) > len(passages):  # the fewer are added to the more
+                scores, passages = passages, scores
+            for key, score in scores.items():
                 passages[key] = passages.get(key, 0) + score
             self._add_to_sessions(sessions, in_session, term.weight)
         best: dict[int, Key] = {}
@@ -120,11 +123,12 @@ class Collection:
             )
             for kind, average in self.average_length.items()
         }
-        for kind, ref, origin, length, count in self._occurrences(term):
-            if origin in session_of and kind in kinds:
+        for (kind, ref, origin, length), count in self._occurrences(term):
+            if kind in kinds and origin in session_of:
                 counted_as, fixed, per_word = kinds[kind]
-                key = counted_as, ref
-                in_passage[key] = in_passage.get(key, 0) + count / (fixed + per_word * length)
+                key, share = (counted_as, ref), count / (fixed + per_word * length)
+                if in_passage.setdefault(key, share) is not share:  # a command and its output
+                    in_passage[key] += share
                 if holder is not None:
                     holder[key] = session = session_of[origin]
                     in_session[session] += count * in_session_weight[kind]
@@ -161,7 +165,7 @@ class Collection:
             norm = 1 - penalty + penalty * lengths[session] / average
             scores[session] += weight * frequency / (frequency + saturation * norm)
 
-    def _occurrences(self, term: Term) -> Iterator[tuple[int, int, int, int, float]]:
+    def _occurrences(self, term: Term) -> Iterator[tuple[Row, float]]:
         if self._resident and not term.phrase:
             return self._resident.occurrences(self.db, term.forms)
         if term.phrase:
@@ -173,11 +177,12 @@ class Collection:
             value = json.dumps(term.forms, ensure_ascii=False)
         cursor = self.db.cursor()
         cursor.row_factory = None
-        return cursor.execute(
+        rows = cursor.execute(
             f"""SELECT kind, ref, origin, length, count
                 FROM ({found}) CROSS JOIN passages ON n = doc WHERE kind IN ({self.kinds})""",
             (value,),
         )
+        return map(itemgetter(slice(4), 4), rows)
 
 
 def _blend(whole: dict[int, float], best_passage: dict[int, float]) -> dict[int, float]:

@@ -10,7 +10,6 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from itertools import repeat
-from operator import add
 
 Row = tuple[int, int, int, int]  # kind, ref, origin, length
 Sizes = tuple[dict[int, int], dict[int, float], int, dict[int, float]]  # of a Collection
@@ -80,20 +79,21 @@ class Resident:
 
     def occurrences(
         self, db: sqlite3.Connection, forms: Mapping[str, float]
-    ) -> Iterator[tuple[int, int, int, int, float]]:
+    ) -> Iterator[tuple[Row, float]]:
         """The row of each passage with any of a word's forms, and their weighted count in it."""
+        import orjson  # here, as `cms search` keeps nothing and need not load it
+
         counts: dict[int, float] = {}
         listed = "SELECT json_group_array(doc) FROM occurrences WHERE term = ?"
         for form, weight in forms.items():
-            found = Counter(json.loads(db.execute(listed, (form,)).fetchone()[0]))
+            found = Counter(orjson.loads(db.execute(listed, (form,)).fetchone()[0]))
             if not counts and weight == 1:
                 counts.update(found)
                 continue
-            counts |= {n: counts.get(n, 0) + count * weight for n, count in found.items()}
-        numbers = sorted(counts)
+            for n, count in found.items():
+                counts[n] = counts[n] + count * weight if n in counts else count * weight
         # Without a loop in Python, as a common word is in tens of thousands of passages.
-        rows = map(self._rows.get, numbers, repeat(_GONE))
-        return map(add, rows, zip(map(counts.__getitem__, numbers)))
+        return zip(map(self._rows.get, counts, repeat(_GONE)), counts.values(), strict=True)
 
 
 _kept: Resident | None = None

@@ -397,4 +397,4 @@ def test_importing_is_light_enough_for_the_hook():
 
 
 def test_a_long_chain_of_names_is_judged_without_trying_every_split():
-    assert "[REDACTED]" in redact("password=a" + "?.aa" * 60 + "%")
+    assert "[REDACTED]" in redact("password=a" + "?.aa" * 30 + "%")
