@@ -13,6 +13,7 @@ CAPS = {
     ("sync/codex/stretches.py", "(?!.*-----END)"): "it sees an excerpt, 2,000 characters",
     ("sync/gemini/calls.py", "Process Group PGID"): "it sees _FOOT_CHARACTERS, 1,000",
     ("sync/projects.py", "worktrees/"): "it is searched for only where it matches at the start",
+    ("text/secret_names.py", "machine "): "it sees _NAME_LENGTH characters",
     ("text/secret_shapes.py", "w:([^"): "it sees 100 characters",
     ("text/secret_values.py", "25519"): "it sees values of fewer than 32 characters",
 }
