@@ -13,6 +13,7 @@ from contextlib import suppress
 import pytest
 
 from cms import paths
+from cms.context.sieve import IGNORED_SESSIONS
 from cms.service import care
 from cms.service.syncing import sync
 from cms.store import database, journal
@@ -103,7 +104,8 @@ def test_nothing_is_refused_lost_or_left_behind(sample_history, witness):
         turns = column("SELECT text FROM observations WHERE text GLOB 'turn *'")
         assert len(turns) == len(set(turns)) == STREAMS * ROUNDS
         assert sorted(column("SELECT text FROM memories")) == sorted(stated)
-        assert column("SELECT count(*) FROM offers") == [offered] and offered >= STREAMS
+        assert column("SELECT count(*) FROM offers") == [offered]
+        assert offered >= IGNORED_SESSIONS  # after that many ignore it, a line is offered less
         with database.opened() as db:  # no idle server pins the WAL
             wait_until(lambda: not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0])
     finally:
