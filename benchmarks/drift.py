@@ -131,7 +131,7 @@ def _holds(true: bool) -> tuple[str, str]:
 
 
 def judge(old: Path, new: Path, verbose: bool) -> Iterator[tuple[str, str, str, bool]]:
-    from cms.service.claims import fact_check
+    from cms.service.code.claims import fact_check
 
     made = list(cases(read(old), read(new)))
     found = defaultdict(list)

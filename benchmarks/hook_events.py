@@ -37,7 +37,7 @@ def timed(command: list[str], event: dict[str, object]) -> tuple[float, bool]:
 
 def lay_out(db: sqlite3.Connection, project: int, tree: Path) -> None:
     from cms.code.claims.claim import RUNNABLE, unpack
-    from cms.service.code_overview import index
+    from cms.service.code.code_overview import index
 
     files, scripts = {}, set()
     for listed, claims in db.execute(

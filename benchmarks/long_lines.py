@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from cms.service.guarding import add_rules
+from cms.service.code.guarding import add_rules
 from cms.store import journal
 from tests.agents.gemini_chats import Chat
 from tests.faults.capped import Ended, capped

@@ -1,5 +1,5 @@
 # With json.awk: prints each program by which the client's own files start cms for $WANTED, an
-# event or `mcp`. It knows the commands that cms/service/hook_entries.py knows.
+# event or `mcp`. It knows the commands that cms/service/installing/hook_entries.py knows.
 
 BEGIN {
     wanted = ENVIRON["WANTED"]

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from cms import paths
 from cms.code.index.tree import Tree
-from cms.service import trees
-from cms.service.guarding import add_rules
+from cms.service.code import trees
+from cms.service.code.guarding import add_rules
 from cms.service.syncing import sync
 from cms.store import database
 from tests.support import ROOT, commit, repository

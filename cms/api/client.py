@@ -133,7 +133,7 @@ class Client:
 
     def fact_check(self, text: str) -> list[Claim]:
         """What a text says of files, symbols and commands, checked against the working tree."""
-        from cms.service.claims import fact_check
+        from cms.service.code.claims import fact_check
 
         return [typed(Claim, each) for each in fact_check(text, project=self._project)]
 

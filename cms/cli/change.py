@@ -6,7 +6,7 @@ from cms.cli import memory_screen, screen
 from cms.cli.options import AsJson, Everywhere, Limit, Project
 from cms.code.guard.entries import PENDING
 from cms.code.guard.terms import DEFAULT_DURATION
-from cms.service import changing
+from cms.service.code import changing
 from cms.service.scope import Json
 
 change = typer.Typer(help="Announce a change to a file, and say why.", no_args_is_help=True)

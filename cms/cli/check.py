@@ -7,7 +7,7 @@ from cms.cli import screen
 from cms.cli.options import AsJson, Project
 from cms.context.items import SHORT_ID
 from cms.errors import UsageError
-from cms.service import claims
+from cms.service.code import claims
 from cms.service.scope import Json
 
 

@@ -5,7 +5,7 @@ import typer
 from cms.cli import screen
 from cms.cli.options import AsJson, Project
 from cms.service import care
-from cms.service.doctor import diagnose
+from cms.service.installing.doctor import diagnose
 
 _STYLES = {"ok": "green", "warning": "yellow", "failed": "red"}
 

@@ -4,7 +4,7 @@ import typer
 
 from cms.cli import memory_screen, screen
 from cms.cli.options import AsJson, Limit, Project
-from cms.service import files
+from cms.service.code import files
 from cms.service.scope import Json
 
 

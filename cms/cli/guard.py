@@ -5,7 +5,7 @@ import typer
 from cms.cli import screen
 from cms.cli.options import AsJson, Everywhere, Limit, Project
 from cms.code.guard.entries import EXCLUDE, PROTECT
-from cms.service import guarding
+from cms.service.code import guarding
 from cms.service.scope import Json
 
 guard = typer.Typer(help="Keep an agent from changing or reading paths.", no_args_is_help=True)

@@ -4,7 +4,7 @@ import typer
 
 from cms.cli import screen
 from cms.cli.options import AsJson, Project
-from cms.service import code_overview
+from cms.service.code import code_overview
 
 _FOUND = {
     "definitions": "definition",

@@ -5,7 +5,7 @@ import typer
 from cms.cli import beside_screen, screen
 from cms.cli.options import AsJson
 from cms.cli.sync import print_report, progress_shown
-from cms.service import setup
+from cms.service.installing import setup
 from cms.service.scope import Json
 
 Scope = Annotated[

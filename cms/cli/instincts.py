@@ -88,7 +88,7 @@ def promote(
 ) -> None:
     """Write proven instincts into a marked block of CLAUDE.md. It shows the diff first."""
     from cms.cli.beside_screen import print_diff
-    from cms.service import promoting
+    from cms.service.instructing import promoting
 
     as_json = as_json or context.obj
 

@@ -42,7 +42,7 @@ def mcp(
         server.run("stdio")
         return
     from cms.mcp import http
-    from cms.service import loopback
+    from cms.service.serving import loopback
 
     token = loopback.read_token(http.NAME)
     with loopback.listen(DEFAULT_PORT if port is None else port) as listener:

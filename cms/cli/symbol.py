@@ -4,7 +4,7 @@ import typer
 
 from cms.cli import screen
 from cms.cli.options import AsJson, Limit, Project
-from cms.service import symbols
+from cms.service.code import symbols
 from cms.service.scope import Json
 
 

@@ -36,7 +36,7 @@ def start(
 ) -> None:
     """Begin a task or a side topic. The current one is parked beneath it."""
     if plan:
-        from cms.service.claims import read_text
+        from cms.service.code.claims import read_text
 
         plan = read_text(plan)
     found = stacking.start(

@@ -23,7 +23,7 @@ def ui(
     ] = False,
 ) -> None:
     """Look into the memory and correct it, in the browser. It serves the HTTP API too."""
-    from cms.service import loopback  # here, or `cms --help` would load the server
+    from cms.service.serving import loopback  # here, or `cms --help` would load the server
 
     def announce(keys: "Keys") -> None:
         address = f"http://{keys.hosts[0]}/?token="
@@ -35,7 +35,7 @@ def ui(
             threading.Thread(target=webbrowser.open, args=visit, daemon=True).start()
 
     with loopback.listen(port, host) as listener:
-        from cms.service.watching import Watcher
+        from cms.service.serving.watching import Watcher
         from cms.web.access import Keys
         from cms.web.server import NAME, Server
 

@@ -2,7 +2,7 @@
 
 from pydantic import ValidationError
 
-from cms.service.remedies import Remedies
+from cms.service.serving.remedies import Remedies
 
 _REMEDIES = Remedies(
     {

@@ -9,7 +9,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from cms.mcp.server import Server
-from cms.service import loopback
+from cms.service.serving import loopback
 
 NAME = "mcp"  # of its token's file
 

@@ -9,10 +9,11 @@ from cms.mcp import shapes
 from cms.mcp.answers import NOTICE, page, picked
 from cms.mcp.arguments import MAX_LIMIT, Limit, Project
 from cms.memory.graph.nodes import NAMED
-from cms.service import claims, previewing, recent, searching, showing
+from cms.service import previewing, recent, searching, showing
+from cms.service.code import claims
+from cms.service.code.withholding import Veil
 from cms.service.graph import relating
 from cms.service.scope import Json
-from cms.service.withholding import Veil
 
 PAGE_CHARS = 5000
 CONCEPT_WORDS = 4

@@ -14,9 +14,9 @@ from pydantic import ValidationError
 from cms import __version__, paths, settings
 from cms.errors import CmsError
 from cms.mcp import answers, errors, reading, writing
+from cms.service.code.withholding import Veil
 from cms.service.scope import DECLARED_AGENT, ONE_AT_A_TIME, Json
-from cms.service.sync_requests import SyncRequests
-from cms.service.withholding import Veil
+from cms.service.serving.sync_requests import SyncRequests
 from cms.store import journal
 
 AGENT = "an MCP client"

@@ -8,11 +8,11 @@ from cms.errors import UsageError
 from cms.mcp import shapes
 from cms.mcp.answers import NOTICE, first, picked
 from cms.mcp.arguments import MAX_LIMIT, NextActions, Project, Texts
-from cms.service import changing
+from cms.service.code import changing
+from cms.service.code.withholding import Veil
 from cms.service.graph import jobs
 from cms.service.memory import remembering, stacking, worklog
 from cms.service.scope import Json
-from cms.service.withholding import Veil
 from cms.settings import MEMORY_KINDS
 
 LISTED_DEPENDENTS = 10

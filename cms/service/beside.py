@@ -7,7 +7,7 @@ from cms import paths, settings
 from cms.code.claims.claim import MOVED, REFUTED, UNCHECKABLE, VERIFIED
 from cms.code.index.tree import Tree, open_tree
 from cms.errors import CmsError, UsageError
-from cms.service import claims, trees
+from cms.service.code import claims, trees
 from cms.service.memory.adopting import Document, adopt
 from cms.service.scope import Json
 from cms.store import readonly

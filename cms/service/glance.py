@@ -1,8 +1,9 @@
 """The state of the memory at a glance, and what in it waits for a person."""
 
 from cms.code.guard.entries import PENDING
-from cms.service import overview, previewing, setup
+from cms.service import overview, previewing
 from cms.service.code_view.leases import leases
+from cms.service.installing import setup
 from cms.service.memory import reviewing
 from cms.service.scope import Json
 

@@ -5,7 +5,7 @@ import sqlite3
 
 from cms import paths
 from cms.errors import CmsError
-from cms.service.claims import INSTRUCTIONS
+from cms.service.code.claims import INSTRUCTIONS
 from cms.store import database, generated
 from cms.store.atomic import PRIVATE, USUAL, replace_file
 from cms.store.checkouts import is_within, real

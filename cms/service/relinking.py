@@ -7,7 +7,8 @@ from cms import paths
 from cms.context.offers import take_offers
 from cms.errors import CmsError
 from cms.search.index import update_index
-from cms.service import joining, learning, trees
+from cms.service import joining, learning
+from cms.service.code import trees
 from cms.service.memory.access import Home, home_of, project_home, writing
 from cms.service.projects import described
 from cms.service.scope import Json, only_a_person, select_project

@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from cms.service import loopback
+from cms.service.serving import loopback
 from cms.web.errors import refusal
 
 # These hold no data. Every other path needs the token.

@@ -6,7 +6,7 @@ from fastapi import FastAPI, Request, Response
 
 from cms import __version__
 from cms.service.scope import Json
-from cms.service.watching import Watcher
+from cms.service.serving.watching import Watcher
 from cms.web import document
 from cms.web.access import POLICY
 from cms.web.assets import STATIC, Assets, asset

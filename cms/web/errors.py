@@ -9,8 +9,8 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
 
 from cms.errors import CmsError, NotAllowed, NotFound, StoreFault, UsageError
-from cms.service.remedies import Remedies
 from cms.service.scope import Json
+from cms.service.serving.remedies import Remedies
 from cms.store import journal
 from cms.text.clean import clean
 from cms.text.strings import valid_unicode

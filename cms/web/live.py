@@ -6,8 +6,8 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
 
-from cms.service import sync_requests
-from cms.service.topics import Changes
+from cms.service.serving import sync_requests
+from cms.service.serving.topics import Changes
 
 LOOK_SECONDS = 0.4
 # A page loads what it shows before it listens, so it is told of what changed just before.

@@ -8,8 +8,8 @@ from types import FrameType
 
 import uvicorn
 
-from cms.service import warming
-from cms.service.watching import Watcher
+from cms.service.serving import warming
+from cms.service.serving.watching import Watcher
 from cms.web.access import Keys, OwnerOnly
 from cms.web.app import create_app
 from cms.web.turns import in_turn

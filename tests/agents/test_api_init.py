@@ -8,8 +8,8 @@ import pytest
 
 from cms import paths
 from cms.errors import CmsError, UsageError
-from cms.service import marked_block
-from cms.service.claims import check_project
+from cms.service.code.claims import check_project
+from cms.service.instructing import marked_block
 from cms.service.instructing.requests import init
 from tests.support import cms, cms_json, configure, repository, write
 

@@ -4,11 +4,11 @@ import pytest
 
 from cms.memory.instruction_files import statements
 from cms.service.documents.reading import read_document
+from cms.service.instructing.promoting import promote
 from cms.service.instructing.requests import init
 from cms.service.listing import instincts
 from cms.service.memory.remembering import remember
 from cms.service.previewing import context
-from cms.service.promoting import promote
 from cms.service.syncing import sync
 from tests.support import commit, proven, repository, write
 

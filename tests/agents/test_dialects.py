@@ -14,7 +14,7 @@ from cms import paths, settings
 from cms.hook import events, wire
 from cms.hook.dialects import client_of
 from cms.hook.health import MAX_BYTES
-from cms.service.guarding import add_rules
+from cms.service.code.guarding import add_rules
 from cms.service.syncing import sync
 from cms.store import journal
 from tests.support import (

@@ -4,7 +4,7 @@ import pytest
 
 from cms.api import Client
 from cms.mcp.server import Server
-from cms.service.claims import fact_check
+from cms.service.code.claims import fact_check
 from cms.service.memory.remembering import remember
 from tests.agents.mcp_support import connected, shop_in
 from tests.support import ask, cms, cms_json, commit

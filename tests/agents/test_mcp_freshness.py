@@ -7,7 +7,7 @@ import pytest
 
 from cms import paths
 from cms.mcp.server import Server
-from cms.service import sync_requests
+from cms.service.serving import sync_requests
 from cms.store import lock
 from tests.agents.mcp_support import connected, shop_in, stdio
 from tests.support import Transcript, configure, wait_for_sync, wait_until

@@ -15,8 +15,8 @@ from mcp.client.streamable_http import streamable_http_client
 
 from cms import paths
 from cms.errors import CmsError
-from cms.service import loopback
 from cms.service.memory.remembering import remember
+from cms.service.serving import loopback
 from cms.service.syncing import sync
 from tests.agents.mcp_support import connected, shop_in, stdio
 from tests.support import SCRIPTS, cms, cms_json, stored_bytes, texts, wait_for_sync

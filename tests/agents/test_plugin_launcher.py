@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from cms.service import hook_entries, wiring
+from cms.service.installing import hook_entries, wiring
 from tests.support import ROOT, git, repository, write
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")

@@ -6,7 +6,7 @@ import sys
 
 import zstandard
 
-from cms.service import doctor
+from cms.service.installing import doctor
 from cms.service.overview import status
 from cms.service.syncing import sync
 from cms.sync import compressed, tail

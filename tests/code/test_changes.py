@@ -8,8 +8,8 @@ import pytest
 from cms import clock, paths
 from cms.code.guard.leases import open_leases
 from cms.errors import CmsError, UsageError
-from cms.service.changing import announce, approve, close, list_leases
-from cms.service.guarding import add_rules
+from cms.service.code.changing import announce, approve, close, list_leases
+from cms.service.code.guarding import add_rules
 from tests.code.test_guard import denial, shop
 from tests.support import cms, cms_json, configure, git
 

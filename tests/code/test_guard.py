@@ -16,7 +16,7 @@ from cms import clock, paths
 from cms.code.guard import places, searches
 from cms.code.guard.rules import Rules, follow_moves
 from cms.errors import CmsError, UsageError
-from cms.service.guarding import add_rules, list_rules, remove_rule
+from cms.service.code.guarding import add_rules, list_rules, remove_rule
 from cms.store import journal
 from tests.support import SCRIPTS, cms, cms_json, configure, git, raw_hook, repository
 

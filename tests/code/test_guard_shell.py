@@ -13,7 +13,7 @@ from cms.code.guard import book
 from cms.code.guard.literals import are_met, needs_of
 from cms.code.guard.shell.running import check_command
 from cms.code.guard.watch import Breach, PersonsCall, Watch
-from cms.service.guarding import add_rules
+from cms.service.code.guarding import add_rules
 from tests.support import git, repository
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the calls are for a POSIX system")

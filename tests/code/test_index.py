@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from cms.code.ignores import Ignores
 from cms.code.index import building, listing, records
 from cms.errors import CmsError
-from cms.service.code_overview import index
-from cms.service.symbols import symbol
+from cms.service.code.code_overview import index
+from cms.service.code.symbols import symbol
 from cms.service.syncing import sync
 from cms.text.globs import name_matches
 from tests.support import (

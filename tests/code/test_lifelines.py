@@ -9,10 +9,10 @@ import pytest
 
 from cms import paths
 from cms.errors import CmsError
-from cms.service.claims import fact_check
-from cms.service.code_overview import index
-from cms.service.files import file
-from cms.service.guarding import add_rules
+from cms.service.code.claims import fact_check
+from cms.service.code.code_overview import index
+from cms.service.code.files import file
+from cms.service.code.guarding import add_rules
 from cms.service.syncing import sync
 from cms.store import database, snapshots
 from cms.store.salvage import salvage

@@ -10,7 +10,7 @@ from cms.code.claims.checking import check
 from cms.code.claims.prose import claims_in
 from cms.code.facts import ANY, PACKAGE, RUNNABLE
 from cms.code.runnables import MAX_LENGTH, is_manifest, runnables
-from cms.service import trees
+from cms.service.code import trees
 from tests.support import ROOT, git, repository
 
 MAKEFILE = """\

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from cms.service.claims import fact_check
-from cms.service.guarding import add_rules
+from cms.service.code.claims import fact_check
+from cms.service.code.guarding import add_rules
 from tests.code.conftest import CART
 from tests.support import commit, git, repository, write
 

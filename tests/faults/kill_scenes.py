@@ -9,8 +9,9 @@ from unittest.mock import patch
 
 from cms import paths
 from cms.search.index import rebuild_index
-from cms.service import care, guarding
+from cms.service import care
 from cms.service.carrying.exporting import export
+from cms.service.code import guarding
 from cms.service.erasing.requests import forget
 from cms.service.memory.remembering import remember
 from cms.service.steering import confirm, reject

@@ -3,7 +3,8 @@
 import os
 
 from cms.memory.records import KINDS
-from cms.service import changing, guarding, projects
+from cms.service import projects
+from cms.service.code import changing, guarding
 from cms.service.documents.requests import learn
 from cms.service.erasing.requests import forget
 from cms.service.memory import anchoring, stacking, worklog

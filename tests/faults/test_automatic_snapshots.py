@@ -10,8 +10,8 @@ import pytest
 
 from cms import clock, paths
 from cms.service import care, safekeeping
-from cms.service.doctor import diagnose
 from cms.service.erasing.requests import forget
+from cms.service.installing.doctor import diagnose
 from cms.service.memory.remembering import remember
 from cms.service.syncing import sync
 from cms.store import essentials, journal, snapshots

@@ -13,7 +13,7 @@ import pytest
 
 from cms import paths
 from cms.service import care
-from cms.service.doctor import diagnose
+from cms.service.installing.doctor import diagnose
 from cms.service.memory.remembering import remember
 from cms.service.syncing import sync
 from cms.store import database

@@ -7,8 +7,8 @@ import pytest
 
 from cms import clock
 from cms.service import care
-from cms.service.changing import announce, list_leases
-from cms.service.doctor import diagnose
+from cms.service.code.changing import announce, list_leases
+from cms.service.installing.doctor import diagnose
 from cms.service.memory.remembering import remember
 from cms.service.syncing import sync
 from cms.store import journal, snapshots

@@ -14,9 +14,9 @@ from cms.code.index import listing
 from cms.context.relevance import PROMPT_CHARS
 from cms.hook.wire import MAX_EVENT_BYTES
 from cms.memory import bundle
-from cms.service import claims
+from cms.service.code import claims
+from cms.service.code.guarding import add_rules
 from cms.service.documents.walking import MAX_DOCUMENTS
-from cms.service.guarding import add_rules
 from cms.store import journal
 from cms.sync.gemini.chats import MAX_DOCUMENT_BYTES
 from cms.sync.lines import MAX_LINE_BYTES

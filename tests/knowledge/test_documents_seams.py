@@ -9,9 +9,9 @@ from cms import paths
 from cms.errors import CmsError
 from cms.service import care, relinking
 from cms.service.carrying.importing import import_
+from cms.service.code.guarding import add_rules
 from cms.service.documents.requests import learn, unlearn
 from cms.service.erasing.requests import forget
-from cms.service.guarding import add_rules
 from cms.service.memory.anchoring import attach
 from cms.service.memory.remembering import remember
 from cms.service.previewing import context

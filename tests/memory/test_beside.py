@@ -10,9 +10,9 @@ from cms.context.repetition import restates
 from cms.errors import CmsError
 from cms.memory.instruction_files import statements
 from cms.service import beside, steering
+from cms.service.instructing.promoting import promote
 from cms.service.listing import instincts
 from cms.service.memory.remembering import remember
-from cms.service.promoting import promote
 from cms.service.relinking import merge
 from cms.service.syncing import sync
 from tests.support import cms, cms_json, column, commit, hook, proven, repository, rows, write

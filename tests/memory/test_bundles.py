@@ -15,7 +15,7 @@ from cms.memory import bundle as bundles
 from cms.memory import records, stating
 from cms.service import steering
 from cms.service.carrying.importing import import_
-from cms.service.guarding import add_rules, list_rules
+from cms.service.code.guarding import add_rules, list_rules
 from cms.service.listing import instincts
 from cms.service.memory.access import acting, writing
 from cms.service.memory.anchoring import attach

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from cms.service import guarding
+from cms.service.code import guarding
 from cms.service.memory import stacking
 from cms.service.memory.handing_off import handoff
 from cms.service.memory.remembering import remember

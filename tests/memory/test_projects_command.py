@@ -6,7 +6,7 @@ import pytest
 
 from cms.errors import CmsError
 from cms.service import projects, steering
-from cms.service.files import file
+from cms.service.code.files import file
 from cms.service.listing import instincts
 from cms.service.memory.remembering import remember
 from cms.service.relinking import merge, relink

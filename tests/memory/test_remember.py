@@ -5,7 +5,8 @@ import pytest
 
 from cms.errors import CmsError, UsageError
 from cms.memory.records import KINDS, MAX_TEXT_CHARS
-from cms.service import care, claims, files
+from cms.service import care
+from cms.service.code import claims, files
 from cms.service.listing import instincts
 from cms.service.memory.anchoring import attach
 from cms.service.memory.browsing import memories

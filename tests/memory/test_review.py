@@ -8,7 +8,7 @@ import pytest
 from cms import clock
 from cms.errors import CmsError
 from cms.memory import records
-from cms.service import doctor
+from cms.service.installing import doctor
 from cms.service.memory.access import writing
 from cms.service.memory.anchoring import attach
 from cms.service.memory.auditing import compact

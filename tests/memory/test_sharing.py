@@ -12,7 +12,7 @@ import pytest
 from cms import paths
 from cms.errors import CmsError
 from cms.memory.shared import folder, notation
-from cms.service import guarding
+from cms.service.code import guarding
 from cms.service.listing import instincts
 from cms.service.memory import browsing, reviewing
 from cms.service.memory.anchoring import attach

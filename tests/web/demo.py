@@ -12,8 +12,10 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from cms import clock, paths
-from cms.service import changing, guarding, projects, setup
+from cms.service import projects
+from cms.service.code import changing, guarding
 from cms.service.documents.requests import learn
+from cms.service.installing import setup
 from cms.service.memory import anchoring, stacking, worklog
 from cms.service.memory.remembering import remember
 from cms.service.scope import DECLARED_AGENT

@@ -9,9 +9,9 @@ import pytest
 from cms import paths
 from cms.code.index.records import index_path
 from cms.service import indexing
+from cms.service.code.guarding import add_rules
 from cms.service.code_view.leases import leases
 from cms.service.glance import glance
-from cms.service.guarding import add_rules
 from cms.service.memory.remembering import remember
 from cms.service.searching import search
 from cms.service.syncing import sync

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from cms import paths
 from cms.code.index import links
+from cms.service.code.guarding import add_rules
 from cms.service.graph.pictures import aggregates, atlas, clusters, screening, viewing
-from cms.service.guarding import add_rules
 from cms.service.memory.remembering import remember
 from tests.knowledge.payments import CLIENT, decide, synced
 from tests.knowledge.payments import pay as pay

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from cms import paths
-from cms.service import loopback
+from cms.service.serving import loopback
 from cms.store import lock
 from tests.support import cms
 

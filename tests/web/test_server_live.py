@@ -9,10 +9,10 @@ import watchfiles
 from playwright.sync_api import expect
 
 from cms.code.index.records import open_index
-from cms.service import watching
+from cms.service.serving import watching
+from cms.service.serving.topics import Changes
+from cms.service.serving.watched import WorkingTree
 from cms.service.syncing import sync
-from cms.service.topics import Changes
-from cms.service.watched import WorkingTree
 from tests.support import (
     Transcript,
     ask,

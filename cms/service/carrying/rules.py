@@ -8,7 +8,7 @@ from cms.code.guard.entries import Rule
 from cms.code.guard.places import Site
 from cms.memory.portable import exact_time
 from cms.service.carrying.repositories import Repository
-from cms.service.guarding import tidied
+from cms.service.code.guarding import tidied
 from cms.service.scope import Json
 from cms.store.checkouts import is_outside
 from cms.store.ids import stable_id

@@ -9,8 +9,8 @@ from cms.code.history import commits
 from cms.code.history.events import Event
 from cms.code.history.lifelines import CREATED, EDITED
 from cms.service.admission.files import ROOT, inside
+from cms.service.code.file_history import REQUEST_CAP, request_before
 from cms.service.code_view.visits import Visit, visiting
-from cms.service.file_history import REQUEST_CAP, request_before
 from cms.service.scope import Json
 from cms.store.checkouts import is_outside, is_within, project_path
 from cms.text.clean import clean

@@ -3,12 +3,12 @@
 from cms.code.guard.places import Site
 from cms.code.guard.rules import Rules
 from cms.code.history.events import Chronicle
-from cms.service import files
 from cms.service.admission.files import ROOT, Screen, inside
+from cms.service.code import files
+from cms.service.code.file_history import events_of, sessions_of
 from cms.service.code_view.folders import files_under
 from cms.service.code_view.sources import bar_to
 from cms.service.code_view.visits import Visit, visiting
-from cms.service.file_history import events_of, sessions_of
 from cms.service.scope import Json
 from cms.store.checkouts import is_within
 

@@ -5,7 +5,7 @@ from cms.code.guard import book, terms
 from cms.code.guard.entries import PENDING, Lease
 from cms.code.guard.rules import Rules
 from cms.errors import CmsError
-from cms.service import changing
+from cms.service.code import changing
 from cms.service.memory.access import home_of
 from cms.service.scope import Json, only_a_person
 from cms.store import database

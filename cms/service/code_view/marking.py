@@ -7,8 +7,8 @@ from cms.code.guard.rules import Rules
 from cms.code.symlinks import resolved
 from cms.errors import CmsError, NotFound, UsageError
 from cms.memory.records import is_address
-from cms.service import guarding
 from cms.service.admission.files import inside
+from cms.service.code import guarding
 from cms.service.code_view.sources import CAUSES, bar_to
 from cms.service.code_view.visits import visiting
 from cms.service.memory import anchoring

@@ -43,7 +43,7 @@ def read_document(file: str) -> Content:
         raise Unreadable(f"it has more than {MAX_LINES:,} lines")
     elif format == MARKDOWN:
         from cms.service.documents.markdown import read_markdown
-        from cms.service.marked_block import blanked
+        from cms.service.instructing.marked_block import blanked
 
         title, chunks = read_markdown(cleaned(blanked(text)))
     else:

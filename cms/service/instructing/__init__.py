@@ -1,1 +1,1 @@
-"""`cms init`: tell each agent about cms, in the instruction file that it reads."""
+"""The blocks that cms keeps in the agents' instruction files: its own, and promoted instincts."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cms.context.instructions import NAMES
-from cms.service import marked_block
+from cms.service.instructing import marked_block
 from cms.text.strings import decoded
 
 SHARED = "AGENTS.md"

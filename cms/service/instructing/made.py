@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from cms.errors import CmsError
-from cms.service import marked_block
+from cms.service.instructing import marked_block
 from cms.service.instructing.agents import SHARED, front_matter
 from cms.store import database, readonly
 from cms.store.ids import stable_key

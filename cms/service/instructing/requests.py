@@ -8,8 +8,8 @@ from pathlib import Path
 from cms import paths
 from cms.code.guard.rules import Rules
 from cms.errors import CmsError, UsageError
-from cms.service import marked_block, trees
-from cms.service.instructing import made
+from cms.service.code import trees
+from cms.service.instructing import made, marked_block
 from cms.service.instructing.agents import AGENTS, file_of, opening
 from cms.service.instructing.caveats import caveats
 from cms.service.instructing.wording import BLOCK, lines_for, readers_of

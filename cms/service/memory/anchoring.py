@@ -8,10 +8,10 @@ from cms.code.index.tree import Tree
 from cms.errors import CmsError, UsageError
 from cms.memory import anchors, stating
 from cms.memory.records import LIVE, Memory, is_address
+from cms.service.code.standpoint import Standpoint
 from cms.service.memory.access import Home, acting, find_memory, home_of, is_out_of_reach
 from cms.service.memory.remembering import store
 from cms.service.scope import Json
-from cms.service.standpoint import Standpoint
 from cms.store import database
 from cms.store.checkouts import is_outside, is_within, join, real, spelling
 from cms.text.strings import source_text, valid_unicode

@@ -11,7 +11,7 @@ from cms.memory import records
 from cms.memory.records import Memory, is_address
 from cms.memory.shared import contents, folder
 from cms.memory.shared.notation import Fields
-from cms.service import guarding
+from cms.service.code import guarding
 from cms.service.ids import MIN_PREFIX, resolve
 from cms.service.memory.access import Home
 from cms.service.sharing import rules

@@ -6,10 +6,10 @@ from fastapi import Depends, Header
 
 from cms.errors import UsageError
 from cms.service import previewing, projects, searching
+from cms.service.code.withholding import Veil, veil_for
 from cms.service.graph import jobs
 from cms.service.memory import remembering, worklog
 from cms.service.scope import Json
-from cms.service.withholding import Veil, veil_for
 from cms.web import answered, asked
 from cms.web.errors import REMEDIES
 from cms.web.routing import AGENT_HEADER, Name, Page, Project, new_router

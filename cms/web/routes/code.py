@@ -6,7 +6,7 @@ from fastapi import Query
 from pydantic import Field
 
 from cms.code.guard.entries import MAX_HOPS
-from cms.service import changing, guarding
+from cms.service.code import changing, guarding
 from cms.service.code_view import (
     activity,
     dependencies,

@@ -11,10 +11,10 @@ from cms.code.guard.rules import Rules
 from cms.code.index.tree import Tree
 from cms.code.parsing.uses import uses
 from cms.errors import CmsError, UsageError
-from cms.service import trees
-from cms.service.files import exclusion_warnings
+from cms.service.code import trees
+from cms.service.code.files import exclusion_warnings
+from cms.service.code.standpoint import Standpoint
 from cms.service.scope import Json, row_limit
-from cms.service.standpoint import Standpoint
 from cms.text.clean import clean
 from cms.text.strings import valid_unicode
 

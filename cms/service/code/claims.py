@@ -13,7 +13,8 @@ from cms.code.claims.prose import claims_in
 from cms.code.index.tree import Tree
 from cms.context.grounding import checker
 from cms.errors import CmsError
-from cms.service import trees, verdicts
+from cms.service import verdicts
+from cms.service.code import trees
 from cms.service.scope import Json
 from cms.store.checkouts import branch_at, find_checkout, spelling
 from cms.text.strings import one_line, source_text, valid_unicode

@@ -11,8 +11,10 @@ import watchfiles
 
 from cms.code.index.records import index_path
 from cms.errors import CmsError
-from cms.service import projects, sync_requests, trees
-from cms.service.watched import Transcripts, Watched, WorkingTree
+from cms.service import projects
+from cms.service.code import trees
+from cms.service.serving import sync_requests
+from cms.service.serving.watched import Transcripts, Watched, WorkingTree
 from cms.store import journal
 from cms.sync.agents import AGENTS
 

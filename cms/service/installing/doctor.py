@@ -11,9 +11,10 @@ from cms import clock, paths, settings
 from cms.code.guard import book
 from cms.errors import CmsError
 from cms.search.meaning import embedder
-from cms.service import care, clients, forgetting, safekeeping, wiring_checks
-from cms.service.finding import Finding
-from cms.service.hosts import CLAUDE, HOSTS
+from cms.service import care, clients, forgetting, safekeeping
+from cms.service.installing import wiring_checks
+from cms.service.installing.finding import Finding
+from cms.service.installing.hosts import CLAUDE, HOSTS
 from cms.service.meaning import models
 from cms.service.memory import auditing
 from cms.service.scope import Json, select_project

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from cms import paths, settings
 from cms.code.ignores import Ignores
 from cms.errors import CmsError
-from cms.service.withholding import Veil
+from cms.service.code.withholding import Veil
 from cms.store.checkouts import find_checkout, is_within, real, spelling
 from cms.store.exclusions import excluded_by
 from cms.sync import agents

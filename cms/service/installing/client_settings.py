@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 
 from cms import paths
 from cms.errors import CmsError
-from cms.service import json_edit
+from cms.service.installing import json_edit
 from cms.store.atomic import replace_file
 from cms.text.redact import redact
 
@@ -108,7 +108,7 @@ def _parse(path: Path, text: str, repeated: list[str]) -> Any:
 def render(file: SettingsFile, values: dict[str, Any]) -> str:
     """The file's text with `values` in it, and all else as it was."""
     if _is_toml(file.path):
-        from cms.service import toml_edit
+        from cms.service.installing import toml_edit
 
         if (text := toml_edit.edit(file.text, values)) is None:
             raise CmsError(

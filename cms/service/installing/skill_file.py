@@ -6,9 +6,9 @@ from pathlib import Path
 
 from cms import paths
 from cms.errors import CmsError
-from cms.service import client_settings
-from cms.service.client_settings import Change
-from cms.service.hosts import Host, Scope, shipped
+from cms.service.installing import client_settings
+from cms.service.installing.client_settings import Change
+from cms.service.installing.hosts import Host, Scope, shipped
 from cms.store.atomic import USUAL, replace_file
 
 _SOURCE = "skills/cms-memory/SKILL.md"

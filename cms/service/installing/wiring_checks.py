@@ -12,9 +12,9 @@ from typing import get_args
 
 from cms.code.guard import book
 from cms.errors import CmsError
-from cms.service import server_entry, wiring
-from cms.service.finding import Finding
-from cms.service.hosts import CLAUDE, HOSTS, Host, Scope
+from cms.service.installing import server_entry, wiring
+from cms.service.installing.finding import Finding
+from cms.service.installing.hosts import CLAUDE, HOSTS, Host, Scope
 
 HOOK_SECONDS = 10
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cms.errors import CmsError
-from cms.service.client_settings import BYTE_ORDER_MARKS, content_of, is_writable
+from cms.service.installing.client_settings import BYTE_ORDER_MARKS, content_of, is_writable
 from cms.store.atomic import replace_file
 from cms.text.redact import redact
 from cms.text.strings import decoded

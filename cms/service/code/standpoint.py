@@ -6,7 +6,7 @@ from cms import paths
 from cms.code.guard import places
 from cms.code.guard.entries import Entry, Rule
 from cms.errors import CmsError, UsageError
-from cms.service import trees
+from cms.service.code import trees
 from cms.store.checkouts import find_checkout, real
 from cms.text.strings import valid_unicode
 

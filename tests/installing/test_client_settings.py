@@ -9,7 +9,7 @@ import pytest
 
 from cms import paths
 from cms.errors import CmsError
-from cms.service import client_settings
+from cms.service.installing import client_settings
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX modes and symlinks")
 

@@ -11,11 +11,11 @@ from cms.code.guard.braces import expand_braces
 from cms.code.guard.entries import EXCLUDE, MAX_HOPS, PROTECT, Entry, Rule
 from cms.code.guard.rules import Rules
 from cms.errors import CmsError, NotFound, UsageError
-from cms.service import wiring
+from cms.service.code.standpoint import Standpoint
 from cms.service.documents import stage as documents
-from cms.service.hosts import CLAUDE, HOSTS
+from cms.service.installing import wiring
+from cms.service.installing.hosts import CLAUDE, HOSTS
 from cms.service.scope import Json, only_a_person
-from cms.service.standpoint import Standpoint
 from cms.store import database
 from cms.text.clean import clean
 from cms.text.globs import is_glob

@@ -3,7 +3,7 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cms.service.json_edit import edit, without_comments
+from cms.service.installing.json_edit import edit, without_comments
 
 WORDS = st.text('ab"\\é{],: \n', max_size=3)
 VALUES = st.recursive(

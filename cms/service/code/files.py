@@ -16,11 +16,12 @@ from cms.code.parsing.languages import language_of
 from cms.errors import CmsError
 from cms.memory import records
 from cms.memory.anchors import folders_above
-from cms.service import reading, trees, verdicts
-from cms.service.file_history import events_of, sessions_of
+from cms.service import reading, verdicts
+from cms.service.code import trees
+from cms.service.code.file_history import events_of, sessions_of
+from cms.service.code.standpoint import Standpoint
 from cms.service.memory import views
 from cms.service.scope import Json, select_project
-from cms.service.standpoint import Standpoint
 from cms.store.checkouts import branch_at, project_path, spelling
 from cms.store.identity import is_on_disk, project_folder
 from cms.text.strings import valid_unicode

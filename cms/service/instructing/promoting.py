@@ -8,9 +8,9 @@ from pathlib import Path
 from cms import paths
 from cms.context.items import SHORT_ID
 from cms.errors import CmsError
-from cms.service import marked_block, reading, verdicts
+from cms.service import reading, verdicts
 from cms.service.ids import MIN_PREFIX, resolve
-from cms.service.instructing import made
+from cms.service.instructing import made, marked_block
 from cms.service.instructing.agents import claude_file, opening
 from cms.service.memory.access import home_of
 from cms.service.scope import Json, only_a_person

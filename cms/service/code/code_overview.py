@@ -5,7 +5,8 @@ import time
 from collections import Counter
 
 from cms.code.index import building, records
-from cms.service import indexing, trees
+from cms.service import indexing
+from cms.service.code import trees
 from cms.service.scope import Json
 from cms.store import database
 

@@ -8,7 +8,7 @@ from cms import paths, settings
 from cms.code.guard.entries import EXCLUDE
 from cms.code.guard.rules import Rule, Rules
 from cms.errors import CmsError, NotAllowed
-from cms.service import trees
+from cms.service.code import trees
 from cms.service.scope import Json, by_an_agent, refuse_excluded, select_project
 from cms.store import database
 from cms.store.exclusions import excluded_by

@@ -11,10 +11,10 @@ from cms.code.guard.leases import effects
 from cms.code.guard.places import Site, below, joined
 from cms.code.guard.rules import Rules, follow_moves
 from cms.errors import CmsError, NotFound
-from cms.service import files, lifelines, trees
-from cms.service.guarding import is_id_of, new_id, tidied
+from cms.service.code import files, lifelines, trees
+from cms.service.code.guarding import is_id_of, new_id, tidied
+from cms.service.code.standpoint import Standpoint
 from cms.service.scope import Json, only_a_person
-from cms.service.standpoint import Standpoint
 from cms.store import database
 
 NAMED_DEPENDENTS = 5

@@ -11,9 +11,10 @@ from typing import get_args
 
 from cms import paths, settings
 from cms.errors import CmsError
-from cms.service import beside, overview, server_entry, skill_file, syncing, wiring
-from cms.service.client_settings import Change
-from cms.service.hosts import CLAUDE, HOSTS, Host, Scope, host_named
+from cms.service import beside, overview, syncing
+from cms.service.installing import server_entry, skill_file, wiring
+from cms.service.installing.client_settings import Change
+from cms.service.installing.hosts import CLAUDE, HOSTS, Host, Scope, host_named
 from cms.service.scope import Json
 from cms.store import database
 from cms.sync.ingest import Progress

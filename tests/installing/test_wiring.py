@@ -9,9 +9,9 @@ import pytest
 
 from cms import paths
 from cms.errors import CmsError
-from cms.service import hook_entries, wiring
-from cms.service.hosts import CLAUDE
-from cms.service.wiring import FlatEntry, inspect_hooks, install_hooks, uninstall_hooks
+from cms.service.installing import hook_entries, wiring
+from cms.service.installing.hosts import CLAUDE
+from cms.service.installing.wiring import FlatEntry, inspect_hooks, install_hooks, uninstall_hooks
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from cms.errors import CmsError
-from cms.service import client_settings
-from cms.service.client_settings import Change, SettingsFile
-from cms.service.hosts import ServerList
+from cms.service.installing import client_settings
+from cms.service.installing.client_settings import Change, SettingsFile
+from cms.service.installing.hosts import ServerList
 
 NAME = "cms"
 

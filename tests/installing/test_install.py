@@ -7,7 +7,7 @@ import pytest
 
 from cms import paths
 from cms.errors import CmsError
-from cms.service import setup
+from cms.service.installing import setup
 from tests.support import ROOT, SCRIPTS, cms, cms_json, repository, write
 
 PROGRAM = str(next(SCRIPTS.glob("cms.exe"), SCRIPTS / "cms"))

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from cms.code.guard.tools import TOOLS
 from cms.errors import CmsError
-from cms.service import client_settings, hook_entries
-from cms.service.client_settings import Change, SettingsFile
-from cms.service.hook_entries import PROGRAM, Entry, Hooks
-from cms.service.hosts import CLAUDE, DISTRIBUTION, PACKAGE, Host, shipped
+from cms.service.installing import client_settings, hook_entries
+from cms.service.installing.client_settings import Change, SettingsFile
+from cms.service.installing.hook_entries import PROGRAM, Entry, Hooks
+from cms.service.installing.hosts import CLAUDE, DISTRIBUTION, PACKAGE, Host, shipped
 
 _EVENTS_THAT_VOID = ("PreToolUse", "PermissionRequest")  # in Claude Code
 

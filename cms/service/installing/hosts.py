@@ -12,7 +12,7 @@ from cms.store.checkouts import find_checkout
 
 Scope = Literal["user", "project"]
 
-PACKAGE = Path(__file__).resolve().parents[1]
+PACKAGE = Path(__file__).resolve().parents[2]
 DISTRIBUTION = "claude-memory-system"
 
 

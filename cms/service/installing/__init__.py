@@ -1,0 +1,1 @@
+"""Put cms into a client, take it out, and check what is there."""
