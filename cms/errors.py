@@ -23,3 +23,21 @@ class NotAllowed(CmsError):
 
 class StoreFault(CmsError):
     """The request is sound, but the store is damaged, locked, full or out of reach."""
+
+
+def no_project(folder: str = "This folder") -> CmsError:
+    return CmsError(f"{folder} is no project. Go to one's folder, or select it with -p.")
+
+
+def check_choice(
+    name: str, value: str | None, choices: tuple[str, ...], *, field: str | None = None
+) -> None:
+    """None is no choice yet, and passes."""
+    if value not in (*choices, None):
+        raise UsageError(f"The {name} is one of {', '.join(choices)}, not {value!r}.", field=field)
+
+
+def checked_limit(limit: int) -> int:
+    if limit < 0:
+        raise UsageError(f"The limit is 0 or more, not {limit}.")
+    return limit

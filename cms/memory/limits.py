@@ -1,6 +1,6 @@
 """What a memory may hold. Whatever comes from outside passes here before it is saved."""
 
-from cms.errors import UsageError
+from cms.errors import UsageError, check_choice
 from cms.memory.records import (
     EVERYWHERE,
     KINDS,
@@ -17,9 +17,9 @@ from cms.text.strings import valid_unicode
 
 def tidy(memory: Memory) -> Memory:
     """Take out secrets and control codes, and refuse what is wrong. It changes the memory."""
-    _one_of("kind", memory.kind, KINDS)
+    check_choice("kind", memory.kind[:40], KINDS, field="kind")
     if memory.severity:
-        _one_of("severity", memory.severity, SEVERITIES)
+        check_choice("severity", memory.severity[:40], SEVERITIES, field="severity")
     if not 1 <= memory.salience <= 5:
         raise UsageError(f"The salience is from 1 to 5, not {memory.salience}.")
     if not 0 <= memory.confidence <= 1:
@@ -51,12 +51,6 @@ def tidy(memory: Memory) -> Memory:
         log.task = _line("task", log.task)
         log.files, log.next = _lines("files", log.files), _lines("next steps", log.next)
     return memory
-
-
-def _one_of(name: str, value: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        listed = ", ".join(choices)
-        raise UsageError(f"The {name} is one of {listed}, not {value[:40]!r}.", field=name)
 
 
 def _text(name: str, text: str, most: int) -> str:

@@ -6,7 +6,7 @@ from contextlib import closing
 from cms import paths, settings
 from cms.code.claims.claim import MOVED, REFUTED, UNCHECKABLE, VERIFIED
 from cms.code.index.tree import Tree, open_tree
-from cms.errors import CmsError, UsageError
+from cms.errors import CmsError
 from cms.service.code import claims, trees
 from cms.service.memory.adopting import Document, adopt
 from cms.service.scope import Json
@@ -17,11 +17,6 @@ from cms.text.strings import valid_unicode
 
 BOOTSTRAP, AUGMENT, AUDIT = MODES = "bootstrap", "augment", "audit"
 MAX_BYTES = 1 << 20  # of one file
-
-
-def refuse_unknown(mode: str | None) -> None:
-    if mode not in (*MODES, None):
-        raise UsageError(f"The mode is one of {', '.join(MODES)}, not {mode!r}.")
 
 
 def set_up(project: str | None, mode: str | None, *, dry_run: bool = False) -> Json:

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from cms import clock
 from cms.beliefs.lifecycle import DOMAINS, STATUSES
-from cms.errors import UsageError
+from cms.errors import UsageError, check_choice
 from cms.service import reading, verdicts
 from cms.service.clients import select_client
 from cms.service.scope import Json, moment, row_limit, select_project
@@ -86,8 +86,7 @@ def instincts(
     """Active ones first, then by confidence. What the working tree refutes is stale."""
     if domain not in (*DOMAINS, "all"):
         raise UsageError(f"The domain is one of {', '.join(DOMAINS)} or all, not {domain!r}.")
-    if status not in (*STATUSES, None):
-        raise UsageError(f"The status is one of {', '.join(STATUSES)}, not {status!r}.")
+    check_choice("status", status, STATUSES)
     with reading.opened() as db:
         rows = _checked_instincts(db, project, domain)
     rows.sort(key=lambda row: STATUSES.index(row["status"]))

@@ -1,7 +1,7 @@
 """Where a project stands: what was done last, what was decided, and what is in the way."""
 
 from cms import clock, paths
-from cms.errors import CmsError
+from cms.errors import no_project
 from cms.memory.records import BLOCKED, SLOTS
 from cms.service import projects, reading
 from cms.service.memory import browsing, stacking
@@ -16,8 +16,7 @@ def project_state(*, project: str | None = None, limit: int = 5) -> Json:
     with reading.opened() as db:
         home = home_of(db, project)
         if not (home.project or home.root):
-            folder = paths.absolute(project or ".")
-            raise CmsError(f"{folder} is no project. Go to one's folder, or select it with -p.")
+            raise no_project(paths.absolute(project or "."))
         about = projects.described(db, home)
         sessions = db.execute(
             """SELECT id, title, asked, ending, branch, client, ended_at FROM sessions

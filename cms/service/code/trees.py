@@ -9,7 +9,7 @@ from cms import paths
 from cms.code.history.lifelines import Lifelines
 from cms.code.index import building
 from cms.code.index.tree import Tree, open_tree
-from cms.errors import CmsError
+from cms.errors import CmsError, no_project
 from cms.service import indexing, reading
 from cms.service.scope import refuse_excluded, select_project
 from cms.store import database
@@ -57,5 +57,5 @@ def _fresh_tree(db: sqlite3.Connection, project: int, root: str) -> Tree:
 
 def refuse_unfit(root: str) -> None:
     if is_home(root) and not os.path.exists(f"{root}/.git"):
-        raise CmsError(f"{root} is no project. Go to one's folder, or select it with -p.")
+        raise no_project(root)
     refuse_excluded(root)

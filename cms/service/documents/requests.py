@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from cms import clock, paths, settings
-from cms.errors import CmsError, UsageError
+from cms.errors import CmsError, UsageError, no_project
 from cms.memory.records import EVERYWHERE
 from cms.service.documents import shelf as states
 from cms.service.documents.following import Followed, OnFile, follow
@@ -111,7 +111,7 @@ def _home(
         return Home(EVERYWHERE, "")
     home = home_of(db, project, create=create)
     if scope == "project" and not (home.project or home.root):
-        raise CmsError("This folder is no project. Go to one's folder, or select it with -p.")
+        raise no_project()
     return home
 
 

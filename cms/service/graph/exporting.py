@@ -2,7 +2,7 @@
 
 from itertools import zip_longest
 
-from cms.errors import CmsError, UsageError
+from cms.errors import CmsError, UsageError, checked_limit
 from cms.memory.graph import walking
 from cms.memory.graph.nodes import DOCUMENT, INSTINCT, MEMORY, Link, Node
 from cms.memory.graph.terrain import Terrain
@@ -29,8 +29,7 @@ def graph(
     """At most `limit` nodes; `truncated` says that there are more. Every edge joins two of them."""
     if not 1 <= depth <= MAX_DEPTH:
         raise UsageError(f"The depth is from 1 to {MAX_DEPTH}, not {depth}.")
-    if limit is not None and limit < 0:
-        raise UsageError(f"The limit is 0 or more, not {limit}.")
+    checked_limit(limit or 0)
     if around is None:
         with reading.opened() as db:
             if not (number := terrains.project_for(db, project)):

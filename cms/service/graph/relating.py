@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from cms.errors import UsageError
+from cms.errors import checked_limit
 from cms.memory.graph import nodes, walking
 from cms.memory.graph.focus import Focus
 from cms.memory.graph.nodes import INSTINCT, ITEMS, MEMORY, MENTIONS, NAMED, Link, Node
@@ -41,8 +41,7 @@ Step = tuple[Node, Link, Node | None]
 
 def related(query: str, *, project: str | None = None, limit: int = 10) -> Json:
     """`limit` is for each group. `subject` is None if nothing is known by that name."""
-    if limit < 0:
-        raise UsageError(f"The limit is 0 or more, not {limit}.")
+    checked_limit(limit)
     with subjects.understood(query, project) as (terrain, readings):
         shown = describing.described(terrain.db, [each.node for each in readings])
         meanings = [shown[node] | {"how": how} for node, how in readings if node in shown]

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import get_args
 
 from cms import paths, settings
-from cms.errors import CmsError
+from cms.errors import CmsError, check_choice
 from cms.service import beside, overview, syncing
 from cms.service.installing import server_entry, skill_file, wiring
 from cms.service.installing.client_settings import Change
@@ -33,7 +33,7 @@ def install(
     on_progress: Callable[[Progress], None] = lambda progress: None,
 ) -> Json:
     """Wire the client, then read the history so that the very next prompt gains from it."""
-    beside.refuse_unknown(mode)
+    check_choice("mode", mode, beside.MODES)
     host = host_named(agent)
     scope, folder = _place(scope, project)
     steps: dict[str, Step] = {

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cms import paths
 from cms.code.guard.rules import Rules
-from cms.errors import CmsError, UsageError
+from cms.errors import CmsError, check_choice
 from cms.service.code import trees
 from cms.service.instructing import made, marked_block
 from cms.service.instructing.agents import AGENTS, file_of, opening
@@ -45,9 +45,8 @@ def init(
 ) -> Json:
     """`agents` are names, `all` or `auto`, which is the default."""
     names = [name.strip().lower() for name in agents] or [AUTO]
-    if unknown := [name for name in names if name not in (*AGENTS, ALL, AUTO)]:
-        known = ", ".join((*AGENTS, ALL, AUTO))
-        raise UsageError(f"The agent is one of {known}, not {unknown[0][:80]!r}.")
+    for name in names:
+        check_choice("agent", name[:80], (*AGENTS, ALL, AUTO))
     root = _root(project)
     if not remove:
         trees.refuse_unfit(root)

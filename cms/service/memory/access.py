@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cms import clock, paths
 from cms.context.stated import publish_memories
-from cms.errors import CmsError, NotFound
+from cms.errors import CmsError, NotFound, no_project
 from cms.memory import records
 from cms.memory.records import AGENT, EVERYWHERE, USER, Memory
 from cms.memory.stating import Act
@@ -82,8 +82,7 @@ def is_out_of_reach(root: str, path: str) -> bool:
 def project_home(db: sqlite3.Connection, given: str | None) -> Home:
     """For what only a project can hold."""
     if (home := home_of(db, given, create=True)).project == EVERYWHERE:
-        folder = paths.absolute(given or ".")
-        raise CmsError(f"{folder} is no project. Go to one's folder, or select it with -p.")
+        raise no_project(paths.absolute(given or "."))
     return home
 
 

@@ -6,7 +6,7 @@ from copy import deepcopy
 
 from cms import clock
 from cms.beliefs.lifecycle import STATUSES
-from cms.errors import UsageError
+from cms.errors import check_choice
 from cms.memory import records, stating
 from cms.memory.records import KINDS, LIVE, Memory
 from cms.service import verdicts
@@ -37,10 +37,8 @@ def memories(
 
     `words` only narrow the list, and leave its order alone.
     """
-    if kind not in (*KINDS, None):
-        raise UsageError(f"The kind is one of {', '.join(KINDS)}, not {kind!r}.")
-    if status not in (*STATUSES, None):
-        raise UsageError(f"The status is one of {', '.join(STATUSES)}, not {status!r}.")
+    check_choice("kind", kind, KINDS)
+    check_choice("status", status, STATUSES)
     wanted = [status] if status else STATUSES if every_status else ["active"]
     # A stale or an expired one is stored as live.
     stored = {*wanted, *LIVE} if {"stale", "retired"}.intersection(wanted) else wanted

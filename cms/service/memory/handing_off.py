@@ -8,7 +8,7 @@ from cms.code.guard.places import Site
 from cms.code.guard.rules import Rules
 from cms.context import briefing, hints
 from cms.context.items import hint_item
-from cms.errors import CmsError
+from cms.errors import no_project
 from cms.memory import packet, records, tasks
 from cms.memory.wording import speaker
 from cms.service import freshness, reading, verdicts
@@ -34,7 +34,7 @@ def handoff(
     with reading.opened() as db:
         home = home_of(db, project)
         if not (home.project or home.root):
-            raise CmsError("This folder is no project. Go to one's folder, or select it with -p.")
+            raise no_project()
         if home.root:
             freshness.freshen(db, home.root)
         text = packet.render(_gather(db, home), limit)

@@ -8,7 +8,7 @@ from contextlib import closing
 from cms import clock
 from cms.code.claims.claim import MOVED, REFUTED, VERIFIED, pack
 from cms.context.kin import kin_of
-from cms.errors import CmsError, UsageError
+from cms.errors import CmsError, UsageError, check_choice, no_project
 from cms.memory import records, stating
 from cms.memory.limits import tidy
 from cms.memory.records import EVERYWHERE, LIVE, USER, Memory
@@ -95,14 +95,13 @@ def _succeed(memory: Memory, old: Memory, *, keeps_kind: bool) -> None:
 def _narrow(
     memory: Memory, home: Home, scope: str | None, branch: str | None, role: str | None
 ) -> None:
-    if scope not in (*SCOPES, None):
-        raise UsageError(f"The scope is one of {', '.join(SCOPES)}, not {scope!r}.")
+    check_choice("scope", scope, SCOPES)
     if scope:
         memory.branch = memory.role = ""
     if scope == "role" and not role:
         raise UsageError("Name the role, a type of subagent, with --role.")
     if scope == "project" and not home.project:
-        raise CmsError("This folder is no project. Go to one's folder, or select it with -p.")
+        raise no_project()
     if scope == "branch" and not branch:
         branch = branch_at(home.root)
         if branch in ("", "HEAD"):

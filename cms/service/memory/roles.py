@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from cms.errors import CmsError, UsageError
+from cms.errors import CmsError, UsageError, checked_limit
 from cms.memory.limits import tidy
 from cms.memory.records import EVERYWHERE, Memory
 from cms.service.memory.access import find_memory
@@ -41,12 +41,6 @@ def first_seen(
         if len(seen) >= limit or len(found) < most:
             return seen[:limit]
         most *= 4
-
-
-def checked_limit(limit: int) -> int:
-    if limit < 0:
-        raise UsageError(f"The limit is 0 or more, not {limit}.")
-    return limit
 
 
 def seen_id(role: str, id: str) -> str:

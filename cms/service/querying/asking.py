@@ -4,7 +4,7 @@ import sqlite3
 from typing import NamedTuple
 
 from cms import paths
-from cms.errors import CmsError, UsageError
+from cms.errors import CmsError, UsageError, checked_limit
 from cms.service import reading
 from cms.service.memory.access import home_of
 from cms.service.querying import catalog, limits, running
@@ -48,8 +48,7 @@ def query(
         raise UsageError(
             f"The timeout is above 0 and at most {limits.MAX_SECONDS:,} seconds, not {seconds:g}."
         )
-    if limit < 0:
-        raise UsageError(f"The limit is 0 or more, not {limit}.")
+    checked_limit(limit)
     sql = _tidy(sql)
     # It creates or upgrades the store, and while it is open a reader finds the WAL's files there.
     with reading.opened() as db:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from cms import paths, settings
 from cms.errors import CmsError, UsageError
 from cms.service import forgetting
-from cms.service.scope import Json, only_a_person, select_project
+from cms.service.scope import Json, only_a_person, refuse_excluded, select_project
 from cms.service.syncing import exclusive
 from cms.service.vault import manifest, registry, stage
 from cms.service.vault.refreshing import Outcome, refresh
@@ -15,7 +15,6 @@ from cms.service.vault.registry import HOME, Registry
 from cms.service.vault.sources import INDEX
 from cms.store import database
 from cms.store.checkouts import is_within, real
-from cms.store.exclusions import excluded_by
 from cms.store.identity import project_folder, project_with_id
 from cms.text.strings import valid_unicode
 
@@ -41,7 +40,7 @@ def keep(
         if folder is None and not registry.is_there(vaults.folder):
             raise CmsError(registry.gone(vaults.folder))
         if folder is not None or project is not None:
-            vaults.project = "" if project is None else _project_id(db, project, exclude)
+            vaults.project = "" if project is None else _id_of(db, project)
             vaults.folder = vaults.folder if folder is None else _prepared(folder)
             vaults.known = list(dict.fromkeys([*vaults.known, vaults.folder]))
             vaults.save()
@@ -69,11 +68,10 @@ def turn_off(folder: str | None = None, *, on_wait: Callable[[], None] = lambda:
         return _report(db, vaults, Outcome([], []), 0)
 
 
-def _project_id(db: sqlite3.Connection, given: str, exclude: list[str]) -> str:
+def _id_of(db: sqlite3.Connection, given: str) -> str:
     if not (n := select_project(db, given)):
         raise CmsError(f"cms knows no project at {given}. `cms project list` has those it does.")
-    if pattern := excluded_by(path := project_folder(db, n), exclude):
-        raise CmsError(f"{path} is excluded by {pattern!r} in {paths.config()}.")
+    refuse_excluded(project_folder(db, n))
     return str(db.execute("SELECT id FROM projects WHERE n = ?", (n,)).fetchone()[0])
 
 
