@@ -5,6 +5,7 @@ import sqlite3
 from cms.memory.records import REDACTED, UPKEEP, USER, Change, Log, Memory, Task, fingerprint
 from cms.store import tombstones
 from cms.store.database import meta
+from cms.store.identity import id_of_project
 from cms.store.tombstones import Tombstones
 from cms.text.strings import MARK
 from cms.text.traces import Finder, salted
@@ -50,8 +51,7 @@ class Forgotten:
         return [c for c in memory.history if c.text and (c.at <= until or holds(c.text))]
 
     def _project_forgotten_at(self, memory: Memory) -> int:
-        row = self.db.execute("SELECT id FROM projects WHERE n = ?", (memory.project,)).fetchone()
-        return self.stones.all.projects.get(row[0], 0) if row else 0
+        return self.stones.all.projects.get(id_of_project(self.db, memory.project), 0)
 
     def _finder(self, memory: Memory) -> Finder:
         texts = self.stones.all.texts.items()

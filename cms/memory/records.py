@@ -158,6 +158,10 @@ def load(db: sqlite3.Connection, id: str) -> Memory | None:
     return next(select(db, "id = ?", id), None)
 
 
+def at_row(db: sqlite3.Connection, n: int) -> Memory:
+    return next(select(db, "n = ?", n))
+
+
 def parts_of(db: sqlite3.Connection, id: str) -> list[Memory]:
     """Its attachments, or a work log's decisions and blockers."""
     return list(select(db, "parent = ? AND parent != ''", id))  # the last lets the index serve

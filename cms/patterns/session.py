@@ -11,6 +11,7 @@ from typing import NamedTuple
 from cms.beliefs import lifecycle
 from cms.patterns.commits import Commit, commits_after
 from cms.store.checkouts import is_outside, project_path
+from cms.store.identity import id_of_project
 from cms.store.packing import unpacked
 from cms.text.invocations import Invocation, invocations
 from cms.text.strings import MARK
@@ -157,7 +158,7 @@ def read_session(db: sqlite3.Connection, n: int) -> Iterator[Session]:
         (n,),
     ).fetchall()
     for project in sorted({origin["project"] for origin in origins}):
-        (project_id,) = db.execute("SELECT id FROM projects WHERE n = ?", (project,)).fetchone()
+        project_id = id_of_project(db, project)
         session = Session(n, project, entrypoint.startswith("sdk"), id=id, project_id=project_id)
         _fill(db, session, {row["n"]: tuple(row)[2:] for row in origins if row[1] == project})
         if session.edits:

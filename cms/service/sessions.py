@@ -9,9 +9,13 @@ from cms.service.scope import Json, moment, row_limit, select_project
 
 MAX_BRANCHES = 200
 
-_SELECT = """
+# What a session goes by, in SQL. The second is for where it has no other words beside it.
+TITLE = "iif(title != '', title, asked)"
+TITLE_OR_ENDING = "iif(title != '', title, iif(asked != '', asked, ending))"
+
+_SELECT = f"""
     SELECT sessions.n, sessions.id, path AS project, branch, client, asked, ending, changed,
-           coalesce(nullif(title, ''), nullif(asked, ''), ending) AS title,
+           {TITLE_OR_ENDING} AS title,
            coalesce(started_at, opened_at) AS started, coalesce(ended_at, opened_at) AS ended
     FROM sessions LEFT JOIN projects ON projects.n = project"""
 _OWN = "SELECT n FROM origins WHERE session = :n"

@@ -9,6 +9,7 @@ from cms.service import reading, verdicts
 from cms.service.ids import resolve
 from cms.service.listing import INSTINCT_SELECT, RUN_COLUMNS, RUN_TABLES, timed
 from cms.service.scope import Json, row_limit
+from cms.service.sessions import TITLE
 
 _TIMELINE = """
     SELECT calls.id, at, agent, iif(command IS NULL, tool, 'command') AS kind,
@@ -70,7 +71,7 @@ def _observation(db: sqlite3.Connection, n: int) -> Json:
 def _surroundings(db: sqlite3.Connection, table: str, n: int, count: int) -> Json:
     place = db.execute(
         f"""SELECT at, agent, origins.session AS n, sessions.id AS session, path AS project,
-                   origins.branch, iif(title != '', title, asked) AS session_title
+                   origins.branch, {TITLE} AS session_title
             FROM {table} JOIN origins ON origins.n = origin
             JOIN sessions ON sessions.n = origins.session
             LEFT JOIN projects ON projects.n = origins.project WHERE {table}.n = ?""",
@@ -94,8 +95,8 @@ def _instinct(db: sqlite3.Connection, n: int, count: int) -> Json:
     found = timed(db.execute(f"{INSTINCT_SELECT} WHERE instincts.n = ?", (n,)).fetchone())
     verdicts.checked(db, [found])
     evidence = db.execute(
-        """SELECT sessions.id AS session, source AS run, signal, passes, failures, at,
-                  iif(title != '', title, asked) AS session_title
+        f"""SELECT sessions.id AS session, source AS run, signal, passes, failures, at,
+                  {TITLE} AS session_title
            FROM pattern_evidence JOIN sessions ON sessions.n = session
            WHERE pattern = ? ORDER BY at DESC LIMIT ?""",
         (found["id"], row_limit(count)),
@@ -108,7 +109,7 @@ def _memory(db: sqlite3.Connection, n: int) -> Json:
     from cms.memory import records
     from cms.service.memory.views import in_full
 
-    memory = next(records.select(db, "n = ?", n))
+    memory = records.at_row(db, n)
     return {"type": "memory"} | in_full(db, memory) | _use(db, memory.id)
 
 
@@ -123,8 +124,8 @@ def _use(db: sqlite3.Connection, id: str) -> Json:
 
 def _session(db: sqlite3.Connection, n: int, count: int) -> Json:
     row = db.execute(
-        """SELECT sessions.id, sessions.id AS session, path AS project, branch, client,
-                  iif(title != '', title, asked) AS title, asked, changed, ending,
+        f"""SELECT sessions.id, sessions.id AS session, path AS project, branch, client,
+                  {TITLE} AS title, asked, changed, ending,
                   coalesce(started_at, opened_at) AS started, coalesce(ended_at, opened_at) AS ended
            FROM sessions LEFT JOIN projects ON projects.n = project WHERE sessions.n = ?""",
         (n,),

@@ -58,6 +58,12 @@ def project_with_id(db: Connection, id: str) -> int | None:
     return int(row[0]) if row else aliased(db, id, "merged")
 
 
+def id_of_project(db: Connection, project: int) -> str:
+    """'' if there is none, as for the user's own memories."""
+    row = db.execute("SELECT id FROM projects WHERE n = ?", (project,)).fetchone()
+    return str(row[0]) if row else ""
+
+
 def ids_of_project(db: Connection, project: int) -> list[str]:
     """Its own first, then those of the projects that were merged into it."""
     query = """SELECT id FROM projects WHERE n = ?1 UNION ALL

@@ -5,6 +5,7 @@ import sqlite3
 from typing import NamedTuple
 
 from cms.code.history.lifelines import CREATED, DELETED, EDITED, MOVED, Lifelines
+from cms.store.identity import id_of_project
 from cms.store.ids import stable_id
 
 
@@ -22,9 +23,7 @@ class Chronicle(Lifelines):
     def __init__(self, db: sqlite3.Connection, project: int, root: str = "") -> None:
         super().__init__(db, project)
         self.root = root  # of the tree in which events are seen
-        self.project_id = db.execute("SELECT id FROM projects WHERE n = ?", (project,)).fetchone()[
-            0
-        ]
+        self.project_id = id_of_project(db, project)
 
     def id_of(self, path: str) -> str:
         """A file has its id before anything happens to it, so an index need write none."""

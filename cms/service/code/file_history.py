@@ -8,6 +8,7 @@ from cms.code.history import commits
 from cms.code.history.events import Chronicle, Event
 from cms.code.history.lifelines import CREATED, EDITED
 from cms.service.scope import Json, row_limit
+from cms.service.sessions import TITLE
 from cms.store.checkouts import is_within, project_path
 from cms.text.clean import clean
 from cms.text.strings import one_line
@@ -111,7 +112,7 @@ def sessions_of(db: sqlite3.Connection, project: int, names: list[str], limit: i
         if is_meant(*place):
             times.setdefault(session, []).append(at)
             first_edits[session] = id
-    query = "SELECT id, iif(title != '', title, asked) AS title, branch FROM sessions WHERE n = ?"
+    query = f"SELECT id, {TITLE} AS title, branch FROM sessions WHERE n = ?"
     return [
         dict(db.execute(query, (n,)).fetchone())
         | {"request": request_before(db, n, at[-1]), "edits": len(at), "time": clock.iso(at[0])}

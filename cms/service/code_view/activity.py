@@ -12,6 +12,7 @@ from cms.service.admission.files import ROOT, inside
 from cms.service.code.file_history import REQUEST_CAP, request_before
 from cms.service.code_view.visits import Visit, visiting
 from cms.service.scope import Json
+from cms.service.sessions import TITLE
 from cms.store.checkouts import is_outside, is_within, project_path
 from cms.text.clean import clean
 from cms.text.strings import one_line
@@ -107,7 +108,7 @@ def _described(visit: Visit, entry: _Entry) -> Json:
     last, session = entry.last, None
     reason = clean(last.reason, commits.REASON_CAP) if last.commit else last.reason
     if entry.session:
-        query = "SELECT id, iif(title != '', title, asked) FROM sessions WHERE n = ?"
+        query = f"SELECT id, {TITLE} FROM sessions WHERE n = ?"
         session, title = visit.db.execute(query, (entry.session,)).fetchone()
         reason = request_before(visit.db, entry.session, last.at) or one_line(title, REQUEST_CAP)
     named = [entry.files[path] for path in sorted(entry.files)[:NAMED_FILES]]

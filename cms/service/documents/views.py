@@ -5,6 +5,7 @@ import sqlite3
 from cms import clock
 from cms.search.hits import citation
 from cms.service.documents.survey import file_at, tree_of
+from cms.service.listing import timed
 from cms.service.memory.access import home_of
 from cms.service.scope import Json, row_limit
 from cms.store import database
@@ -35,7 +36,7 @@ def learned(*, scope: str | None = None, project: str | None = None, limit: int 
         return {
             "total": total,
             "paths": paths,
-            "documents": [_timed(row) for row in db.execute(f"{_DOCUMENTS} {first}", chosen)],
+            "documents": [timed(row) for row in db.execute(f"{_DOCUMENTS} {first}", chosen)],
             "skipped": [dict(row) for row in skipped],
         }
 
@@ -48,7 +49,7 @@ def with_documents(db: sqlite3.Connection, project: int, states: dict[str, str])
     query = f"{_DOCUMENTS} WHERE (listed.project, listed.path) = (?, ?)"
     rows = {path: db.execute(query, (project, path)).fetchone() for path in states}
     return [
-        (_timed(row) if row else {"id": None, "path": path, "chunks": 0}) | {"state": states[path]}
+        (timed(row) if row else {"id": None, "path": path, "chunks": 0}) | {"state": states[path]}
         for path, row in rows.items()
     ]
 
@@ -75,7 +76,7 @@ def show_chunk(db: sqlite3.Connection, n: int, count: int) -> Json:
 
 
 def _document(db: sqlite3.Connection, n: int) -> Json:
-    found = _timed(db.execute(f"{_DOCUMENTS} WHERE listed.n = ?", (n,)).fetchone())
+    found = timed(db.execute(f"{_DOCUMENTS} WHERE listed.n = ?", (n,)).fetchone())
     (project,) = db.execute("SELECT project FROM documents WHERE n = ?", (n,)).fetchone()
     file = file_at(found["path"], tree_of(db, project))
     return {"type": "document"} | found | {"file": file or None}
@@ -88,9 +89,3 @@ def _chunks(db: sqlite3.Connection, document: Json, condition: str, *values: int
         | {"source": citation(document["path"], heading, page, line), "text": text}
         for id, heading, page, line, text in rows
     ]
-
-
-def _timed(row: sqlite3.Row) -> Json:
-    found = dict(row)
-    found["time"] = clock.iso(found.pop("at"))
-    return found

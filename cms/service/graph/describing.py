@@ -9,6 +9,7 @@ from cms.memory.graph.nodes import DOCUMENT, INSTINCT, ITEMS, MEMORY, SESSION, N
 from cms.memory.graph.terrain import Terrain
 from cms.service import verdicts
 from cms.service.scope import Json
+from cms.service.sessions import TITLE_OR_ENDING
 from cms.text.strings import one_line
 
 TEXT_CHARS = 300
@@ -18,7 +19,7 @@ _COLUMNS = {
                'retired', status) AS status, at, salience, nullif(branch, '') AS branch,
                nullif(role, '') AS role""",
     INSTINCT: "text, domain AS kind, status, at, confidence",
-    SESSION: "iif(title != '', title, iif(asked != '', asked, ending)) AS text, ended_at AS at",
+    SESSION: f"{TITLE_OR_ENDING} AS text, ended_at AS at",
     DOCUMENT: "title AS text, path, at",
 }
 

@@ -93,4 +93,4 @@ def find_memory(db: sqlite3.Connection, id: str) -> Memory:
     table, n = resolve(db, id)
     if table != "memories":
         raise CmsError(f"{id} is no memory. `cms memories --all` lists their ids.")
-    return next(records.select(db, "n = ?", n))
+    return records.at_row(db, n)

@@ -14,6 +14,7 @@ from cms.memory.records import AGENT, EVERYWHERE, USER, Memory
 from cms.service.memory.access import home_of, writing
 from cms.service.scope import Json
 from cms.store import database
+from cms.store.identity import id_of_project
 from cms.store.ids import stable_id
 
 MAX_STATEMENTS = 2000  # of one file
@@ -47,8 +48,7 @@ def adopt(found: dict[str, list[Document]], warnings: list[str], *, dry_run: boo
             if root and not project:
                 counts["added"] += len(_drafts(read[root], EVERYWHERE, ""))
                 continue
-            row = db.execute("SELECT id FROM projects WHERE n = ?", (project,)).fetchone()
-            drafts = _drafts(read[root], project, row["id"] if row else "")
+            drafts = _drafts(read[root], project, id_of_project(db, project))
             unread = {SOURCE + each.name for each in documents if each not in read[root]}
             with writing(db):
                 counts.update(_follow(db, project, drafts, unread, dry_run))

@@ -61,7 +61,7 @@ def _unchanged(seen: Seen) -> Json:
     with reading.opened() as db:
         table, n = resolve(db, seen.id)
         if table == "memories":
-            memory = next(records.select(db, "n = ?", n))
+            memory = records.at_row(db, n)
             stating.refuse_changed(memory, seen.revision)
             return {"type": "memory"} | views.as_json(db, memory, 0)
         if table != "instincts":

@@ -16,6 +16,7 @@ from cms.service.memory import auditing, views
 from cms.service.memory.access import Home, home_of
 from cms.service.outputs import write_output
 from cms.service.scope import Json
+from cms.service.sessions import TITLE
 from cms.store import generated
 from cms.store.checkouts import branch_at
 from cms.store.git import ask_git
@@ -93,7 +94,7 @@ def _instincts(db: sqlite3.Connection, project: int, now: int) -> list[Json]:
 
 def _sessions(db: sqlite3.Connection, project: int) -> list[Json]:
     rows = db.execute(
-        f"""SELECT id, iif(title != '', title, asked) AS title, branch, changed, ending, ended_at
+        f"""SELECT id, {TITLE} AS title, branch, changed, ending, ended_at
             FROM sessions WHERE project = ? AND changed != '' ORDER BY ended_at DESC
             LIMIT {SESSIONS}""",
         (project,),

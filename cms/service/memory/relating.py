@@ -10,21 +10,22 @@ from cms.memory.records import LIVE, Memory
 from cms.service import reading
 from cms.service.ids import resolve
 from cms.service.scope import Json
+from cms.service.sessions import TITLE
 from cms.text.strings import one_line
 
 MAX_RELATED = 20  # in each way
 QUOTED_CHARS = 400
 _ID = re.compile(r"\[?[0-9a-f][0-9a-f-]{7,39}\]?")
-_IN_A_SESSION = """SELECT {table}.id, sessions.id AS session, iif(title != '', title, asked) AS text
-    FROM {table} JOIN origins ON origins.n = origin JOIN sessions ON sessions.n = origins.session
-    WHERE {table}.n = ?"""
+_IN_A_SESSION = f"""SELECT {{table}}.id, sessions.id AS session, {TITLE} AS text
+    FROM {{table}} JOIN origins ON origins.n = origin JOIN sessions ON sessions.n = origins.session
+    WHERE {{table}}.n = ?"""
 # For each table, the type of its rows and how to name one.
 _NAMED = {
     "memories": ("memory", "SELECT id, text, status FROM memories WHERE n = ?"),
     "instincts": ("instinct", "SELECT id, text, status FROM instincts WHERE n = ?"),
     "sessions": (
         "session",
-        "SELECT id, iif(title != '', title, asked) AS text FROM sessions WHERE n = ?",
+        f"SELECT id, {TITLE} AS text FROM sessions WHERE n = ?",
     ),
     "calls": ("call", _IN_A_SESSION.format(table="calls")),
     "observations": ("observation", _IN_A_SESSION.format(table="observations")),

@@ -42,7 +42,7 @@ def choose(db: sqlite3.Connection, home: Home, id: str) -> Chosen:
         fields = {name: value for name, value in rules.fields_of(rule).items() if value}
         return Chosen(folder.path_of(folder.RULES, rule.id), fields)
     if table == "memories":
-        return _memory(home, id, next(records.select(db, "n = ?", n)))
+        return _memory(home, id, records.at_row(db, n))
     if table == "instincts":
         return _instinct(db, home, id, n)
     raise _refusal(id, "it is history. `cms remember` states what is to be learned from it")

@@ -14,6 +14,7 @@ from cms.context.items import SHORT_ID
 from cms.errors import CmsError
 from cms.service.ids import resolve
 from cms.service.scope import Json
+from cms.service.sessions import TITLE
 from cms.text.strings import one_line
 
 ONE_ANSWER = clock.SECOND // 100  # the offers of one answer are logged within this
@@ -37,7 +38,7 @@ _SOURCES = {
     "instincts": "SELECT 'instinct', id, text, NULL FROM instincts",
     "chunks": "SELECT 'document', id, text, NULL FROM chunks",
     "documents": "SELECT 'document', id, title, NULL FROM documents",
-    "sessions": "SELECT 'session', id, iif(title != '', title, asked), NULL FROM sessions",
+    "sessions": f"SELECT 'session', id, {TITLE}, NULL FROM sessions",
     "observations": "SELECT 'observation', id, unpacked(text), NULL FROM observations",
     "calls": """SELECT iif(command IS NULL, 'call', 'command'), id, coalesce(text, target), NULL
                 FROM calls LEFT JOIN commands ON key = command""",

@@ -15,7 +15,7 @@ from cms.service.vault.registry import HOME, Registry
 from cms.service.vault.sources import INDEX
 from cms.store import database
 from cms.store.checkouts import is_within, real
-from cms.store.identity import project_folder, project_with_id
+from cms.store.identity import id_of_project, project_folder, project_with_id
 from cms.text.strings import valid_unicode
 
 
@@ -72,7 +72,7 @@ def _id_of(db: sqlite3.Connection, given: str) -> str:
     if not (n := select_project(db, given)):
         raise CmsError(f"cms knows no project at {given}. `cms project list` has those it does.")
     refuse_excluded(project_folder(db, n))
-    return str(db.execute("SELECT id FROM projects WHERE n = ?", (n,)).fetchone()[0])
+    return id_of_project(db, n)
 
 
 def _prepared(given: str) -> str:

@@ -10,6 +10,7 @@ from cms.service.graph import describing, subjects
 from cms.service.graph.pictures import clusters, screening
 from cms.service.graph.pictures.screening import Screened
 from cms.service.scope import Json
+from cms.service.sessions import TITLE
 from cms.text.strings import valid_unicode
 
 EACH = 6  # of one sort of node
@@ -17,7 +18,7 @@ _TEXTS = {
     MEMORY: ("memories", "text", "status != 'active', at DESC"),
     INSTINCT: ("instincts", "text", "status != 'active', at DESC"),
     DOCUMENT: ("documents", "title", "at DESC"),
-    SESSION: ("sessions", "iif(title != '', title, asked)", "ended_at DESC"),
+    SESSION: ("sessions", TITLE, "ended_at DESC"),
 }
 
 
