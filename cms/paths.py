@@ -29,6 +29,11 @@ def transcripts() -> str:
     return os.path.join(claude_folder(), "projects")
 
 
+def auto_memory(root: str) -> str:
+    """The folder of Claude Code's own notes on the repository there."""
+    return os.path.join(transcripts(), as_file_name(root), "memory")
+
+
 def codex_folder() -> str:
     return _from_environment("CODEX_HOME", "~/.codex")
 
@@ -40,6 +45,10 @@ def codex_rollouts() -> list[str]:
 def gemini_home() -> str:
     """The folder that holds `.gemini`."""
     return _from_environment("GEMINI_CLI_HOME", "~")
+
+
+def gemini_folder() -> str:
+    return os.path.join(gemini_home(), ".gemini")
 
 
 def gemini_chats() -> list[str]:

@@ -47,6 +47,10 @@ class Hint:
     def __init__(self, row: "tuple[Any, ...]") -> None:
         vars(self).update(zip(_NAMES, row, strict=True))
 
+    def quotation(self) -> str:
+        """The user's words in it, or else all of its text."""
+        return self.text.partition('"')[2].rpartition('"')[0] or self.text
+
     def weighted_files(self) -> dict[str, float]:
         pairs = (line.partition(" ") for line in self.files.splitlines())
         return {path: float(weight) for weight, _, path in pairs if path}

@@ -32,7 +32,7 @@ class Instructions:
                 if not self._add(f"{folder}/AGENTS.override.md"):
                     self._add(f"{folder}/AGENTS.md")
         elif client == "gemini":
-            for folder in (f"{paths.gemini_home()}/.gemini", *places):
+            for folder in (paths.gemini_folder(), *places):
                 self._add(f"{folder}/GEMINI.md")
         else:
             self._add(os.path.join(paths.claude_folder(), "CLAUDE.md"))
@@ -47,9 +47,9 @@ class Instructions:
         if os.environ.get("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "").lower() in ("1", "true"):
             return
         checkout = find_checkout(folder)
-        name = paths.as_file_name(checkout.main_root() if checkout else folder)
-        path = os.path.join(paths.transcripts(), name, "memory", "MEMORY.md")
-        if (text := _read(path, INDEX_BYTES)) is not None:
+        notes = paths.auto_memory(checkout.main_root() if checkout else folder)
+        path = os.path.join(notes, "MEMORY.md")
+        if (text := read_start(path, INDEX_BYTES)) is not None:
             self.texts[path] = "\n".join(text.splitlines()[:INDEX_LINES])
 
     def _add(self, path: str) -> bool:
@@ -57,7 +57,7 @@ class Instructions:
         path = os.path.normpath(path)
         if path in self.texts or len(self.texts) >= MAX_FILES:
             return path in self.texts
-        if (text := _read(path, MAX_BYTES)) is None:
+        if (text := read_start(path)) is None:
             return False
         self.texts[path] = _without_usage(text)
         for word in text.split() if self._imports and "@" in text else ():
@@ -89,14 +89,15 @@ class Instructions:
                 said = all(place in text for place in places)
             else:
                 said = hint.kind in ("rule", "decision", "fact", "statement") and _has_line(
-                    text, hint.text.partition('"')[2].rpartition('"')[0] or hint.text
+                    text, hint.quotation()
                 )
             if said:
                 return os.path.basename(path)
         return ""
 
 
-def _read(path: str, most_bytes: int) -> str | None:
+def read_start(path: str, most_bytes: int = MAX_BYTES) -> str | None:
+    """None for what is missing or cannot be read."""
     if not os.path.isfile(path):
         return None
     try:

@@ -42,8 +42,7 @@ def kin_of(db: sqlite3.Connection, memory: Memory) -> list[tuple[str, str, str, 
 def _words_of(db: sqlite3.Connection, hint: hints.Hint, memory: Memory) -> str:
     """'' for one that speaks to another audience, or is no statement."""
     if hint.type != "memory":
-        quoted = hint.text.partition('"')[2].rpartition('"')[0]
-        return (quoted or hint.text) if hint.kind in USERS_WORDS else ""
+        return hint.quotation() if hint.kind in USERS_WORDS else ""
     other = records.load(db, hint.id)
     if not other or not other.is_plain or other.has_expired(memory.at):
         return ""

@@ -9,7 +9,7 @@ from cms import clock
 from cms.code.history import commits
 from cms.code.history.events import Chronicle, Event
 from cms.code.index import building, records
-from cms.store.checkouts import find_checkout, is_within, path_key
+from cms.store.checkouts import find_checkout, path_key
 from cms.store.database import meta, set_meta, transaction
 from cms.store.identity import find_project, project_folder
 from cms.store.ids import stable_id, stable_key
@@ -126,9 +126,5 @@ def _leased(root: str) -> tuple[dict[str, str], dict[str, str]]:
 
 def _explained(event: Event, reasons: dict[str, str]) -> Event:
     """A reason for a folder holds for the files in it."""
-    fitting = (
-        reason
-        for place, reason in reasons.items()
-        if is_within(event.path, place) or is_within(event.former or event.path, place)
-    )
+    fitting = (reason for place, reason in reasons.items() if event.is_in(place))
     return event if event.commit else event._replace(reason=next(fitting, ""))

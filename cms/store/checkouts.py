@@ -69,6 +69,11 @@ def is_home(path: str) -> bool:
     return key in (ours, "/", "/root") or parent in ("/home", "/Users") or parent[1:] == ":/users"
 
 
+def is_plain_home(root: str) -> bool:
+    """One that is no repository either, so that not even naming it makes it a project."""
+    return is_home(root) and not os.path.exists(f"{root}/.git")
+
+
 def _read(*parts: str) -> str:
     try:
         with open(os.path.join(*parts), "rb") as file:

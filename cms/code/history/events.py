@@ -5,6 +5,7 @@ import sqlite3
 from typing import NamedTuple
 
 from cms.code.history.lifelines import CREATED, DELETED, EDITED, MOVED, Lifelines
+from cms.store.checkouts import is_within
 from cms.store.identity import id_of_project
 from cms.store.ids import stable_id
 
@@ -17,6 +18,10 @@ class Event(NamedTuple):
     reason: str = ""
     commit: str = ""
     lease: str = ""
+
+    def is_in(self, place: str) -> bool:
+        """Of a file or a folder, before or after a move."""
+        return is_within(self.path, place) or is_within(self.former or self.path, place)
 
 
 class Chronicle(Lifelines):

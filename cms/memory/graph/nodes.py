@@ -45,6 +45,9 @@ class Link(NamedTuple):
     at: int = 0  # the latest of those
     chunk: str = ""  # of the document that is its source
 
+    def plus(self, other: "Link") -> "Link":
+        return self._replace(times=self.times + other.times, at=max(self.at, other.at))
+
 
 def command(line: str) -> Node:
     return Node(COMMAND, " ".join(line.split()))

@@ -53,7 +53,5 @@ def merged(links: Iterable[Link]) -> list[Link]:
             continue
         first = found.setdefault(link[:3], link)
         if first is not link and link.at and (first.how == TEXT) == (link.how == TEXT):
-            found[link[:3]] = first._replace(
-                times=first.times + link.times, at=max(first.at, link.at)
-            )
+            found[link[:3]] = first.plus(link)
     return list(found.values())

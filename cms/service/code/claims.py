@@ -141,8 +141,7 @@ def auto_memory(root: str) -> list[str]:
     """The client keeps one folder of them for all of a repository's worktrees."""
     checkout = find_checkout(root)
     roots = dict.fromkeys((checkout.main_root() if checkout else root, root))
-    names = map(paths.as_file_name, roots)
-    folders = [os.path.join(paths.transcripts(), name, "memory") for name in names]
+    folders = map(paths.auto_memory, roots)
     found = [os.path.join(f, name) for f in folders for name in glob("*.md", root_dir=f)]
     return sorted(filter(os.path.isfile, found))
 

@@ -13,6 +13,7 @@ from cms.code.guard.rules import Rules
 from cms.errors import CmsError, NotFound, UsageError
 from cms.service.code.standpoint import Standpoint
 from cms.service.documents import stage as documents
+from cms.service.ids import MIN_PREFIX
 from cms.service.installing import wiring
 from cms.service.installing.hosts import CLAUDE, HOSTS
 from cms.service.scope import Json, only_a_person
@@ -22,7 +23,6 @@ from cms.text.globs import is_glob
 from cms.text.strings import valid_unicode
 
 REASON_CHARS = 500
-MIN_ID_CHARS = 4
 
 
 def add_rules(
@@ -92,7 +92,7 @@ def new_id() -> str:
 
 
 def is_id_of(given: str, entry: Entry) -> bool:
-    return len(given) >= MIN_ID_CHARS and entry.id.startswith(given)
+    return len(given) >= MIN_PREFIX and entry.id.startswith(given)
 
 
 def _choices(here: Standpoint, typed: str) -> list[str]:

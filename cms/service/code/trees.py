@@ -13,7 +13,7 @@ from cms.errors import CmsError, no_project
 from cms.service import indexing, reading
 from cms.service.scope import refuse_excluded, select_project
 from cms.store import database
-from cms.store.checkouts import find_checkout, is_home
+from cms.store.checkouts import find_checkout, is_plain_home
 from cms.store.identity import find_root, project_folder
 from cms.text.strings import valid_unicode
 
@@ -56,6 +56,6 @@ def _fresh_tree(db: sqlite3.Connection, project: int, root: str) -> Tree:
 
 
 def refuse_unfit(root: str) -> None:
-    if is_home(root) and not os.path.exists(f"{root}/.git"):
+    if is_plain_home(root):
         raise no_project(root)
     refuse_excluded(root)

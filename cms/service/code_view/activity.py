@@ -78,7 +78,7 @@ def _stored(visit: Visit, folder: str) -> list[Event]:
         (visit.project, MAX_ROWS),
     )
     events = (Event(*row) for row in rows)
-    return [e for e in events if is_within(e.path, folder) or is_within(e.former or e.path, folder)]
+    return [event for event in events if event.is_in(folder)]
 
 
 def _without_echoes(events: list[Event], edits: list[_Entry]) -> list[Event]:

@@ -8,6 +8,7 @@ from cms import paths
 from cms.code.guard.rules import Rules
 from cms.code.ignores import Ignores
 from cms.errors import CmsError
+from cms.memory.shared.folder import NAME as SHARED_FOLDER
 from cms.store import generated
 from cms.store.checkouts import find_checkout, is_within, lineage, real
 from cms.store.exclusions import excluded_by
@@ -17,7 +18,6 @@ MARKDOWN, TEXT, PDF = "markdown", "text", "pdf"
 FORMATS = by_name({".md .markdown .mdx": MARKDOWN, ".txt .text .rst .adoc": TEXT, ".pdf": PDF})
 MAX_ENTRIES = 200_000
 MAX_DOCUMENTS = 10_000
-SHARED_FOLDER = ".cms"
 GUARDED = "the guard excludes it"
 
 

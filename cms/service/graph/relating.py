@@ -76,7 +76,7 @@ def best_first(terrain: Terrain, steps: list[Step]) -> list[tuple[Step, Json]]:
     for other, link, near in sorted(steps, key=_distance):
         first = best.setdefault(other, (other, link, near))[1]
         if first is not link and link.at:
-            summed = first._replace(times=first.times + link.times, at=max(first.at, link.at))
+            summed = first.plus(link)
             best[other] = (other, summed, near if near == best[other][2] else None)
 
     def rank(step: Step) -> tuple[object, ...]:

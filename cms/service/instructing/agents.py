@@ -6,12 +6,10 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from cms.context.instructions import NAMES
+from cms.context.instructions import NAMES, read_start
 from cms.service.instructing import marked_block
-from cms.text.strings import decoded
 
 SHARED = "AGENTS.md"
-PEEK_BYTES = 1 << 18
 _IMPORTS_SHARED = re.compile(r"(?m)^@(?:\.\.?/)?AGENTS\.md\s*$")
 
 
@@ -89,11 +87,4 @@ def front_matter(path: Path) -> str:
 
 
 def start_of(path: Path) -> str:
-    """'' for what is missing or cannot be read."""
-    if not os.path.isfile(path):
-        return ""
-    try:
-        with path.open("rb") as file:
-            return decoded(file.read(PEEK_BYTES))
-    except OSError:
-        return ""
+    return read_start(str(path)) or ""

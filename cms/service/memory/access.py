@@ -14,7 +14,7 @@ from cms.memory.records import AGENT, EVERYWHERE, USER, Memory
 from cms.memory.stating import Act
 from cms.search.index import index_queued
 from cms.service.scope import CONFINED, acting_client, refuse_excluded, select_project
-from cms.store.checkouts import find_checkout, is_home
+from cms.store.checkouts import find_checkout, is_plain_home
 from cms.store.database import transaction
 from cms.store.identity import find_project, find_root, project_folder
 from cms.text.strings import valid_unicode
@@ -55,7 +55,7 @@ def home_of(db: sqlite3.Connection, given: str | None, *, create: bool = False) 
         if not os.path.isdir(folder := project_folder(db, project)):
             return Home(project, "")
     root = find_root(db, folder)
-    if is_home(root) and not os.path.exists(f"{root}/.git"):
+    if is_plain_home(root):
         return Home(EVERYWHERE, "")
     project = find_project(db, folder)
     if not create:
