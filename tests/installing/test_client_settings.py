@@ -52,7 +52,7 @@ def test_encoding_line_ends_and_layout_are_kept(path, mark, encoding):
 
 def test_a_legacy_code_page_and_lone_surrogates_pass_through(path):
     path.write_bytes(b'{"a": "Zo\xeb", "b": "\\ud83e"}')
-    assert "Zo?" in client_settings.diff(client_settings.read(path), "{}")
+    assert "Zo?" in client_settings.read(path).diff("{}")
     add_key(path)
     assert path.read_bytes() == b'{"a": "Zo\xeb", "b": "\\ud83e", "added": 1}'
 
@@ -185,6 +185,6 @@ def test_a_change_by_another_program_is_not_overwritten(path):
 def test_the_diff_shows_no_secret(path):
     path.write_text(json.dumps({"env": {"API_KEY": "Fake" + "9pw"}}, indent=2))
     file = client_settings.read(path)
-    diff = client_settings.diff(file, client_settings.render(file, {**file.values, "added": 1}))
+    diff = file.diff(client_settings.render(file, {**file.values, "added": 1}))
     assert '"API_KEY": "[REDACTED]"' in diff
     assert '+  "added": 1\n' in diff

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from cms import paths
 from cms.errors import CmsError
-from cms.service.installing import client_settings
+from cms.service.installing import backups
 from cms.service.installing.client_settings import Change
 from cms.service.installing.hosts import Host, Scope, shipped
+from cms.service.users_files import content_of
 from cms.store.atomic import USUAL, replace_file
 
 _SOURCE = "skills/cms-memory/SKILL.md"
@@ -29,12 +30,12 @@ def uninstall_skill(path: Path, *, dry_run: bool = False) -> Change:
 
 def _replace(path: Path, wanted: bytes | None, dry_run: bool) -> Change:
     """A text that is not this version's may be a person's edit, so it is backed up."""
-    found = client_settings.content_of(path)
+    found = content_of(path)
     if found == wanted or dry_run:
         return Change(path, changed=found != wanted)
     try:
         is_other = found is not None and found != shipped(_SOURCE)
-        backup = client_settings.back_up(path, found) if found and is_other else None
+        backup = backups.back_up(path, found) if found and is_other else None
         if wanted:
             path.parent.mkdir(parents=True, exist_ok=True)
             replace_file(os.path.realpath(path), wanted, USUAL)

@@ -1,6 +1,5 @@
 """Edit a block that cms owns in a text file that it does not. All else stays, byte for byte."""
 
-import difflib
 import os
 import re
 from collections.abc import Iterator
@@ -8,9 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cms.errors import CmsError
-from cms.service.installing.client_settings import BYTE_ORDER_MARKS, content_of, is_writable
+from cms.service.users_files import (
+    BYTE_ORDER_MARKS,
+    UsersFile,
+    content_of,
+    is_writable,
+    mark_of,
+    text_of,
+)
 from cms.store.atomic import replace_file
-from cms.text.redact import redact
 from cms.text.strings import decoded
 
 MAX_BYTES = 10 << 20
@@ -20,13 +25,8 @@ _FENCE = re.compile(r" {0,3}(`{3,}+(?!.*`)|~{3,}+)")
 
 
 @dataclass(frozen=True)
-class Block:
-    path: Path
-    content: bytes | None  # None: there is no such file yet
-    mark: bytes
-    encoding: str
+class Block(UsersFile):
     markers: tuple[str, str]
-    text: str
     span: tuple[int, int] | None  # from the first marker's start to the second's end
 
     @property
@@ -47,17 +47,17 @@ def read(path: Path, name: str) -> Block:
     if os.path.isfile(path) and os.path.getsize(path) > MAX_BYTES:
         raise CmsError(f"{path} is larger than {MAX_BYTES >> 20} MB, which is the most.")
     raw = (content := content_of(path)) or b""
-    mark = next((mark for mark in BYTE_ORDER_MARKS if raw.startswith(mark)), b"")
+    mark = mark_of(raw)
     is_legacy = not mark and decoded(raw) != raw.decode(errors="replace")
     encoding = BYTE_ORDER_MARKS.get(mark, "cp1252" if is_legacy else "utf-8")
     try:
-        text = raw[len(mark) :].decode(encoding, _errors(encoding))
+        text = text_of(raw, encoding)
     except UnicodeDecodeError as error:
         raise CmsError(f"{path} is not valid {encoding.upper()} (byte {error.start}).") from error
     if "\0" in text:
         raise CmsError(f"{path} is no text: it holds a NUL byte. Save it as UTF-8.")
     markers = _markers(name)
-    return Block(path, content, mark, encoding, markers, text, _span(path, text, markers))
+    return Block(path, content, mark, encoding, text, markers, _span(path, text, markers))
 
 
 def blanked(text: str) -> str:
@@ -88,11 +88,6 @@ def _lines(text: str) -> Iterator[tuple[int, re.Match[str], int]]:
         elif opening := _FENCE.match(line[1]):
             fence, opened_at = opening[1], number
         yield number, line, opened_at if fence else 0
-
-
-def _errors(encoding: str) -> str:
-    """Bytes that do not fit the encoding pass through unchanged."""
-    return "surrogateescape" if encoding in ("utf-8", "cp1252") else "surrogatepass"
 
 
 def _span(path: Path, text: str, markers: tuple[str, str]) -> tuple[int, int] | None:
@@ -150,15 +145,6 @@ def render(block: Block, lines: list[str], opening: str = "") -> str:
     return (before.removesuffix(newline) if is_set_off else before) + after
 
 
-def diff(block: Block, text: str) -> str:
-    """Safe to show."""
-    name = str(block.path)
-    lines = difflib.unified_diff(
-        block.text.splitlines(), text.splitlines(), name, name, lineterm=""
-    )
-    return redact("".join(f"{line}\n" for line in lines)).encode(errors="replace").decode()
-
-
 def refuse_read_only(block: Block) -> None:
     if block.content is not None and not is_writable(target := block.path.resolve()):
         raise CmsError(f"{target} is read-only. Make it writable and try again.")
@@ -168,14 +154,13 @@ def write(block: Block, text: str | None) -> None:
     """At once, through any symlink, and only if the file is as it was read. None removes it."""
     target = Path(os.path.realpath(block.path))
     try:
-        content = block.mark + (text or "").encode(block.encoding, _errors(block.encoding))
+        content = block.encoded(text or "")
     except UnicodeEncodeError as error:
         raise CmsError(
             f"{block.path} is in an older encoding, which has no {error.object[error.start]!r}. "
             "Save it as UTF-8 and try again."
         ) from error
-    if content_of(block.path) != block.content:
-        raise CmsError(f"Another program changed {block.path} just now. Try again.")
+    block.refuse_changed()
     refuse_read_only(block)
     try:
         if block.content is None:

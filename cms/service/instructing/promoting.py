@@ -51,7 +51,7 @@ def promote(
             "path": str(path),
             "ids": [id for id, _ in entries if id],
             "changed": text != block.text,
-            "diff": marked_block.diff(block, text),
+            "diff": block.diff(text),
         }
         if written := bool(report["changed"]) and approve(report):
             _write(db, block, text)

@@ -175,5 +175,5 @@ def _as_json(edit: _Edit, root: Path) -> Json:
         "target": None if target == path else str(target),
         "action": edit.action,
         "agents": sorted(edit.readers),
-        "diff": marked_block.diff(edit.block, edit.text or ""),
+        "diff": edit.block.diff(edit.text or ""),
     }
