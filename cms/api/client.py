@@ -8,7 +8,7 @@ from typing import Literal
 
 from cms import paths
 from cms.api.results import Claim, Context, Hit, HitType, Kind, Memory, Task, typed
-from cms.errors import UsageError, checked_limit
+from cms.errors import UsageError
 from cms.service import previewing
 from cms.service.memory import browsing, remembering, roles, stacking, worklog
 from cms.service.memory.access import home_of
@@ -169,7 +169,7 @@ class Client:
 
     def tasks(self, *, limit: int = 20) -> list[Task]:
         """The unfinished ones, from the top of the stack."""
-        found = stacking.listed(project=self._project, limit=checked_limit(limit))
+        found = stacking.listed(project=self._project, limit=roles.checked_limit(limit))
         return [typed(Task, each) for each in found]
 
     def log(
