@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from cms.text.shell import split
-from cms.text.vocabulary import INTERPRETERS, PROGRAMS
+from cms.text.vocabulary import DATABASE_CLIENTS, INTERPRETERS, PROGRAMS
 from cms.text.wrappers import SHELLS, inline_script, operands, unwrap
 
 _MAX_SCRIPTS = 3
@@ -30,9 +30,6 @@ _VERBS = frozenset(
 )
 _ONLY_REDONE_BY_FORCE = frozenset(("build", "compile", "test", "lint", "tsc", "vite"))
 _NAMES_TESTS = frozenset(("test", "tests", "spec", "pytest", "jest", "vitest", "rspec", "mocha"))
-_DATABASE_CLIENTS = frozenset(
-    "psql mysql mariadb sqlite3 duckdb mongosh mongo redis-cli clickhouse-client sqlcmd".split()
-)
 _ERASING_QUERY = r"(?i)\b(?:drop|truncate\b|delete(?:\s+from|many)|flush(?:all|db))"
 _SKIPPING = (
     r"\b(?:SKIP(?:_(?=\w*?(?:TEST|CHECK|LINT|HOOK))\w++)?=|HUSKY=0|LEFTHOOK=0"
@@ -84,7 +81,7 @@ def _is_destructive(words: tuple[str, ...], depth: int) -> bool:
         return True
     if "--force" in words and _ONLY_REDONE_BY_FORCE.isdisjoint((name, *words)):
         return True
-    if name in _DATABASE_CLIENTS:
+    if name in DATABASE_CLIENTS:
         return any(re.search(_ERASING_QUERY, word) for word in words)
     arguments = operands(name, words)
     if name == "git":

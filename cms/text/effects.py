@@ -3,6 +3,7 @@
 import re
 
 from cms.text.shell import Step, split
+from cms.text.vocabulary import DATABASE_CLIENTS
 from cms.text.wrappers import operands, unwrap
 
 FILE_CHANGES = frozenset("rm mkdir cp mv ln chmod touch kill pkill killall".split())
@@ -10,7 +11,6 @@ _GIT_CHANGES = frozenset(
     "add commit push pull fetch checkout switch stash reset restore tag branch clean config".split()
 )
 _SETS_UP_A_SHELL = frozenset(("export", "unset", "source", "nvm"))
-_DATABASE_CLIENTS = frozenset("psql mysql sqlite3 redis-cli mongosh".split())
 _WRITES = re.compile(r"(?i)\b(?:create|alter|drop|insert|update|delete|truncate|grant|flush\w*)\b")
 _ONLY_SHOWS = frozenset(
     """ls tree find fd cat bat head tail less grep egrep rg ag sed awk cut tr sort uniq wc nl jq
@@ -20,7 +20,7 @@ _ONLY_SHOWS = frozenset(
 _SHOWING_VERBS = frozenset("status diff log logs show ps ls list view blame".split())
 _MAY_CHANGE = re.compile(
     r"\b(?:git (?!status|diff|log|show)|sed -i|config set|"
-    rf"(?:{'|'.join(sorted(FILE_CHANGES | _SETS_UP_A_SHELL | _DATABASE_CLIENTS))})\b)|>> ?[.\w]"
+    rf"(?:{'|'.join(sorted(FILE_CHANGES | _SETS_UP_A_SHELL | DATABASE_CLIENTS))})\b)|>> ?[.\w]"
 )
 
 
@@ -36,7 +36,7 @@ def changes(step: Step) -> bool:
         verb, *rest = operands("git", words) or [""]
         only_lists = verb in ("branch", "tag", "config") and not rest
         return verb in _GIT_CHANGES and not only_lists and rest[:1] != ["list"]
-    if name in _DATABASE_CLIENTS:
+    if name in DATABASE_CLIENTS:
         return bool(_WRITES.search(step.text))
     if name in _SETS_UP_A_SHELL:
         return step.after in ("", ";")  # before `&&`, it is part of the command that it prepares
