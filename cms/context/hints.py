@@ -101,6 +101,15 @@ def has_documents(db: Connection, project: int) -> bool:
     return bool(db.execute(query, (project, DOCUMENT_CUE)).fetchone())
 
 
+def has_remedy(db: Connection, fix: Hint) -> bool:
+    """Whether a fix, of any program, names a command for one of this one's errors."""
+    query = """SELECT 1 FROM hints AS own CROSS JOIN cues AS error ON error.hint = own.n
+               CROSS JOIN cues AS same ON (same.project, same.stem) = (error.project, error.stem)
+               CROSS JOIN hints AS other ON other.n = same.hint
+               WHERE own.key = ? AND other.command != '' AND error.stem GLOB 'error:*' """
+    return bool(db.execute(query, (fix.key,)).fetchone())
+
+
 def by_keys(db: Connection, keys: list[str]) -> list[Hint]:
     query = f"SELECT {COLUMNS} FROM hints WHERE key = ?"
     return [Hint(row) for key in keys for row in db.execute(query, (key,))]

@@ -1,10 +1,10 @@
 """What every line must pass before it is said, whatever the moment."""
 
-from cms.context.hints import Hint, triggered
+from cms.context.hints import Hint, has_remedy, triggered
 from cms.context.items import Item, room
 from cms.context.request import PassedOver, Scene
 from cms.text import triggers
-from cms.text.dead_ends import fits
+from cms.text.dead_ends import NO_WAY_ROUND, fits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,6 +62,8 @@ class Sieve:
             return ""
         if hint and (rule := self._rule_against(hint)):
             return rule
+        if hint and self._gives_up_too_soon(hint):
+            return "another command's fix has a remedy for the same error"
         if not self.scene.in_full and (ignored := self._sits_out(item)):
             return f"{ignored} sessions in a row did not use it, so it is offered less often"
         if hint and (file := self._read_instructions().file_that_says(hint)):
@@ -93,6 +95,11 @@ class Sieve:
             if holds and not self._rule_against(rule):
                 return f"the user ruled out `{rule.avoid}`"
         return ""
+
+    def _gives_up_too_soon(self, hint: Hint) -> bool:
+        """Right after a failure, the one fix that suits that very command has been chosen."""
+        is_beforehand = not (self.scene.request.error or self.scene.request.suspected_error)
+        return hint.line == NO_WAY_ROUND and is_beforehand and has_remedy(self.scene.db, hint)
 
     def _triggered(self, event: str) -> list[Hint]:
         if event not in self._rules:

@@ -10,7 +10,7 @@ from cms.patterns.miner import Belief, Miner, Offer, Sighting
 from cms.patterns.remedies import EDIT, FIRST, INSTEAD, PASSES, RETRY, UNSOLVED, Attempt
 from cms.patterns.wording import purpose_word, quoted
 from cms.text import triggers
-from cms.text.dead_ends import is_dead_end
+from cms.text.dead_ends import NO_WAY_ROUND, is_dead_end
 from cms.text.shapes import NAME, has_placeholder
 
 NEEDS_A_PERSON = "it destroys something or bypasses a check"
@@ -109,7 +109,7 @@ def _offer(held: Evidence, failing: str) -> Offer:
         offer.line = f"an edit of {path} fixed it" + (f" ({quoted(change)})" if change else "")
     else:
         transient = last.how == RETRY
-        offer.line = "it has passed on an unchanged retry" if transient else "no way round is known"
+        offer.line = "it has passed on an unchanged retry" if transient else NO_WAY_ROUND
     signatures = dict.fromkeys(each.facts.signature for each in reversed(held))
     offer.triggers = [triggers.on_error(each) for each in signatures if each][:MAX_SIGNATURES]
     offer.triggers.append(triggers.on_run(program))

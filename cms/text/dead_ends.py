@@ -4,6 +4,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+NO_WAY_ROUND = "no way round is known"  # in place of a fix's remedy
+
 
 def literal_words(command: str) -> list[str]:
     """Without its placeholders."""

@@ -32,11 +32,11 @@ from cms.memory.graph.nodes import (
 from cms.memory.graph.terrain import Terrain
 from cms.memory.records import Memory
 from cms.store.checkouts import is_outside
+from cms.text.dead_ends import NO_WAY_ROUND
 from cms.text.signatures import signature
 
 _QUOTED = re.compile(r"`` (.+?) ``|`([^`]+)`")
 _FAILURE = re.compile(r'` (?:fails|failed|sometimes fails|keeps failing) with "([^"]+)"')
-_UNSOLVED = "no way round is known"
 _LINKED = {"memories": MEMORY, "instincts": INSTINCT, "chunks": DOCUMENT}
 
 
@@ -131,7 +131,7 @@ def _of_commands(node: Node, kind: str, text: str) -> Iterator[Link]:
     if kind == "recipe":
         yield from (Link(node, MENTIONS, each, kind) for each in quoted[-1:])
         return
-    relation = MENTIONS if text.endswith(_UNSOLVED) else FIXES
+    relation = MENTIONS if text.endswith(NO_WAY_ROUND) else FIXES
     if (failure := _FAILURE.search(text)) and (error := signature(failure[1].removesuffix("…"))):
         yield Link(node, relation, Node(ERROR, error), kind)
     yield from (Link(node, relation, each, kind) for each in quoted[:1])
