@@ -214,6 +214,16 @@ def test_secrets_and_cms_own_words_are_not_kept():
     assert b"walrus" not in stored_bytes()
 
 
+def test_the_output_of_cms_typed_into_a_running_shell_is_not_kept():
+    rollout = Rollout().call("exec_command", running("$ "), cmd="bash")
+    rollout.call("write_stdin", running("a walrus\n"), session_id=7, chars="cms search tusks\n")
+    assert stored("SELECT status FROM runs") == [("background",)]
+    assert b"walrus" not in stored_bytes()
+    rollout.call("write_stdin", exited(1, "another walrus"), session_id=7, chars="exit\n")
+    assert stored("SELECT command, status, output FROM runs") == [("bash", "error", "")]
+    assert b"walrus" not in stored_bytes()
+
+
 def test_an_excluded_folder_stays_out_of_another_project_and_of_forks():
     configure('[sync]\nexclude = ["/srv/vault"]')
     rollout = Rollout().call(

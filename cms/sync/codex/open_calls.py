@@ -17,6 +17,7 @@ class OpenCall(NamedTuple):
     is_own: bool = False  # it runs cms, whose output is kept nowhere
     process: str = ""  # the one that a command still runs as, or that a poll looks at
     stops: bool = False  # the command was sent Ctrl-C
+    is_muted: bool = False  # cms was typed into the command, and its output cannot be told apart
     scripted: int = 0  # how many tools its script calls
     has_ended: bool = False  # by an event; its output is still to come
 
@@ -52,9 +53,9 @@ class OpenCalls:
         calls = self.state.open_calls.items()
         return next((name for name, c in calls if c["kind"] and c["process"] == process), "")
 
-    def stop(self, process: str) -> None:
+    def mark(self, process: str, **flags: bool) -> None:
         if name := self.running_as(process):
-            self.state.open_calls[name]["stops"] = True
+            self.state.open_calls[name] |= flags
 
     def keep_output(self, call: OpenCall, text: str) -> None:
         self.state.queue.append(f"{stable_id(call.id)}\n{text}")

@@ -21,7 +21,7 @@ from cms.text.strings import one_line
 from cms.text.tags import injected_ids, tagged, without_injections
 
 # Raise it when more or other things are read: the next sync then reads every rollout again.
-VERSION = 2
+VERSION = 3
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call", "web_search_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
 _NOT_TYPED = re.compile(

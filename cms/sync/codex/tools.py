@@ -72,8 +72,11 @@ class Tools:
                 call = call._replace(kind=output_kind(command), is_own=runs_cms(command))
             elif call.tool == "write_stdin":  # what is typed may be a password, and is not kept
                 call = call._replace(process=str(request.arguments.get("session_id"))[:40])
-                if _CTRL_C in string(request.arguments, "chars"):
-                    self.open.stop(call.process)
+                typed = string(request.arguments, "chars")
+                if _CTRL_C in typed:
+                    self.open.mark(call.process, stops=True)
+                if runs_cms(typed):
+                    self.open.mark(call.process, is_muted=True)
         self.open.add(name, call)
         return call
 
@@ -124,7 +127,8 @@ class Tools:
         call = OpenCall(**self.state.open_calls[name])
         text = joined(self.open.take_output(call), verdict.text)
         if verdict.status == "background":
-            if not call.is_own and (kept := fit_to_wait(text, _kind(call, verdict))):
+            is_kept = not (call.is_own or call.is_muted)
+            if is_kept and (kept := fit_to_wait(text, _kind(call, verdict))):
                 self.open.keep_output(call, kept)
             self._report(call, verdict._replace(text=""))
         else:
@@ -164,7 +168,7 @@ class Tools:
         if not call.id:
             return
         status = "interrupted" if call.stops and verdict.status != "background" else verdict.status
-        has_text = verdict.text and (call.kind or status != "ok")
+        has_text = verdict.text and not call.is_muted and (call.kind or status != "ok")
         output = clean_output(verdict.text, _kind(call, verdict)) if has_text else ""
         task = f"{call.process}@{stable_id(call.id)}" if call.process else ""
         *edits, last = part_ids(call.id, call.parts)
