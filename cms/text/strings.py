@@ -35,6 +35,11 @@ def one_line(text: str, cap: int) -> str:
     return line[: cut if cut > 0 else cap - 1] + "…"
 
 
+def count(number: int, noun: str) -> str:
+    plural = "memories" if noun == "memory" else f"{noun}s"
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
 def decoded(data: bytes) -> str:
     """A file as people save it: by its byte order mark, else UTF-8, else Windows-1252."""
     if data[:4] in (b"\xff\xfe\0\0", b"\0\0\xfe\xff"):

@@ -151,10 +151,11 @@ TASK_RUNNERS = frozenset(
     """.split()
 )
 
-# Programs that run a file, which is judged by the words in its name.
 DATABASE_CLIENTS = frozenset(
     "psql mysql mariadb sqlite3 duckdb mongosh mongo redis-cli clickhouse-client sqlcmd".split()
 )
+
+# Programs that run a file, which is judged by the words in its name.
 INTERPRETERS = frozenset("python node tsx ts-node ruby perl php elixir lua Rscript pwsh".split())
 
 # Words in the name of a task or script. The first one in the name decides.

@@ -46,7 +46,7 @@ def writing(
     """The tree's index, after any other writer. A new one starts as a copy of that `like` it."""
     held = lock.wait_for_lock(records.index_name(root), patience)
     try:
-        if anew or not _is_usable(root):
+        if anew or not records.is_usable(root):
             _create(root, "" if anew else like)
         with closing(_connect(root)) as db:
             yield db
@@ -57,12 +57,6 @@ def writing(
         raise DamagedIndex(f"The index of {root} was damaged ({error}). Try again.") from error
     finally:
         os.close(held)
-
-
-def _is_usable(root: str) -> bool:
-    if db := records.open_index(root):
-        db.close()
-    return db is not None
 
 
 def _is_sound(root: str) -> bool:

@@ -37,6 +37,12 @@ def open_index(root: str) -> Connection | None:
     return None
 
 
+def is_usable(root: str) -> bool:
+    if db := open_index(root):
+        db.close()
+    return db is not None
+
+
 def condemn(damaged: Connection) -> None:
     """Close it, and leave it to the next writer to replace."""
     path = damaged.execute("PRAGMA database_list").fetchone()[2]

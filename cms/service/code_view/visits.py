@@ -51,8 +51,7 @@ def visiting(given: str | None, *, fresh: bool = False) -> Iterator[Visit]:
 
 
 def _keep_up(db: sqlite3.Connection, root: str, fresh: bool) -> None:
-    if index := records.open_index(root):
-        index.close()
+    if records.is_usable(root):
         if fresh and time.monotonic() >= _resting_until.get(root, 0):
             _resting_until.pop(root, None)
             freshness.freshen(db, root)

@@ -13,7 +13,7 @@ from cms.service.sessions import TITLE_OR_ENDING
 from cms.text.strings import one_line
 
 TEXT_CHARS = 300
-_TABLES = {MEMORY: "memories", INSTINCT: "instincts", SESSION: "sessions", DOCUMENT: "documents"}
+TABLES = {MEMORY: "memories", INSTINCT: "instincts", SESSION: "sessions", DOCUMENT: "documents"}
 _COLUMNS = {
     MEMORY: """text, kind, iif(status IN ('active', 'candidate') AND expires_at BETWEEN 1 AND :now,
                'retired', status) AS status, at, salience, nullif(branch, '') AS branch,
@@ -29,7 +29,7 @@ def described(db: sqlite3.Connection, nodes: Iterable[Node]) -> dict[Node, Json]
     nodes, rows = list(nodes), {}
     for type in {node.type for node in nodes}.intersection(ITEMS):
         ids = json.dumps([node.name for node in nodes if node.type == type])
-        query = f"""SELECT id, {_COLUMNS[type]} FROM {_TABLES[type]}
+        query = f"""SELECT id, {_COLUMNS[type]} FROM {TABLES[type]}
                     WHERE id IN (SELECT value FROM json_each(:ids))"""
         for row in map(dict, db.execute(query, {"ids": ids, "now": clock.now()})):
             at = row.pop("at")
@@ -65,5 +65,5 @@ def shortened(shown: list[Json]) -> list[Json]:
 
 
 def project_of(db: sqlite3.Connection, item: Node) -> int:
-    row = db.execute(f"SELECT project FROM {_TABLES[item.type]} WHERE id = ?", (item.name,))
+    row = db.execute(f"SELECT project FROM {TABLES[item.type]} WHERE id = ?", (item.name,))
     return int((row.fetchone() or [0])[0] or 0)

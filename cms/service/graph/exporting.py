@@ -16,7 +16,7 @@ MAX_DEPTH = 4
 WHOLE_NODES = 10_000
 NEARBY_NODES = 200
 MAX_EXPANDED = 100  # nodes whose links are followed, in one neighbourhood
-_BELIEFS = {MEMORY: "memories", DOCUMENT: "documents", INSTINCT: "instincts"}
+_BELIEFS = (MEMORY, DOCUMENT, INSTINCT)
 
 
 def graph(
@@ -54,8 +54,8 @@ def _whole(terrain: Terrain, limit: int) -> Json:
     for link in links:
         leads.setdefault(link.source, []).append(link.target)
     order: list[Node] = []
-    for type, table in _BELIEFS.items():
-        query = f"SELECT id FROM {table} WHERE project = ? ORDER BY at DESC, id"
+    for type in _BELIEFS:
+        query = f"SELECT id FROM {describing.TABLES[type]} WHERE project = ? ORDER BY at DESC, id"
         for (id,) in terrain.db.execute(query, (terrain.project,)):
             order += [Node(type, id), *leads.get(Node(type, id), ())]
     order += [

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from cms.context.items import SHORT_ID
-from cms.service.vault.entries import count, facts, files, section, session_title
+from cms.service.vault.entries import facts, files, section, session_title
 from cms.service.vault.markup import code, inline
 from cms.service.vault.sources import Link, Page, Project, day_of, local
-from cms.text.strings import one_line
+from cms.text.strings import count, one_line
 
 
 def day_link(project: Project, day: str, link: Link) -> str:

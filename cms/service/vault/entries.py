@@ -8,14 +8,10 @@ from cms.memory.records import DONE, Memory, Task
 from cms.memory.wording import BY_THE_USER, speaker
 from cms.service.vault.markup import FACTS, code, inline
 from cms.service.vault.sources import Link, day_of
+from cms.text.strings import count
 
 TEXT_CAP = 600
 FILES = 8
-
-
-def count(number: int, noun: str) -> str:
-    plural = "memories" if noun == "memory" else f"{noun}s"
-    return f"{number:,} {noun if number == 1 else plural}"
 
 
 def facts(*parts: object) -> str:

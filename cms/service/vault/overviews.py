@@ -8,7 +8,6 @@ from cms.memory import records, tasks
 from cms.memory.records import CURRENT, Memory
 from cms.service.vault.days import day_link
 from cms.service.vault.entries import (
-    count,
     facts,
     instinct_line,
     memory_line,
@@ -19,6 +18,7 @@ from cms.service.vault.lists import TOPICS, domain_title
 from cms.service.vault.markup import code, inline
 from cms.service.vault.registry import HOME
 from cms.service.vault.sources import INDEX, Link, Page, Project, Store, day_of
+from cms.text.strings import count
 
 LISTED = 5  # in each of nine sections, which keeps a status page under 100 lines
 

@@ -8,6 +8,7 @@ from cms.service.vault import manifest, registry
 from cms.service.vault.registry import Registry
 from cms.store import journal
 from cms.store.ids import stable_id
+from cms.text.strings import count
 
 
 def keep_up(db: sqlite3.Connection, exclude: list[str]) -> list[str]:
@@ -34,8 +35,8 @@ def _keep_up(db: sqlite3.Connection, exclude: list[str]) -> list[str]:
         warnings += refresh(db, vaults, seen, exclude).warnings
     if problems := _problems(seen):
         # No name is given, as it has a memory's words, which must not get into a log.
-        count = f"{len(problems):,} file{'s' * (len(problems) > 1)}"
-        warnings.append(f"{count} in the vault cannot be kept current. `cms vault` says why.")
+        files = count(len(problems), "file")
+        warnings.append(f"{files} in the vault cannot be kept current. `cms vault` says why.")
         if problems - known:
             journal.record_error("vault", CmsError(warnings[-1]))
     return warnings

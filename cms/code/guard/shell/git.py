@@ -10,6 +10,7 @@ from cms.code.guard.shell.words import UNKNOWN
 from cms.store.checkouts import Checkout, real
 from cms.text.globs import is_glob, name_matches
 
+_LOG_OPTIONS = "-L -S -G -n --grep --author --format --since"
 _ONLY_NAMES = "--stat --name-only --name-status --numstat --shortstat --quiet --no-patch -s"
 
 
@@ -30,7 +31,7 @@ def _root(command: Command) -> str:
 
 def _affect(command: Command, effect: str, pathspecs: list[str], *which: str) -> None:
     """Below a folder, only the files that `git ls-files` lists with these options are affected."""
-    spared = [spec.lstrip(":!^").removeprefix("(exclude)") for spec in pathspecs if _spares(spec)]
+    spared = [_spared(spec) for spec in pathspecs if _spares(spec)]
 
     @cache
     def listed(folder: str) -> set[str] | None:
@@ -67,6 +68,10 @@ def _pathspecs(command: Command, arguments: Arguments) -> list[str]:
 
 def _spares(pathspec: str) -> bool:
     return pathspec.startswith((":!", ":^", ":(exclude)"))
+
+
+def _spared(pathspec: str) -> str:
+    return pathspec.lstrip(":!^").removeprefix("(exclude)")
 
 
 def _fits(pathspec: str, path: str) -> bool:
@@ -122,7 +127,7 @@ def _clean(command: Command) -> None:
 
 
 def _show(command: Command) -> None:
-    arguments = Arguments(command.words, "-L -S -G -n --grep --author --format --since")
+    arguments = Arguments(command.words, _LOG_OPTIONS)
     for word in arguments.operands:
         if ":" in word and not _spares(word):
             path = word.rpartition(":")[2]
@@ -132,7 +137,7 @@ def _show(command: Command) -> None:
 
 
 def _log(command: Command) -> None:
-    arguments = Arguments(command.words, "-L -S -G -n --grep --author --format --since")
+    arguments = Arguments(command.words, _LOG_OPTIONS)
     command.touch(READ, (value.rpartition(":")[2] for value in arguments.values("-L")))
     if arguments.has("-p -u --patch"):
         _show(command)
@@ -147,7 +152,7 @@ def _grep(command: Command) -> Output:
     folders = []
     for spec in look_for(search, arguments, "git")[1]:
         if _spares(spec):
-            search.filter("!" + spec.lstrip(":!^").removeprefix("(exclude)"))
+            search.filter("!" + _spared(spec))
         elif os.path.lexists(command.path(spec)):
             folders.append(spec)
         elif is_glob(spec):

@@ -31,6 +31,7 @@ _TAKES_NAMES = frozenset(
 _ELSEWHERE = frozenset(("docker", "podman", "docker-compose", "kubectl", "oc"))
 _TEXT_OPTIONS = "-m -k --message --title --body --description --notes --reason --grep --filter"
 _OUTPUT_OPTIONS = "-o --output --out --outfile --output-file --output-document"
+_XARGS_OPTIONS = "-I -J -n -P -L -d -s -a -E"
 _NOT_FILES = "--exclude --exclude-dir --ignore --ignore-glob --ignore-pattern --deselect --omit"
 
 
@@ -99,8 +100,8 @@ def _is_path(command: Command, word: str) -> bool:
 def _xargs(command: Command, words: list[str]) -> Output:
     inner = list(words)
     while inner and inner[0].startswith("-"):
-        del inner[: 2 if inner[0] in ("-I", "-J", "-n", "-P", "-L", "-d", "-s", "-a", "-E") else 1]
-    own = Arguments(words[: len(words) - len(inner)], "-I -J -n -P -L -d -s -a -E")
+        del inner[: 2 if inner[0] in _XARGS_OPTIONS.split() else 1]
+    own = Arguments(words[: len(words) - len(inner)], _XARGS_OPTIONS)
     command.touch(READ, own.values("-a"))
     lines = command.stdin()
     for mark in own.values("-I -J") or ["{}"] * own.has("-i --replace"):
