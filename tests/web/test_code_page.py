@@ -212,3 +212,14 @@ def test_the_heaviest_arrows_are_drawn_and_all_fits(serve, page, tmp_path):
                 pane.scrollWidth <= pane.clientWidth && pane.scrollHeight <= pane.clientHeight)"""
         )
         expect(page.locator(".diagram .part")).to_have_count(14)
+
+
+def test_the_help_lists_the_keys_of_the_code_and_of_the_graph(serve, page, tmp_path):
+    shop = shop_in(tmp_path)
+    serve(shop).open(page, "code", project=shop)
+    row(page, "checkout").press("?")
+    expect(page.get_by_role("dialog")).to_contain_text("Close or open a folder of the tree")
+    page.keyboard.press("Escape")
+    page.get_by_label("Views").get_by_role("link", name="Graph").click()
+    page.get_by_role("group", name="What to show").get_by_role("button").first.press("?")
+    expect(page.get_by_role("dialog")).to_contain_text("Centre on the first match")

@@ -51,7 +51,7 @@ export function mix(one, other, share) {
 }
 
 /** The person or the system switched between light and dark. */
-export function onTheme(listener, signal) {
+function onTheme(listener, signal) {
   const observer = new MutationObserver(listener);
   observer.observe(document.documentElement, { attributeFilter: ["data-theme"] });
   signal.addEventListener("abort", () => observer.disconnect());

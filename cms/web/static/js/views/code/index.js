@@ -8,6 +8,12 @@ import { dependenciesTab } from "./dependencies.js";
 import { filesTab } from "./files.js";
 import { leaseBoard } from "./leases.js";
 
+export const KEYS = {
+  "Arrow left, right": "Close or open a folder of the tree",
+  "Home, End": "The first or the last row of the tree, or line of the file",
+  Enter: "Open the first match, from the filter; add to a line, from its number",
+};
+
 export default function code(page) {
   if (!page.project) {
     const board = h(".column.lease-column", leaseBoard(page));

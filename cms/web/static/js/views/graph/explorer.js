@@ -3,6 +3,7 @@
 import { changed, go } from "../../core/address.js";
 import { get } from "../../core/api.js";
 import { h, keepingFocus, put } from "../../core/dom.js";
+import { isFocusFree } from "../../core/focus.js";
 import { count } from "../../core/format.js";
 import { empty } from "../../core/parts.js";
 import { region } from "../../core/regions.js";
@@ -55,7 +56,7 @@ export function explorer(page, signal) {
     if (!hasMoved) return;
     lists.scrollTop = 0;
     // The link that was followed is gone, so the keyboard goes on from the new centre.
-    if (document.activeElement === document.body) lists.querySelector("header")?.focus({ preventScroll: true });
+    if (isFocusFree()) lists.querySelector("header")?.focus({ preventScroll: true });
   }
 
   const element = h(

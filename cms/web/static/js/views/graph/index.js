@@ -7,6 +7,8 @@ import { projectName } from "../../core/projects.js";
 import { explorer } from "./explorer.js";
 import { map } from "./map.js";
 
+export const KEYS = { Enter: "Centre on the first match, from the find box" };
+
 export default function graph(page) {
   const [choices, body] = [h(".grow"), h(".body")];
   let shown = null;

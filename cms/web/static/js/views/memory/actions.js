@@ -48,7 +48,7 @@ export async function promote(item) {
   return reported(done, isWithheld ? "Promoted, but withheld while the code contradicts it." : "Promoted. It is active now.");
 }
 
-export async function reject(item) {
+async function reject(item) {
   return reported(await decide("/review/reject", item), "Rejected. Open it to restore it.");
 }
 
@@ -66,7 +66,7 @@ export async function edit(item) {
   return saved && reported(saved, "Saved.");
 }
 
-export async function supersede(item) {
+async function supersede(item) {
   const fate = isInstinct(item) ? "The instinct is rejected" : "The old one is kept as superseded";
   const stated = await revise(item, {
     title: isInstinct(item) ? "Supersede instinct" : "Supersede memory",

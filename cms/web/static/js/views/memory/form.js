@@ -27,7 +27,7 @@ export function projectField(chosen, others = {}) {
   return field("Project", "project", choice("Project", { ...names, ...others }, chosen));
 }
 
-export function sideBySide(...fields) {
+function sideBySide(...fields) {
   fields.forEach((each) => each?.classList.add("grow"));
   return h(".row", fields);
 }
