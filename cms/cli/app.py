@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from cms import __version__
+from cms.cli.parameters import put_in_typers_terms
 
 # Panels of the help page, each with its commands and their modules.
 COMMANDS = {
@@ -112,4 +113,14 @@ def build_app(only: str = "") -> typer.Typer:
             app.add_typer(command, name=name, rich_help_panel=panel)
         else:
             app.command(name, rich_help_panel=panel)(command)
+    _translate(app)
     return app
+
+
+def _translate(app: typer.Typer) -> None:
+    for entry in (app.registered_callback, *app.registered_commands):
+        if entry and entry.callback:
+            put_in_typers_terms(entry.callback)
+    for group in app.registered_groups:
+        if group.typer_instance:
+            _translate(group.typer_instance)

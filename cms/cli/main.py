@@ -7,6 +7,8 @@ import sys
 from cms.errors import CmsError, UsageError
 
 EXIT_INTERRUPTED = 130
+# Scripts and agents call these often. Each has a module of its name that does without Typer.
+QUICK_COMMANDS = ("search", "sync")
 
 
 def main() -> None:
@@ -16,8 +18,6 @@ def main() -> None:
 
         hook()
     gc.set_threshold(100_000)  # a short life, with many objects and few cycles
-    from cms.cli.app import build_app
-
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a narrow code page must never raise
@@ -28,7 +28,7 @@ def main() -> None:
     if sys.argv[1:2] == ["query"]:  # SQL that begins with a comment is no option
         sys.argv = [f" {w}" if w.startswith("--") and "\n" in w else w for w in sys.argv]
     try:
-        build_app("".join(sys.argv[1:2]))(prog_name="cms")
+        _run("".join(sys.argv[1:2]))
     except CmsError as error:
         from cms.cli.screen import note
 
@@ -38,6 +38,19 @@ def main() -> None:
         sys.exit(EXIT_INTERRUPTED)
     finally:
         gc.freeze()  # spares the interpreter a last walk over all that was imported
+
+
+def _run(name: str) -> None:
+    if name in QUICK_COMMANDS:
+        from cms.cli.plain_call import values_of
+
+        command = getattr(__import__(f"cms.cli.{name}", fromlist=[name]), name)
+        if (values := values_of(command, sys.argv[2:])) is not None:
+            command(**values)
+            return
+    from cms.cli.app import build_app
+
+    build_app(name)(prog_name="cms")
 
 
 def _take_agent_flag() -> None:

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Option
+from cms.cli.parameters import Option
 
 AsJson = Annotated[bool, Option("-j", "--json", help="Print one JSON value and nothing else.")]
 Limit = Annotated[int, Option("-n", "--limit", min=0, metavar="N", help="The most to list.")]

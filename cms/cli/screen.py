@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -128,7 +127,11 @@ def field(name: str, *parts: Part) -> None:
 def width() -> int:
     if capture := _CAPTURE.get():
         return capture.columns
-    return shutil.get_terminal_size().columns if sys.stdout.isatty() else 160
+    if not sys.stdout.isatty():
+        return 160
+    from shutil import get_terminal_size
+
+    return get_terminal_size().columns
 
 
 def joined(lines: str) -> str:

@@ -1,9 +1,8 @@
 from typing import Annotated, Literal
 
-import typer
-
 from cms.cli import screen
 from cms.cli.options import AsJson, Branch, Client, Exact, Failed, Limit, Project, Since
+from cms.cli.parameters import Argument, Option
 from cms.service import searching
 from cms.service.scope import Json
 
@@ -11,12 +10,10 @@ INDENT = " " * 10
 
 
 def search(
-    query: Annotated[
-        list[str], typer.Argument(help="Any text. Put -- before one that starts with -.")
-    ],
+    query: Annotated[list[str], Argument(help="Any text. Put -- before one that starts with -.")],
     type: Annotated[
         Literal["command", "observation", "instinct", "memory", "document", "session", "all"],
-        typer.Option(
+        Option(
             "-t",
             "--type",
             metavar="TYPE",

@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Annotated
 
-import typer
-
 from cms.cli import progress as display
 from cms.cli import screen
 from cms.cli.options import AsJson, Project
+from cms.cli.parameters import Option
 from cms.service import syncing
 from cms.service.scope import Json
 from cms.service.syncing import Progress
@@ -22,7 +21,7 @@ REPORT_EVERY_BYTES = 100 << 20
 def sync(
     force: Annotated[
         bool,
-        typer.Option("-f", "--force", help="Read everything again and rebuild what is derived."),
+        Option("-f", "--force", help="Read everything again and rebuild what is derived."),
     ] = False,
     project: Project = None,
     as_json: AsJson = False,

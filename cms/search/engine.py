@@ -2,15 +2,15 @@
 
 import heapq
 import sqlite3
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from cms.search import fusion, scoring
 from cms.search.hits import Hit, is_older, load_passage, load_session
-from cms.search.kinds import Kind
-from cms.search.matching import Collection, Key
-from cms.search.query import Query, parse_query
+from cms.search.kinds import Key, Kind
+from cms.search.matching import Collection
+from cms.search.query import MAX_QUERY_CHARS, Query, parse_query
+from cms.store.database import one_state
 from cms.text.words import words
 
 KINDS_OF_TYPE = {
@@ -22,12 +22,10 @@ KINDS_OF_TYPE = {
     "session": set(Kind) - {Kind.INSTINCT, Kind.MEMORY, Kind.DOCUMENT},
     "all": set(Kind) - {Kind.EDIT},
 }
+FIRST_SORTED = 1000  # candidates; few searches load more
 
-Candidate = TypeVar("Candidate")
 
-
-@dataclass(frozen=True)
-class Filters:
+class Filters(NamedTuple):
     type: str = "all"
     project: int | None = None
     branch: str | None = None
@@ -51,6 +49,19 @@ def search(
     nearest: fusion.Nearest | None = None,
     *,
     typing: bool = False,
+) -> Found:
+    with one_state(db):
+        return _search(db, text[:MAX_QUERY_CHARS], filters, limit, now, nearest, typing)
+
+
+def _search(
+    db: sqlite3.Connection,
+    text: str,
+    filters: Filters,
+    limit: int,
+    now: int,
+    nearest: fusion.Nearest | None,
+    typing: bool,
 ) -> Found:
     kinds = KINDS_OF_TYPE[filters.type]
     kinds = kinds & filters.kinds if filters.kinds else kinds
@@ -95,12 +106,12 @@ class _Ranking:
         self.usage: dict[tuple[int, int], tuple[int, int]] = {}
 
     def best(
-        self, scores: dict[Candidate, float], load: Callable[[Candidate], Hit | None], limit: int
+        self, scores: dict[int, float], load: Callable[[int], Hit | None], limit: int
     ) -> list[Hit]:
         """Load candidates, best first, until no boost could lift another into the result."""
         hits: dict[object, Hit] = {}
         leaders: list[float] = []
-        for candidate in sorted(scores, key=scores.__getitem__, reverse=True):
+        for candidate in _best_first(scores):
             if limit <= len(leaders) and (
                 not leaders or scores[candidate] * scoring.MAX_BOOST < leaders[0]
             ):
@@ -146,6 +157,13 @@ class _Ranking:
                        AND (?3 IS NULL OR (SELECT client FROM sessions WHERE n = session) = ?3)"""
             self.usage[group] = self.db.execute(count, (*group, self.filters.client)).fetchone()
         return self.usage[group]
+
+
+def _best_first(scores: dict[int, float]) -> Iterator[int]:
+    least = min(heapq.nlargest(FIRST_SORTED, scores.values()), default=0)
+    leading = [candidate for candidate, score in scores.items() if score >= least]
+    yield from sorted(leading, key=scores.__getitem__, reverse=True)
+    yield from sorted(scores, key=scores.__getitem__, reverse=True)[len(leading) :]
 
 
 def _order(hit: Hit) -> tuple[float, int, str]:

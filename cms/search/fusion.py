@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 
 from cms.search import scoring
-from cms.search.matching import Key, Matches
+from cms.search.kinds import Key, key_of
+from cms.search.matching import Matches
 
 Near = tuple[int, int, int, float]  # a passage's kind, ref and origin, and its likeness, up to 1
 # Among passages of these kinds and origins, at most so many of the nearest to one query.
@@ -21,8 +22,9 @@ def fuse_passages(matches: Matches, near: list[Near], words: int) -> None:
         for key, share in _with_most_words(matches).items()
     }
     for kind, ref, _, likeness in near:
-        matches.likeness[kind, ref] = likeness
-        bonus[kind, ref] = max(likeness - scoring.MIN_LIKENESS, bonus.get((kind, ref), 0))
+        key = key_of(kind, ref)
+        matches.likeness[key] = likeness
+        bonus[key] = max(likeness - scoring.MIN_LIKENESS, bonus.get(key, 0))
     for key, excess in bonus.items():
         scores[key] = scores.get(key, 0) + weight * excess
 
@@ -34,7 +36,7 @@ def fuse_sessions(
     for kind, ref, origin, likeness in sorted(near, key=lambda each: -each[3]):
         session = session_of[origin]
         excesses[session].append((likeness - scoring.MIN_LIKENESS) * scoring.ABOUT_SESSION[kind])
-        matches.best_in_session.setdefault(session, (kind, ref))
+        matches.best_in_session.setdefault(session, key_of(kind, ref))
     scale = max([matches.whole, *matches.sessions.values()])
     weight = scoring.meaning_weight(words) * scoring.SESSION_MEANING * scale
     for session, found in excesses.items():

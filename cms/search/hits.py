@@ -1,47 +1,57 @@
 """Load a matched row as the hit that people and programs see."""
 
 import sqlite3
-from dataclasses import dataclass
 
 from cms import clock
-from cms.search.kinds import Kind
-from cms.search.matching import Key
+from cms.search.kinds import Key, Kind, kind_and_ref
 
 
-@dataclass
 class Hit:
-    id: str
-    type: str  # command, observation, instinct, memory, document or session
-    text: str
-    project: str | None  # its folder
-    session: str | None
-    at: int
-    branch: str | None = None
-    kind: str | None = None  # of an observation or a memory, or an instinct's domain
-    outcome: str | None = None  # of a run
-    status: str | None = None  # of an instinct or a memory
-    count: int = 1  # a command's runs, or the sessions that back an instinct
-    passes: int | None = None  # how many of those runs passed
-    context: str = ""  # what else matched: a description, an output, a session's best passage
-    score: float = 0.0
-    likeness: float | None = None  # in meaning, to the query, if that counted
-    group: tuple[int, int] | None = None  # a run's project and command: one hit stands for all
+    """No dataclass, as loading that module would make `cms search` an eighth slower."""
+
+    def __init__(
+        self,
+        id: str,
+        type: str,
+        text: str,
+        project: str | None,
+        session: str | None,
+        at: int,
+        branch: str | None = None,
+        kind: str | None = None,
+        status: str | None = None,
+        count: int = 1,
+    ) -> None:
+        self.id = id
+        self.type = type  # command, observation, instinct, memory, document or session
+        self.text = text
+        self.project = project  # its folder
+        self.session = session
+        self.at = at
+        self.branch = branch
+        self.kind = kind  # of an observation or a memory, or an instinct's domain
+        self.outcome: str | None = None  # of a run
+        self.status = status  # of an instinct or a memory
+        self.count = count  # a command's runs, or the sessions that back an instinct
+        self.passes: int | None = None  # how many of those runs passed
+        self.context = ""  # what else matched: a description, an output, a session's best passage
+        self.score = 0.0
+        self.likeness: float | None = None  # in meaning, to the query, if that counted
+        self.group: tuple[int, int] | None = None  # a run's project and command: one hit for all
 
 
-@dataclass
 class ChunkHit(Hit):
-    document: str = ""  # its id
-    title: str = ""
-    path: str = ""  # from the project's root, or else absolute
-    heading: str | None = None
-    page: int | None = None
-    line: int | None = None
-    source: str = ""  # those four in one
+    document: str  # its id
+    title: str
+    path: str  # from the project's root, or else absolute
+    heading: str | None
+    page: int | None
+    line: int | None
+    source: str  # those four in one
 
 
-@dataclass
 class SessionHit(Hit):
-    passage: str | None = None  # the id of the call or observation that matched best
+    passage: str | None  # the id of the call or observation that matched best
 
 
 def citation(path: str, heading: str, page: int, line: int) -> str:
@@ -62,7 +72,7 @@ _PLACE = """JOIN origins ON origins.n = origin JOIN sessions ON sessions.n = ori
 
 
 def load_passage(db: sqlite3.Connection, key: Key) -> Hit | None:
-    kind, ref = key
+    kind, ref = kind_and_ref(key)
     if kind in (Kind.COMMAND, Kind.EDIT):
         return _call(db, ref)
     if kind == Kind.TITLE:
@@ -76,7 +86,7 @@ def load_passage(db: sqlite3.Connection, key: Key) -> Hit | None:
 
 def is_older(db: sqlite3.Connection, key: Key, time: int) -> bool:
     """Whether it is a part of the ledger from before then. It costs a fraction of loading it."""
-    kind, ref = key
+    kind, ref = kind_and_ref(key)
     if not (table := _LEDGER_TABLES.get(kind)):
         return False
     (at,) = db.execute(f"SELECT at FROM {table} WHERE n = ?", (ref,)).fetchone()
@@ -108,7 +118,7 @@ def _observation(db: sqlite3.Connection, n: int) -> Hit:
 
 def _instinct(db: sqlite3.Connection, n: int) -> Hit | None:
     row = db.execute(
-        """SELECT instincts.id, text, path, NULL, at, NULL, domain, NULL, status, sessions
+        """SELECT instincts.id, text, path, NULL, at, NULL, domain, status, sessions
            FROM instincts LEFT JOIN projects ON projects.n = project WHERE instincts.n = ?""",
         (n,),
     ).fetchone()
@@ -117,12 +127,16 @@ def _instinct(db: sqlite3.Connection, n: int) -> Hit | None:
 
 def _memory(db: sqlite3.Connection, n: int) -> Hit | None:
     row = db.execute(
-        f"""SELECT memories.id, text, projects.path, NULL, at, nullif(branch, ''), kind, NULL,
-                   iif(expires_at BETWEEN 1 AND :now, 'retired', status), 1, NULL, {MEMORY_DETAILS}
+        f"""SELECT memories.id, text, projects.path, NULL, at, nullif(branch, ''), kind,
+                   iif(expires_at BETWEEN 1 AND :now, 'retired', status), {MEMORY_DETAILS}
             FROM memories LEFT JOIN projects ON projects.n = project WHERE memories.n = :n""",
         {"n": n, "now": clock.now()},
     ).fetchone()
-    return Hit(row[0], "memory", *row[1:]) if row else None
+    if row is None:
+        return None
+    hit = Hit(row[0], "memory", *row[1:-1])
+    hit.context = row[-1]
+    return hit
 
 
 def _chunk(db: sqlite3.Connection, n: int) -> Hit | None:
@@ -136,7 +150,8 @@ def _chunk(db: sqlite3.Connection, n: int) -> Hit | None:
     if row is None:
         return None
     id, text, project, at, document, title, path, heading, page, line = row
-    hit = ChunkHit(id, "document", text, project, None, at, context=heading or title)
+    hit = ChunkHit(id, "document", text, project, None, at)
+    hit.context = heading or title
     hit.document, hit.title, hit.path = document, title, path
     hit.heading, hit.page, hit.line = heading or None, page or None, line or None
     hit.source = citation(path, heading, page, line)
@@ -151,4 +166,8 @@ def load_session(db: sqlite3.Connection, n: int) -> SessionHit | None:
            WHERE sessions.n = ? AND ended_at IS NOT NULL""",
         (n,),
     ).fetchone()
-    return SessionHit(row[0], "session", *row[1:]) if row else None
+    if row is None:
+        return None
+    hit = SessionHit(row[0], "session", *row[1:])
+    hit.passage = None
+    return hit

@@ -2,9 +2,10 @@
 
 import sqlite3
 
+from cms.search import columns
 from cms.search.meaning import gists
 from cms.search.passages import SOURCES, Source
-from cms.store.database import insert_rows, meta, set_meta, transaction
+from cms.store.database import insert_rows, last_number, meta, set_meta, transaction
 from cms.text.words import count_words, spaced_words, words
 
 # Raise it when the words or the passages of a text change: the next sync then rebuilds the index.
@@ -16,13 +17,14 @@ _BY_NUMBER = ("calls", "observations")  # their new rows are not queued
 def update_index(db: sqlite3.Connection) -> None:
     """Index new rows, and those that the schema's triggers have queued, in short transactions."""
     for name in _BY_NUMBER:
-        while (done := meta(db, f"indexed_{name}")) < (last := _last_number(db, name)):
+        while (done := meta(db, f"indexed_{name}")) < (last := last_number(db, name)):
             end = min(done + ROWS_PER_STEP, last)
             with transaction(db):
                 _add(db, SOURCES[name], "n > ? AND n <= ?", done, end)
                 set_meta(db, f"indexed_{name}", end)
     for name in SOURCES:
         index_queued(db, name)
+    columns.store_blocks(db)
 
 
 def index_queued(db: sqlite3.Connection, name: str) -> None:
@@ -40,7 +42,7 @@ def rebuild_index(db: sqlite3.Connection) -> None:
     """In one transaction, so that readers, and a killed rebuild, have the old index whole."""
     with transaction(db):
         db.execute("INSERT INTO passage_words (passage_words) VALUES ('delete-all')")
-        for table in ("passages", "passage_totals", "unindexed"):
+        for table in ("passage_blocks", "passages", "passage_totals", "unindexed"):
             db.execute(f"DELETE FROM {table}")
         for name, source in SOURCES.items():
             if name in _BY_NUMBER:
@@ -49,11 +51,6 @@ def rebuild_index(db: sqlite3.Connection) -> None:
                 _add(db, source, "true")
         update_index(db)
         gists.drop_unused(db)
-
-
-def _last_number(db: sqlite3.Connection, table: str) -> int:
-    row = db.execute("SELECT seq FROM sqlite_sequence WHERE name = ?", (table,)).fetchone()
-    return int(row["seq"]) if row else 0
 
 
 def _remove(db: sqlite3.Connection, source: Source, refs: str) -> None:
@@ -70,7 +67,7 @@ def _remove(db: sqlite3.Connection, source: Source, refs: str) -> None:
 
 
 def _add(db: sqlite3.Connection, source: Source, condition: str, *values: object) -> None:
-    first = number = _last_number(db, "passages")
+    first = number = last_number(db, "passages")
     rows, texts = [], []
     for row in db.execute(f"SELECT * FROM ({source.select}) WHERE {condition}", values):
         for kind, text in source.passages(row):
@@ -103,6 +100,8 @@ def index_faults(db: sqlite3.Connection) -> list[str]:
     lengths = db.execute("SELECT n, length FROM passages")
     if wrong := sum(counts.get(number) != length for number, length in lengths):
         faults.append(f"the full-text index lacks words of {wrong} passages")
+    if wrong := columns.wrong_blocks(db):
+        faults.append(f"the full-text index has {wrong} blocks that differ from their passages")
     for name, source in SOURCES.items():
         unlisted = db.execute(
             f"""SELECT * FROM ({source.select})

@@ -1,4 +1,4 @@
-"""The kinds of passage."""
+"""The kinds of passage, and the keys that name one."""
 
 from enum import IntEnum
 
@@ -16,3 +16,16 @@ class Kind(IntEnum):
     INSTINCT = 8
     MEMORY = 9
     DOCUMENT = 10  # a chunk of one
+
+
+# A passage's ref and kind in one number. A run's output has the key of its command.
+Key = int
+REF_BITS = 27  # the low ones, as a dict is slow with keys that are alike there
+
+
+def key_of(kind: int, ref: int) -> Key:
+    return kind << REF_BITS | ref
+
+
+def kind_and_ref(key: Key) -> tuple[int, int]:
+    return divmod(key, 1 << REF_BITS)

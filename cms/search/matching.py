@@ -4,31 +4,45 @@ FTS5's own `bm25()` is not used: it cannot weigh a query's words, knows nothing 
 sessions, and scores zero for a word that half of a small history holds.
 """
 
-import json
 import sqlite3
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import partial
-from operator import itemgetter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cached_property
 
-from cms.search import resident, scoring
-from cms.search.kinds import Kind
+from cms.search import columns, postings, resident, scoring
+from cms.search.kinds import REF_BITS, Key, Kind, key_of, kind_and_ref
 from cms.search.query import Query, Term
-from cms.search.resident import Row, Sizes
 
-Key = tuple[int, int]  # a passage's kind and ref; a run's output counts under its command
+# For each form of a term: its weight, and the places in the columns that have it, with how often.
+Occurrences = list[tuple[float, Iterable[tuple[int, int]]]]
+_IN_SELECTION = """LEFT JOIN origins ON n = origin
+    WHERE (:project IS NULL OR coalesce(project, -origin) = :project OR origin = 0)
+    AND (:branch IS NULL OR branch = :branch)
+    AND (:client IS NULL OR session IN (SELECT n FROM sessions WHERE client = :client))"""
 
 
-@dataclass
 class Matches:
-    passages: dict[Key, float]
-    sessions: dict[int, float]
-    best_in_session: dict[int, Key]
-    whole: float = 0  # the score of an ordinary passage that has each of the query's words
-    # For each word, its part in that, and the passages that have it.
-    holders: list[tuple[float, dict[Key, float]]] = field(default_factory=list)
-    likeness: dict[Key, float] = field(default_factory=dict)  # see fusion.py
+    def __init__(self) -> None:
+        self.passages: dict[Key, float] = {}
+        self.sessions: dict[int, float] = {}
+        self.best_in_session: dict[int, Key] = {}
+        self.whole = 0.0  # the score of an ordinary passage that has each of the query's words
+        # For each word, its part in that, and the passages that have it.
+        self.holders: list[tuple[float, dict[Key, float]]] = []
+        self.likeness: dict[Key, float] = {}  # see fusion.py
+
+
+class _Shares(dict[int, float]):
+    """What one occurrence counts for in a passage of each shape; 0 if its kind is not sought."""
+
+    def __init__(self, average_length: dict[int, float]) -> None:
+        self.average_length = average_length
+
+    def __missing__(self, shape: int) -> float:
+        kind, length = kind_and_ref(shape)
+        average = self.average_length.get(kind)
+        self[shape] = share = scoring.occurrence(kind, length / average) if average else 0
+        return share
 
 
 class Collection:
@@ -44,95 +58,96 @@ class Collection:
     ) -> None:
         self.db = db
         self.kinds = ",".join(map(str, kinds))
+        self._selection = {"project": project, "branch": branch, "client": client}
+        self._is_whole = (project, branch, client) == (None, None, None)
+        self._columns = columns.load(db)
         self._resident = resident.kept()
         if self._resident:
-            self._resident.catch_up(db)
-        # Only those of the whole store are kept: an origin can move to another project unnoticed.
-        is_whole = (project, branch, client) == (None, None, None)
-        known = self._resident.sizes if self._resident and is_whole else {}
-        if self.kinds not in known:
-            known[self.kinds] = self._measure(project, branch, client)
-        self.session_of, self.session_length, self.size, self.average_length = known[self.kinds]
+            self._resident.catch_up(db, self._columns)
+        totals = self._totals("kind, sum(passages), sum(words)", "kind").fetchall()
+        self.size = sum(passages for kind, passages, _ in totals if kind != Kind.OUTPUT)
+        self._shares = _Shares({kind: words / passages for kind, passages, words in totals})
 
-    def _measure(self, project: int | None, branch: str | None, client: str | None) -> Sizes:
-        totals = self.db.execute(
-            f"""SELECT origin, session, kind, passages, words
-                FROM passage_totals LEFT JOIN origins ON n = origin
-                WHERE kind IN ({self.kinds}) AND passages > 0
-                AND (:project IS NULL OR coalesce(project, -origin) = :project OR origin = 0)
-                AND (:branch IS NULL OR branch = :branch)
-                AND (:client IS NULL
-                     OR session IN (SELECT n FROM sessions WHERE client = :client))""",
-            {"project": project, "branch": branch, "client": client},
+    def _totals(self, sums: str, group: str) -> sqlite3.Cursor:
+        rows = f"passage_totals {_IN_SELECTION} AND"
+        if self._is_whole and group == "kind":  # an index has all of that
+            rows = "passage_totals WHERE"
+        return self.db.execute(
+            f"SELECT {sums} FROM {rows} kind IN ({self.kinds}) AND passages > 0 GROUP BY {group}",
+            self._selection,
         )
-        session_of: dict[int, int] = {}
-        session_length: dict[int, float] = defaultdict(float)
-        counts: dict[int, int] = defaultdict(int)
-        lengths: dict[int, int] = defaultdict(int)
-        for origin, session, kind, passages, words in totals:
-            session_of[origin] = session
-            session_length[session] += words * scoring.IN_SESSION.get(kind, 0)
-            counts[kind] += passages
-            lengths[kind] += words
-        size = sum(count for kind, count in counts.items() if kind != Kind.OUTPUT)
-        averages = {kind: lengths[kind] / count for kind, count in counts.items()}
-        return session_of, session_length, size, averages
+
+    @cached_property
+    def session_of(self) -> dict[int, int]:
+        """Of each origin in the collection."""
+        return dict(map(tuple, self._totals("origin, session", "origin")))
+
+    @cached_property
+    def session_length(self) -> dict[int, float]:
+        weights = " ".join(f"WHEN {kind} THEN {each}" for kind, each in scoring.IN_SESSION.items())
+        lengths = f"session, total(words * CASE kind {weights} END)"
+        return dict(map(tuple, self._totals(lengths, "session")))
 
     def match(self, query: Query, by_session: bool) -> Matches:
-        passages: dict[Key, float] = {}
+        matches = Matches()
         sessions: dict[int, float] = defaultdict(float)
         holder: dict[Key, int] = {}
-        saturation = scoring.SATURATION
-        holders: list[tuple[float, dict[Key, float]]] = []
         for term in query.terms:
-            in_session: dict[int, float] = defaultdict(float)
-            work_out = partial(self._frequencies, term, in_session, holder if by_session else None)
-            if self._resident and not by_session:
-                asked = (self.kinds, hash(tuple(self.session_of)), term.phrase, *term.forms.items())
-                in_passage = self._resident.frequencies(asked, work_out)
-            else:
-                in_passage = work_out()
+            found = self._occurrences(term)
+            if by_session:
+                found = [(weight, list(counted)) for weight, counted in found]
+                self._add_to_sessions(sessions, self._in_sessions(found, holder), term.weight)
+            in_passage = self._in_passages(found)
             weight = term.weight * scoring.rarity(len(in_passage), self.size)
-            holders += [] if term.phrase else [(weight, in_passage)]
-            weight *= saturation + 1
-            scores = {key: weight * f / (f + saturation) for key, f in in_passage.items()}
-            if len(scores) > len(passages):  # the fewer are added to the more
-                scores, passages = passages, scores
-            for key, score in scores.items():
-                passages[key] = passages.get(key, 0) + score
-            self._add_to_sessions(sessions, in_session, term.weight)
-        best: dict[int, Key] = {}
+            matches.holders += [] if term.phrase else [(weight, in_passage)]
+            matches.passages = _sum(matches.passages, _saturated(in_passage, weight))
+        passages, best = matches.passages, matches.best_in_session
         for key, session in holder.items():
             if session not in best or passages[key] > passages[best[session]]:
                 best[session] = key
-        blended = _blend(sessions, {s: passages[k] for s, k in best.items()})
-        whole = query.unknown * scoring.rarity(0, self.size) + sum(each for each, _ in holders)
-        return Matches(passages, blended, best, whole, holders)
+        matches.sessions = _blend(sessions, {s: passages[k] for s, k in best.items()})
+        matches.whole = query.unknown * scoring.rarity(0, self.size)
+        matches.whole += sum(weight for weight, _ in matches.holders)
+        return matches
 
-    def _frequencies(
-        self, term: Term, in_session: dict[int, float], holder: dict[Key, int] | None
-    ) -> dict[Key, float]:
-        """In each passage. With `holder`, it fills that and `in_session` too."""
-        in_passage: dict[Key, float] = {}
-        session_of, in_session_weight = self.session_of, scoring.IN_SESSION
-        # The loop below runs for every passage that holds a word, so all else is worked out here.
-        kinds = {
-            kind: (
-                int(Kind.COMMAND) if kind == Kind.OUTPUT else kind,
-                *scoring.length_cost(kind, average),
-            )
-            for kind, average in self.average_length.items()
-        }
-        for (kind, ref, origin, length), count in self._occurrences(term):
-            if kind in kinds and origin in session_of:
-                counted_as, fixed, per_word = kinds[kind]
-                key, share = (counted_as, ref), count / (fixed + per_word * length)
-                if in_passage.setdefault(key, share) is not share:  # a command and its output
-                    in_passage[key] += share
-                if holder is not None:
-                    holder[key] = session = session_of[origin]
-                    in_session[session] += count * in_session_weight[kind]
-        return in_passage
+    def _occurrences(self, term: Term) -> Occurrences:
+        """In the selected origins."""
+        db, first = self.db, self._columns.first
+        found: Occurrences = []
+        if term.phrase:
+            found.append((1, Counter(postings.of_phrase(db, term.phrase, first)).items()))
+        for form, weight in term.forms.items():
+            if self._resident:
+                found.append((weight, self._resident.counted(db, form)))
+            else:
+                found.append((weight, Counter(postings.of_word(db, form, first)).items()))
+        if self._is_whole:
+            return found
+        origins, selected = self._columns.origins, self.session_of
+        return [(w, [pair for pair in each if origins[pair[0]] in selected]) for w, each in found]
+
+    def _in_passages(self, found: Occurrences) -> dict[Key, float]:
+        frequencies: dict[Key, float] = {}
+        keys, shapes, shares = self._columns.keys, self._columns.shapes, self._shares
+        so_far = frequencies.get
+        for weight, counted in found:
+            for place, count in counted:  # for a common word, tens of thousands
+                if share := shares[shapes[place]]:
+                    key = keys[place]
+                    frequencies[key] = so_far(key, 0.0) + weight * count * share
+        return frequencies
+
+    def _in_sessions(self, found: Occurrences, holder: dict[Key, int]) -> dict[int, float]:
+        """It notes each passage's session in `holder` too."""
+        frequencies: dict[int, float] = defaultdict(float)
+        _, keys, shapes, origins = self._columns
+        session_of, shares, worth = self.session_of, self._shares, scoring.IN_SESSION
+        for weight, counted in found:
+            for place, count in counted:
+                if shares[shape := shapes[place]]:
+                    holder[keys[place]] = session = session_of[origins[place]]
+                    frequencies[session] += weight * count * worth[shape >> REF_BITS]
+        return frequencies
 
     def match_literally(self, text: str) -> Matches:
         """For a query of signs alone, such as `&&` or `->`, of which the index knows nothing."""
@@ -145,11 +160,11 @@ class Collection:
                 ) AND :text != '' ORDER BY length DESC""",
             {"text": text},
         )
-        matches = Matches({}, {}, {})
+        matches = Matches()
         for kind, ref, origin, length in found:
             if session := self.session_of.get(origin):
-                matches.passages[kind, ref] = matches.sessions[session] = 1 / length**0.5
-                matches.best_in_session[session] = (kind, ref)
+                matches.best_in_session[session] = key = key_of(kind, ref)
+                matches.passages[key] = matches.sessions[session] = 1 / length**0.5
         return matches
 
     def _add_to_sessions(
@@ -165,24 +180,19 @@ class Collection:
             norm = 1 - penalty + penalty * lengths[session] / average
             scores[session] += weight * frequency / (frequency + saturation * norm)
 
-    def _occurrences(self, term: Term) -> Iterator[tuple[Row, float]]:
-        if self._resident and not term.phrase:
-            return self._resident.occurrences(self.db, term.forms)
-        if term.phrase:
-            found = "SELECT rowid AS doc, 1 AS count FROM passage_words(?)"
-            value = f'"{term.phrase}"'
-        else:
-            found = """SELECT doc, sum(value) AS count
-                       FROM json_each(?) CROSS JOIN occurrences ON term = key GROUP BY doc"""
-            value = json.dumps(term.forms, ensure_ascii=False)
-        cursor = self.db.cursor()
-        cursor.row_factory = None
-        rows = cursor.execute(
-            f"""SELECT kind, ref, origin, length, count
-                FROM ({found}) CROSS JOIN passages ON n = doc WHERE kind IN ({self.kinds})""",
-            (value,),
-        )
-        return map(itemgetter(slice(4), 4), rows)
+
+def _saturated(frequencies: dict[Key, float], weight: float) -> dict[Key, float]:
+    saturation = scoring.SATURATION
+    weight *= saturation + 1
+    return {key: weight * each / (each + saturation) for key, each in frequencies.items()}
+
+
+def _sum(scores: dict[Key, float], others: dict[Key, float]) -> dict[Key, float]:
+    """The fewer are added to the more, in place."""
+    fewer, more = sorted((scores, others), key=len)
+    for key, score in fewer.items():
+        more[key] = more.get(key, 0.0) + score
+    return more
 
 
 def _blend(whole: dict[int, float], best_passage: dict[int, float]) -> dict[int, float]:

@@ -1,7 +1,7 @@
 """How the rows of each table become searchable passages."""
 
 from collections.abc import Callable, Iterator
-from sqlite3 import Row
+from sqlite3 import Connection, Row
 from typing import NamedTuple
 
 from cms.search.hits import MEMORY_DETAILS
@@ -90,3 +90,16 @@ SOURCES = {
         lambda row: iter([(Kind.DOCUMENT, f"{row['heading']}\n{row['text']}")]),
     ),
 }
+
+
+def texts_after(db: Connection, number: int) -> Iterator[tuple[int, str]]:
+    """Each passage after this one: its number, and its text as its row has it now."""
+    later = db.execute("SELECT ref, kind, n FROM passages WHERE n > ?", (number,))
+    numbers = {(ref, kind): n for ref, kind, n in later}
+    for source in SOURCES.values():
+        refs = str([ref for ref, kind in numbers if kind in source.kinds])
+        rows = f"SELECT * FROM ({source.select}) WHERE n IN (SELECT value FROM json_each(?))"
+        for row in db.execute(rows, (refs,)):
+            for kind, text in source.passages(row):
+                if (row["n"], kind) in numbers:
+                    yield numbers[row["n"], kind], text

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from cms.text.stems import stems
-from cms.text.words import STOPWORDS, is_unspaced, words
+from cms.text.words import STOPWORDS, is_unspaced, last_unspaced, words
 
 MAX_QUERY_CHARS = 20_000  # the rest of a longer query is ignored
 MAX_TERMS = 80  # of a long query, the most telling ones
@@ -104,7 +104,7 @@ def _phrases(chunks: list[list[str]], is_long: bool) -> list[Term]:
     return [Term(weights[phrase], {}, phrase) for phrase in best]
 
 
-def _starting_with(db: sqlite3.Connection, prefix: str) -> dict[str, int]:
+def starting_with(db: sqlite3.Connection, prefix: str) -> dict[str, int]:
     """Indexed words, each with the number of passages that hold it."""
     query = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term < ?"
     return dict(map(tuple, db.execute(query, (prefix, prefix + "\U0010ffff"))))
@@ -125,7 +125,7 @@ def _forms(db: sqlite3.Connection, typed: dict[str, list[str]]) -> dict[str, dic
             near[stem] = dict(map(tuple, db.execute(query, (stem,))))
         elif len(stem) > 2 and stem.isalpha():
             # The stemmer may have changed the last letter: "retry" and "retries" give "retri".
-            near[stem] |= _starting_with(db, stem[:-1] if stem[-1] in "ie" else stem)
+            near[stem] |= starting_with(db, stem[:-1] if stem[-1] in "ie" else stem)
         elif stem.isalpha():
             near[stem] |= _exactly(db, [stem + end for end in ("", "e", "s", "es", "ed", "ing")])
     stem_of = stems([word for found in near.values() for word in found])
@@ -142,28 +142,45 @@ def _guesses(db: sqlite3.Connection, word: str, most_edits: int) -> dict[str, in
     if len(word) < 4 or is_unspaced(word[0]):
         return {}
     if word.isalpha():
-        from rapidfuzz import process
-        from rapidfuzz.distance import OSA
-
-        # Few typos are in the first letter, so the whole vocabulary is read only as a last resort.
-        near = most_edits if len(word) >= 8 else 1
-        for prefix, edits in ((word[0], near), ("", 1 * (len(word) >= 5))):
-            known = _starting_with(db, prefix) if edits else {}
-            close = process.extract(
-                word, list(known), scorer=OSA.distance, score_cutoff=edits, limit=None
-            )
-            if close:
-                nearest = [found for found, distance, _ in close if distance == close[0][1]]
-                meant = max(nearest, key=known.__getitem__)
-                stem = stems([meant])[meant]
-                return _forms(db, {stem: [meant]})[stem]
+        near = _mended_later(db, word, most_edits if len(word) >= 8 else 1)
+        if near := near or (_mended_first(db, word) if len(word) >= 5 else {}):
+            meant = max(sorted(near), key=near.__getitem__)
+            stem = stems([meant])[meant]
+            return _forms(db, {stem: [meant]})[stem]
     return _completions(db, word)  # the start of a word or of a commit hash
+
+
+def _mended_later(db: sqlite3.Connection, word: str, most_edits: int) -> dict[str, int]:
+    """The nearest words with the same first letter, where few typos are."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    known = starting_with(db, word[0])
+    close = process.extract(
+        word, list(known), scorer=OSA.distance, score_cutoff=most_edits, limit=None
+    )
+    return {found: known[found] for found, distance, _ in close if distance == close[0][1]}
+
+
+def _mended_first(db: sqlite3.Connection, word: str) -> dict[str, int]:
+    """Those whose first letter was swapped, added, dropped or mistyped.
+
+    Each is looked up, as reading the whole vocabulary takes half a second in a large history.
+    """
+    candidates = [word[1] + word[0] + word[2:], word[1:]]
+    following, letter = "SELECT substr(term, 1, 1) FROM occurrences WHERE term >= ? LIMIT 1", ""
+    while row := db.execute(following, (letter + "\U0010ffff" * bool(letter),)).fetchone():
+        if is_unspaced(letter := row[0]):  # thousands of characters, of which no word is made
+            letter = last_unspaced(letter)
+        else:
+            candidates += [letter + word, letter + word[1:]]
+    return _exactly(db, candidates)
 
 
 def _completions(db: sqlite3.Connection, start: str) -> dict[str, int]:
     """The commonest words that begin so."""
     found: dict[str, int] = {}
-    for word, passages in Counter(_starting_with(db, start)).most_common(MAX_COMPLETIONS):
+    for word, passages in Counter(starting_with(db, start)).most_common(MAX_COMPLETIONS):
         if sum(found.values()) < MAX_COMPLETED_PASSAGES:
             found[word] = passages
     return found

@@ -65,10 +65,9 @@ def rarity(holders: int, total: int) -> float:
     return math.log(1 + (max(total - holders, 0) + 0.5) / (holders + 0.5))
 
 
-def length_cost(kind: int, average_length: float) -> tuple[float, float]:
-    """What a word's count in a passage is divided by: a fixed part, and a part for each word."""
-    weight = IN_PASSAGE[kind]
-    return (1 - LENGTH_PENALTY) / weight, LENGTH_PENALTY / average_length / weight
+def occurrence(kind: int, relative_length: float) -> float:
+    """What one counts for in a passage that is so many times as long as is usual for its kind."""
+    return IN_PASSAGE[kind] / (1 - LENGTH_PENALTY + LENGTH_PENALTY * relative_length)
 
 
 def meaning_weight(words: int) -> float:

@@ -42,7 +42,6 @@ def search(
     with reading.opened() as db:
         query = valid_unicode(query)
         meaning = Meaning() if exact else meaning_of(db, query)
-        db.execute("BEGIN")  # one state of the store, even while a sync writes
         chosen = select_project(db, project)
         client = select_client(db, agent)
         filters = engine.Filters(type, chosen, branch, moment(since, now), failed, client=client)
@@ -50,7 +49,6 @@ def search(
         reason = f"No history is known for {project}." if chosen == NO_PROJECT else "No results."
         if not database.meta(db, "synced_at") and type != "memory":
             reason = "Nothing is synced yet. Run `cms install` or `cms sync`."
-        db.commit()  # a check may have to index, and note what has moved
         found = [_as_json(hit) for hit in hits]
         if learned := [hit for hit in found if hit["type"] in ("instinct", "memory")]:
             from cms.service.verdicts import checked

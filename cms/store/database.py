@@ -138,6 +138,19 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
 
 
 @contextmanager
+def one_state(db: sqlite3.Connection) -> Iterator[None]:
+    """Reads inside it see the store as it was at the first of them, even while a sync writes."""
+    if db.in_transaction:
+        yield
+        return
+    db.execute("BEGIN")
+    try:
+        yield
+    finally:
+        db.rollback()
+
+
+@contextmanager
 def unless_locked(db: sqlite3.Connection, seconds: int = BRIEF_SECONDS) -> Iterator[None]:
     """For writes that can wait for another day: a lock ends the block, and is no error."""
     db.execute(f"PRAGMA busy_timeout = {1000 * seconds}")
@@ -160,6 +173,12 @@ def insert_rows(db: sqlite3.Connection, statement: str, rows: Sequence[Sequence[
             inserted += db.execute(statement.format(places), values).rowcount
             done += count
     return inserted
+
+
+def last_number(db: sqlite3.Connection, table: str) -> int:
+    """The highest that a table with AUTOINCREMENT has given out."""
+    row = db.execute("SELECT seq FROM sqlite_sequence WHERE name = ?", (table,)).fetchone()
+    return int(row[0]) if row else 0
 
 
 def meta(db: sqlite3.Connection, key: str) -> int:

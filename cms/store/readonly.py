@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 else:  # the sqlite3 package adds only date adapters to this, at a tenth of the hook's time
     from _sqlite3 import Connection
 
-SCHEMA_VERSION = 8
+SCHEMA_VERSION = 9
 # SQLite's locks on a WAL are in a file beside it, which it could not create or set up.
 _CANNOT_LOCK = ("SQLITE_CANTOPEN", "SQLITE_READONLY_DIRECTORY", "SQLITE_READONLY_CANTINIT")
 NO_ROOM_TO_LOCK = ("SQLITE_IOERR_SHMOPEN", "SQLITE_IOERR_SHMSIZE")

@@ -83,6 +83,11 @@ def is_unspaced(character: str) -> bool:
     return character >= "\u0e00" and any(low <= character <= high for low, high in _UNSPACED)
 
 
+def last_unspaced(character: str) -> str:
+    """The end of the range of such characters that this one is in."""
+    return next(high for low, high in _UNSPACED if low <= character <= high)
+
+
 def _expand(token: str) -> list[str]:
     if token.isascii():
         return _spaced(token)

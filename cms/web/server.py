@@ -48,9 +48,10 @@ class Server(uvicorn.Server):
             self.watcher.start()
             async with in_turn(self.app):
                 await asyncio.to_thread(self.watcher.follow_own_project)
-        for step in warming.STEPS:
+        steps, has_more = warming.steps(), True
+        while has_more:
             async with in_turn(self.app):
-                await asyncio.to_thread(warming.attempt, step)
+                has_more = await asyncio.to_thread(next, steps, False)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         """A signal is how a server is meant to end, so it is not raised again afterwards."""
