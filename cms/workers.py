@@ -35,29 +35,29 @@ def in_workers(
 
     children: dict[int, subprocess.Popen[bytes]] = {}
 
-    def delegate(group: list[Task]) -> list[Result]:
+    def delegate(group: list[Task]) -> bytes:
+        """Still pickled: as objects, the results that wait would take five times the memory."""
         if (thread := threading.get_ident()) not in children:
             pipe = subprocess.PIPE
             children[thread] = subprocess.Popen(_COMMAND, stdin=pipe, stdout=pipe)
         child = children[thread]
         assert child.stdin and child.stdout
-        try:
+        with suppress(OSError):
             child.stdin.write(pickle.dumps((work, group, shared)))
             child.stdin.flush()
             length = int.from_bytes(child.stdout.read(8))
-            results: list[Result] = pickle.loads(child.stdout.read(length))
-        except (OSError, EOFError, pickle.UnpicklingError) as error:
-            first = getattr(group[0], "path", group[0])
-            raise CmsError(f"The process that was reading {first} and others died.") from error
-        return results
+            if length and len(answer := child.stdout.read(length)) == length:
+                return answer
+        first = getattr(group[0], "path", group[0])
+        raise CmsError(f"The process that was reading {first} and others died.")
 
     with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_WORKERS)) as threads:
-        running: deque[Future[list[Result]]] = deque()
+        running: deque[Future[bytes]] = deque()
         try:
             while groups or running:
                 while groups and len(running) < GROUPS_AHEAD:
                     running.append(threads.submit(delegate, groups.popleft()))
-                yield running.popleft().result()
+                yield pickle.loads(running.popleft().result())
         finally:
             threads.shutdown(cancel_futures=True)
             for child in children.values():

@@ -33,7 +33,7 @@ from cms.sync.projects import assign_projects, drop_empty_projects
 from cms.sync.sessions import settle_sessions
 from cms.text import outcomes
 
-DERIVE_BYTES = (6 << 20, 20 << 20)  # the least and the most to read between two derivations
+DERIVE_BYTES = (6 << 20, 100 << 20)  # the least and the most to read between two derivations
 
 
 def sync(
@@ -97,7 +97,7 @@ def run_stages(
                 on_progress(progress)
                 # Done while the workers read on: soon at first, and often near the end.
                 left = progress.bytes_due - progress.bytes_read
-                step = max(min(derived_up_to, left, DERIVE_BYTES[1]), DERIVE_BYTES[0])
+                step = max(min(derived_up_to // 2, left // 4, DERIVE_BYTES[1]), DERIVE_BYTES[0])
                 if progress.bytes_read - derived_up_to >= step:
                     derived_up_to = progress.bytes_read
                     _derive(db)

@@ -22,7 +22,7 @@ from cms.sync.unplaced import placeable, with_known_folders
 
 # Below this, starting worker processes costs more than they save.
 PARALLEL_FROM_BYTES = 16 << 20
-GROUP_BYTES = (2 << 20, 6 << 20)  # the least and the most
+GROUP_BYTES = (2 << 20, 48 << 20)  # the least and the most
 
 
 @dataclass
@@ -97,7 +97,7 @@ def _grouped(changed: list[tuple[Cursor, int]], total: int) -> deque[list[Cursor
     for cursor, due in changed:
         if room <= 0:
             groups.append([])
-            room = min(max(min(done, (total - done) // 12), GROUP_BYTES[0]), GROUP_BYTES[1])
+            room = min(max(min(done // 4, (total - done) // 12), GROUP_BYTES[0]), GROUP_BYTES[1])
         groups[-1].append(cursor)
         room -= due
         done += due
