@@ -84,9 +84,10 @@ def _chances(scene: Scene, gate: Gate, turns: list[tuple[float, Hint]]) -> dict[
             odds[path] = odds.get(path, 0) + PER_SHARE * share
     for path, share in _company(scene).items():
         odds[path] = odds.get(path, 0) + PER_COMPANY * share
+    stems = tuple(gate.counts)
     for path in odds:
         name = path.rpartition("/")[2].partition(".")[0].lower().replace("-", "_").split("_")
-        named = sum(any(part.startswith(stem) for stem in gate.counts) for part in name)
+        named = sum(part.startswith(stems) for part in name)
         odds[path] += PER_NAME * named / len(name)
     return {path: 1 / (1 + 2.718 ** -(BASE_ODDS + value)) for path, value in odds.items()}
 

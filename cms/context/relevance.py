@@ -99,10 +99,13 @@ def overlapping(scene: Scene, gate: Gate) -> list[tuple[Hint, Overlap]]:
     cues = hints.cued(scene.db, scene.project, gate.topics)
     for _, _, stem in cues:
         gate.counts[stem] = gate.counts.get(stem, 0) + 1
+    rarity = {stem: gate.rarity(stem) for stem in gate.counts}
     scores: dict[int, float] = {}
     for n, weight, stem in cues:
-        scores[n] = scores.get(n, 0) + weight * gate.rarity(stem)
-    found = {n: Overlap() for n in sorted(scores, key=lambda n: -scores[n])[:MAX_CANDIDATES]}
+        scores[n] = scores.get(n, 0) + weight * rarity[stem]
+    found = {
+        n: Overlap() for n in sorted(scores, key=scores.__getitem__, reverse=True)[:MAX_CANDIDATES]
+    }
     # A common word's list was cut short, and may lack the very hints that rarer words led to.
     cut = [stem for stem, count in gate.counts.items() if count >= hints.HINTS_PER_CUE]
     for n, weight, stem in cues + (hints.cues_of(scene.db, list(found), cut) if cut else []):

@@ -1,5 +1,6 @@
 """`cms-hook`: a fresh process on every prompt and tool call, so it imports only what it uses."""
 
+import gc
 import os
 import time
 
@@ -12,6 +13,7 @@ GUARD_SECONDS = 4
 
 
 def main() -> None:
+    gc.disable()  # it ends before any garbage could matter
     started = process_start()
     try:
         _run(started)

@@ -256,7 +256,7 @@ main()"""
     assert "cms.hook.events" in loaded
     assert ("cms-memory" in done.stdout) == speaks
     # _sqlite3 itself brings in what it needs of the others, depending on the Python version.
-    allowed = {"_json", "_sqlite3", "fcntl", "msvcrt", "subprocess" if os.name == "nt" else ""}
+    allowed = {"_json", "_sqlite3", "gc", "fcntl", "msvcrt", "subprocess" * (os.name == "nt")}
     assert {
         name for name in loaded if name.partition(".")[0] != "cms"
     } <= allowed | sqlite_imports()
