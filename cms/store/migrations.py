@@ -16,7 +16,7 @@ MINIMUM_SQLITE = (3, 38)  # STRICT tables and built-in JSON functions
 # Script number N leads to format N. Append only, and raise SCHEMA_VERSION with it.
 SCRIPTS = tuple(
     Path(__file__).with_name(f"{name}.sql")
-    for name in "schema beliefs code memory meaning documents graph vault blocks".split()
+    for name in "schema beliefs code memory meaning documents graph vault scale".split()
 )
 
 

@@ -28,22 +28,17 @@ def changed_of(
 ) -> list[tuple[Cursor, int]]:
     # Only Claude Code names its folders after the projects.
     prefixes = prefixes if agent is CLAUDE else ("",)
-    found = sorted(
-        (_order(agent, path[len(root) + 1 :]), path, status, size)
-        for root in folders_of(agent)
-        for path, status, size in _transcripts(agent, root, unreadable, prefixes)
-    )
-    if not found:
-        return []
     stamps = dict(map(tuple, db.execute("SELECT path, stamp FROM indexed_files")))
     changed = []
-    for _, path, status, size in found:
-        if (stamps.get(path) or stamps.get(veiled(path))) != stamp_of(status):
-            row = db.execute("SELECT * FROM indexed_files WHERE path = ?", (path,)).fetchone()
-            cursor = Cursor(*row) if row else Cursor(path)
-            new = size - (0 if agent.is_rewritten(path) else cursor.offset)
-            changed.append((cursor, new if new >= 0 else size))
-    return changed
+    for root in folders_of(agent):
+        for path, status, size in _transcripts(agent, root, unreadable, prefixes):
+            if (stamps.get(path) or stamps.get(veiled(path))) != stamp_of(status):
+                row = db.execute("SELECT * FROM indexed_files WHERE path = ?", (path,)).fetchone()
+                cursor = Cursor(*row) if row else Cursor(path)
+                new = size - (0 if agent.is_rewritten(path) else cursor.offset)
+                order = _order(agent, path[len(root) + 1 :])
+                changed.append((order, cursor, new if new >= 0 else size))
+    return [(cursor, due) for _, cursor, due in sorted(changed)]
 
 
 def _order(agent: Agent, path: str) -> str:
@@ -66,7 +61,7 @@ def _transcripts(
     """Each with about how many bytes it holds. A compressed one goes by its plain path."""
     try:
         with os.scandir(folder) as listing:
-            entries = [entry for entry in listing if entry.name.startswith(prefixes)]
+            entries = [each for each in listing if depth or each.name.startswith(prefixes)]
     except FileNotFoundError:
         return
     except OSError as error:
@@ -78,9 +73,9 @@ def _transcripts(
             # A project's folder may be a link; deeper ones could loop.
             if entry.is_dir(follow_symlinks=depth == 0):
                 if depth == 0 or (depth < MAX_DEPTH and entry.name not in agent.skipped_folders):
-                    yield from _transcripts(agent, entry.path, unreadable, ("",), depth + 1)
+                    yield from _transcripts(agent, entry.path, unreadable, prefixes, depth + 1)
             elif agent.is_transcript(entry.path) and entry.is_file():
-                yield entry.path, entry.stat(), entry.stat().st_size
+                yield entry.path, (status := entry.stat()), status.st_size
             elif agent.compresses and (plain := _stands_for(agent, entry)):
                 yield plain, entry.stat(), entry.stat().st_size * compressed.USUAL_RATIO
         except UnicodeEncodeError:

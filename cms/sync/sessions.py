@@ -30,7 +30,7 @@ def settle_sessions(db: sqlite3.Connection) -> None:
     _give_copies_one_owner(db, changed_sessions(db, "copies"))
     for session in changed_sessions(db, "summaries"):
         _summarise(db, session)
-    _apply_titles(db)
+    _apply_titles(db, changed_sessions(db, "titles"))
 
 
 def _give_copies_one_owner(db: sqlite3.Connection, sessions: list[int]) -> None:
@@ -116,7 +116,10 @@ def _prose(markdown: str, cap: int) -> str:
     return one_line(" ".join(line for line in lines if line.strip(" -=━─═`")), cap)
 
 
-def _apply_titles(db: sqlite3.Connection) -> None:
+def _apply_titles(db: sqlite3.Connection, sessions: list[int]) -> None:
+    """A change in `titles` sets this stage back to the start, as it may name any session."""
+    if not sessions:
+        return
     rows = db.execute(
         """SELECT session, text FROM titles CROSS JOIN anchors USING (anchor)
            ORDER BY rank, second, text"""
@@ -125,5 +128,5 @@ def _apply_titles(db: sqlite3.Connection) -> None:
     db.executemany(
         """UPDATE sessions SET title = :title
            WHERE n = :n AND title != :title AND ended_at IS NOT NULL""",
-        [{"n": session, "title": title} for session, title in best.items()],
+        [{"n": session, "title": title} for session in sessions if (title := best.get(session))],
     )

@@ -14,3 +14,9 @@ CREATE TRIGGER passage_removed AFTER DELETE ON passages
 BEGIN DELETE FROM passage_blocks WHERE block = old.n >> 11; END;
 
 CREATE INDEX passage_totals_by_kind ON passage_totals (kind, passages, words);
+
+-- A title can name any session, so all of them get theirs anew: see cms/sync/sessions.py.
+CREATE TRIGGER title_added AFTER INSERT ON titles
+BEGIN DELETE FROM meta WHERE key = 'titles'; END;
+CREATE TRIGGER title_removed AFTER DELETE ON titles
+BEGIN DELETE FROM meta WHERE key = 'titles'; END;
