@@ -91,15 +91,15 @@ def index_faults(db: sqlite3.Connection) -> list[str]:
     """Check the index's own structure, then that it holds every passage's words."""
     try:
         db.execute("INSERT INTO passage_words (passage_words) VALUES ('integrity-check')")
-        counts = dict(map(tuple, db.execute("SELECT doc, count(*) FROM occurrences GROUP BY doc")))
+        (lacking,) = db.execute(
+            """SELECT (SELECT coalesce(sum(length), 0) FROM passages) - count(*)
+               FROM occurrences WHERE +doc IN (SELECT n FROM passages)"""
+        ).fetchone()
     except sqlite3.DatabaseError as error:
         if error.sqlite_errorname.startswith("SQLITE_CORRUPT"):
             return [f"the full-text index is damaged ({error})"]
         raise
-    faults = []
-    lengths = db.execute("SELECT n, length FROM passages")
-    if wrong := sum(counts.get(number) != length for number, length in lengths):
-        faults.append(f"the full-text index lacks words of {wrong} passages")
+    faults = ["the full-text index lacks words of its passages"] if lacking else []
     if wrong := columns.wrong_blocks(db):
         faults.append(f"the full-text index has {wrong} blocks that differ from their passages")
     for name, source in SOURCES.items():

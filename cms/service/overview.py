@@ -14,15 +14,19 @@ from cms.service.scope import Json, select_project
 from cms.service.sharing import stage as sharing
 from cms.store import database
 
+_PLACED = "CROSS JOIN origins ON origins.n = origin WHERE"
+_RUNS = f"calls INDEXED BY runs_by_time {_PLACED} command IS NOT NULL AND"
+# Each can be told from an index. `{0}` is the scope.
 _COUNTS = {
-    "sessions": "count(*) FROM sessions WHERE ended_at IS NOT NULL AND",
-    "commands": "count(DISTINCT key) FROM runs WHERE",
-    "runs": "count(*) FROM runs WHERE",
-    "failed_runs": "count(*) FROM runs WHERE outcome = 'failed' AND",
-    "tool_calls": "count(*) FROM calls JOIN origins ON origins.n = origin WHERE",
-    "observations": """count(*) FROM observations JOIN origins ON origins.n = origin
-                       WHERE kind NOT IN ('interruption', 'compaction', 'injection') AND""",
-    "projects": "count(DISTINCT project) FROM origins WHERE",
+    "sessions": "count(*) FROM sessions WHERE ended_at IS NOT NULL AND {0}",
+    "commands": f"count(DISTINCT command) FROM {_RUNS} {{0}}",
+    "runs": f"count(*) FROM {_RUNS} {{0}}",
+    "failed_runs": f"count(*) FROM {_RUNS} outcome = 'failed' AND {{0}}",
+    "tool_calls": f"count(*) FROM calls {_PLACED} {{0}}",
+    "observations": f"""(SELECT count(*) FROM observations {_PLACED} {{0}}) - count(*)
+        FROM observations {_PLACED}
+        kind IN ('interruption', 'compaction', 'injection') AND {{0}}""",
+    "projects": "count(DISTINCT project) FROM origins WHERE {0}",
 }
 _IN_PROJECT = "(:project IS NULL OR project = :project)"
 _OF_CLIENT = "(:client IS NULL OR {} IN (SELECT n FROM sessions WHERE client = :client))"
@@ -84,7 +88,7 @@ def status(*, project: str | None = None, agent: str | None = None, quick: bool 
 
 def _count(db: sqlite3.Connection, name: str, scope: Json) -> int:
     of_client = _OF_CLIENT.format("n" if name == "sessions" else "session")
-    query = f"SELECT {_COUNTS[name]} {_IN_PROJECT} AND {of_client}"
+    query = "SELECT " + _COUNTS[name].format(f"{_IN_PROJECT} AND {of_client}")
     return int(db.execute(query, scope).fetchone()[0])
 
 

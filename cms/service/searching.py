@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from cms import clock
-from cms.errors import UsageError
+from cms.errors import check_choice
 from cms.search import engine
 from cms.search.hits import Hit
 from cms.service import reading
@@ -36,8 +36,7 @@ def search(
     typing: bool = False,
 ) -> SearchResult:
     """While someone is `typing`, the last word may be only the start of one."""
-    if type not in engine.KINDS_OF_TYPE:
-        raise UsageError(f"The type is one of {', '.join(engine.KINDS_OF_TYPE)}, not {type!r}.")
+    check_choice("type", type, tuple(engine.KINDS_OF_TYPE))
     now = clock.now()
     with reading.opened() as db:
         query = valid_unicode(query)

@@ -20,3 +20,8 @@ CREATE TRIGGER title_added AFTER INSERT ON titles
 BEGIN DELETE FROM meta WHERE key = 'titles'; END;
 CREATE TRIGGER title_removed AFTER DELETE ON titles
 BEGIN DELETE FROM meta WHERE key = 'titles'; END;
+
+-- For the latest runs, and for the counts of `cms status`, which would else read every text.
+CREATE INDEX runs_by_time ON calls (at, origin, command, outcome) WHERE command IS NOT NULL;
+CREATE INDEX events_by_origin ON observations (origin)
+WHERE kind IN ('interruption', 'compaction', 'injection');
