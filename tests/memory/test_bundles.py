@@ -517,7 +517,7 @@ def test_only_reading_a_bundle_loads_pydantic(command):
         text=True,
         check=True,
     )
-    assert "typer" in done.stderr and "pydantic" not in done.stderr
+    assert "cms.cli" in done.stderr and "pydantic" not in done.stderr
 
 
 def test_a_bundle_brings_back_nothing_that_cms_forget_took(shop, file, tmp_path):

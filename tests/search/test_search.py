@@ -89,6 +89,22 @@ def test_a_mended_typo_is_reported_and_a_real_word_is_not_mended():
     assert texts("stating") == ["the stating of facts"]
 
 
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("tsaging", "staging"),
+        ("taging", "staging"),
+        ("astaging", "staging"),
+        ("ztaging", "staging"),
+        ("ервер", "сервер"),
+        ("zервер", "сервер"),
+    ],
+)
+def test_a_typo_in_the_first_letter_is_mended(typed, meant):
+    remember("the staging box", "修复了连接超时 and 𠀀𠀁", "наш сервер", "ｆull 9lives")
+    assert search(typed).corrections == {typed: meant}
+
+
 def test_a_command_is_one_hit_with_its_count_and_latest_outcome():
     session = Transcript().run("make test", exit=2).run("make test").run("make test").save()
     Transcript("s2", "/srv/blog").run("make test").save()

@@ -1,17 +1,40 @@
-"""A server keeps the passages in memory, and must find just what a fresh process finds."""
+"""A server keeps where common words are, and must find just what a fresh process finds."""
 
 import os
 import shutil
+
+import pytest
 
 from cms import paths
 from cms.search import resident
 from cms.service.memory.remembering import remember
 from cms.service.searching import search
+from cms.service.serving import warming
 from cms.service.syncing import sync
 from tests.support import SHOP, Transcript, cms
 
 
-def test_kept_passages_follow_the_store(sample_history, monkeypatch, tmp_path):
+@pytest.fixture(autouse=True)
+def every_word_is_common(monkeypatch):
+    monkeypatch.setattr(resident, "COMMON_FROM", 1)
+
+
+def test_a_warm_server_reads_no_common_word_from_the_index(sample_history, monkeypatch):
+    sync()
+    monkeypatch.setattr(resident, "_kept", None)
+    assert all(warming.steps())
+    Transcript().prompt("A discount, a second discount").save()
+    sync()
+    with monkeypatch.context() as patch:
+        patch.setattr(resident.postings, "of_word", None)
+        warm = search("discount").hits
+    monkeypatch.setattr(resident, "_kept", None)
+    assert warm == search("discount").hits and len(warm) > 1
+
+
+@pytest.mark.parametrize("room", [resident.MAX_PASSAGES, 5])
+def test_kept_passages_follow_the_store(sample_history, monkeypatch, tmp_path, room):
+    monkeypatch.setattr(resident, "MAX_PASSAGES", room)
     kept = resident.Resident()
 
     def hits(held):

@@ -23,7 +23,7 @@ from cms.memory.graph.nodes import (
 )
 from cms.memory.graph.terrain import Terrain
 from cms.search.hits import load_passage
-from cms.search.kinds import Kind
+from cms.search.kinds import Kind, key_of
 from cms.text.invocations import invocations
 from cms.text.signatures import signatures
 from cms.text.words import words
@@ -75,7 +75,7 @@ def of_texts(terrain: Terrain, focus: Focus) -> Iterator[Link]:
         phrase = '"{}"'.format(" ".join(words(name)))
         sorts = (_KEPT, (*_SAID, Kind.EDIT) if focus.type == SYMBOL else _SAID)
         for kind, ref in (key for kinds in sorts for key in _passages(terrain, phrase, kinds)):
-            if not (hit := load_passage(terrain.db, (kind, ref))):
+            if not (hit := load_passage(terrain.db, key_of(kind, ref))):
                 continue
             if not has_it(hit.context if kind == Kind.EDIT else hit.text):
                 continue
@@ -119,7 +119,7 @@ def _spellings(terrain: Terrain, focus: Focus) -> Iterator[tuple[str, Callable[[
 def _in_outputs(terrain: Terrain, focus: Focus) -> Iterator[Link]:
     every_word = " ".join(f'"{word}"' for word in words(focus.name))
     for _, call in _passages(terrain, every_word, (Kind.OUTPUT,)):
-        hit = load_passage(terrain.db, (Kind.COMMAND, call))
+        hit = load_passage(terrain.db, key_of(Kind.COMMAND, call))
         errors = (Node(ERROR, each) for each in signatures(hit.context if hit else ""))
         if hit and hit.session and any(map(focus.covers, errors)):
             yield Link(focus.node, EVIDENCED_BY, Node(SESSION, hit.session), "run", 1, hit.at)
