@@ -2,14 +2,15 @@
 
 from importlib import import_module
 from keyword import iskeyword
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from cms import __version__
 from cms.cli.parameters import put_in_typers_terms
 
-# Panels of the help page, each with its commands and their modules.
+# The groups of the help page, each with its commands and their modules.
 COMMANDS = {
     "Look things up": {
         "search": "search",
@@ -77,6 +78,21 @@ COMMANDS = {
 }
 
 
+class _Program(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if args == ["help", "all"] and not ctx.resilient_parsing:
+            formatter = ctx.make_formatter()
+            super().format_help(ctx, formatter)
+            print(formatter.getvalue(), end="")  # empty if rich has printed it
+            raise typer.Exit
+        return super().parse_args(ctx, [*args[1:], "--help"] if args[:1] == ["help"] else args)
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        from cms.cli.help_page import print_page
+
+        print_page(self.help or "", COMMANDS)
+
+
 def _print_version(wanted: bool) -> None:
     if wanted:
         print(f"cms {__version__}")
@@ -92,7 +108,7 @@ def _root(
         bool, typer.Option("--as-agent", help="With any command: act as an agent, not a person.")
     ] = False,
 ) -> None:
-    """Memory for coding agents, mined from their own transcripts. Start with `cms install`."""
+    """Memory for coding agents, mined from their own transcripts."""
 
 
 def build_app(only: str = "") -> typer.Typer:
@@ -100,6 +116,7 @@ def build_app(only: str = "") -> typer.Typer:
     entries = [(panel, *pair) for panel, names in COMMANDS.items() for pair in names.items()]
     chosen = [entry for entry in entries if entry[1] == only]
     app = typer.Typer(
+        cls=_Program,
         callback=_root,
         no_args_is_help=True,
         add_completion=not chosen,

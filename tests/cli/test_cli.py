@@ -11,6 +11,7 @@ from typer.main import get_command
 
 from cms import __version__
 from cms.cli.app import build_app
+from cms.cli.help_page import INDENT
 from cms.service.syncing import sync
 from tests.support import ROOT, SCRIPTS, SHOP, Transcript, ask, cms, cms_json
 
@@ -130,6 +131,23 @@ def test_help_version_and_completion():
 
     assert complete("cms sn") == ["snapshot"]
     assert complete("cms instincts -d te") == ["testing"]
+
+
+def test_the_help_fits_a_screen_and_names_every_command():
+    page = cms("--help").stdout
+    assert len(page.splitlines()) <= 50 and max(map(len, page.splitlines())) <= 80
+    _, _, everyday, others, *_ = (part.splitlines()[1:] for part in page.split("\n\n"))
+    assert all(re.fullmatch(r"  \S.*\.", row) for row in everyday)  # none is wrapped
+    named = [row.split()[0] for row in everyday]
+    named += [name for row in others for name in re.findall(r"[\w-]+", row[INDENT:])]
+    assert sorted(named) == sorted(get_command(build_app()).commands)
+    assert cms("help").stdout == page and cms(code=2).stdout.strip() == page.strip()
+
+
+def test_help_explains_one_command_or_all():
+    assert cms("help", "task", "start").stdout == cms("task", "start", "-h").stdout
+    assert "Export the knowledge graph" in cms("help", "all").stdout
+    assert "Did you mean 'search'" in cms("help", "serch", code=2).stderr
 
 
 def test_every_command_and_option_has_help_and_is_in_the_reference():
