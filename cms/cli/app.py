@@ -5,7 +5,7 @@ from keyword import iskeyword
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from cms import __version__
 from cms.cli.parameters import put_in_typers_terms
@@ -85,12 +85,33 @@ class _Program(TyperGroup):
             super().format_help(ctx, formatter)
             print(formatter.getvalue(), end="")  # empty if rich has printed it
             raise typer.Exit
-        return super().parse_args(ctx, [*args[1:], "--help"] if args[:1] == ["help"] else args)
+        if args[:1] == ["help"]:  # an option could take --help for its value, and the command run
+            args = [*(word for word in args[1:] if not word.startswith("-")), "--help"]
+        return super().parse_args(ctx, args)
 
     def format_help(self, ctx: Any, formatter: Any) -> None:
         from cms.cli.help_page import print_page
 
         print_page(self.help or "", COMMANDS)
+
+
+class _Command(TyperCommand):
+    """An option's names after its first long one are aliases: they work, and help omits them."""
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        every = [(option, option.opts) for option in self.params]
+        for option, names in every:
+            option.opts = listed_names(names)
+        try:
+            super().format_help(ctx, formatter)
+        finally:
+            for option, names in every:
+                option.opts = names
+
+
+def listed_names(names: list[str]) -> list[str]:
+    end = next((at for at, name in enumerate(names) if name.startswith("--")), len(names))
+    return names[: end + 1]
 
 
 def _print_version(wanted: bool) -> None:
@@ -127,9 +148,11 @@ def build_app(only: str = "") -> typer.Typer:
         function = name.replace("-", "_") + "_" * iskeyword(name)
         command = getattr(import_module(f"cms.cli.{module}"), function)
         if isinstance(command, typer.Typer):
+            for subcommand in command.registered_commands:
+                subcommand.cls = _Command
             app.add_typer(command, name=name, rich_help_panel=panel)
         else:
-            app.command(name, rich_help_panel=panel)(command)
+            app.command(name, cls=_Command, rich_help_panel=panel)(command)
     _translate(app)
     return app
 

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from cms.cli import screen
-from cms.cli.options import AsJson, Project, Strict
+from cms.cli.options import AsJson, EverywhereOrAll, Project, Strict
 from cms.service.scope import Json
 
 _NOUNS = {"file_events": "file event", "decisions": "verdict", "rules": "guard rule"}
@@ -15,7 +15,7 @@ def export(
         str | None, typer.Option("-o", "--output", metavar="FILE", help="By default, stdout.")
     ] = None,
     strict: Strict = False,
-    everywhere: Annotated[bool, typer.Option("--all", help="Every project.")] = False,
+    everywhere: EverywhereOrAll = False,
     project_only: Annotated[
         bool, typer.Option("--project-only", help="Without your own, which hold in every project.")
     ] = False,

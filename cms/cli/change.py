@@ -3,13 +3,14 @@ from typing import Annotated
 import typer
 
 from cms.cli import memory_screen, screen
-from cms.cli.options import AsJson, Everywhere, Limit, Project
+from cms.cli.groups import ListByDefault
+from cms.cli.options import AsJson, EverywhereOrAll, Limit, Project
 from cms.code.guard.entries import PENDING
 from cms.code.guard.terms import DEFAULT_DURATION
 from cms.service.code import changing
 from cms.service.scope import Json
 
-change = typer.Typer(help="Announce a change to a file, and say why.", no_args_is_help=True)
+change = typer.Typer(help="Announce a change to a file, and say why.", cls=ListByDefault)
 
 Target = Annotated[str, typer.Argument(metavar="PATH", help="A file or folder.")]
 Reason = Annotated[str, typer.Option("-r", "--reason", help="Why, in more than one word.")]
@@ -76,11 +77,11 @@ def approve(lease: Which = None, project: Project = None, as_json: AsJson = Fals
 @change.command("list")
 def list_(
     project: Project = None,
-    everywhere: Everywhere = False,
+    everywhere: EverywhereOrAll = False,
     limit: Limit = 1000,
     as_json: AsJson = False,
 ) -> None:
-    """List the open leases, oldest first."""
+    """List the open leases, oldest first. `list` can be left out."""
     leases = changing.list_leases(project=project, everywhere=everywhere, limit=limit)
     if as_json:
         screen.print_json(leases)

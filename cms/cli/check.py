@@ -16,7 +16,7 @@ def fact_check(
         list[str] | None, typer.Argument(help="Without it, or with -, stdin is read.")
     ] = None,
     file: Annotated[
-        str | None, typer.Option("-f", "--file", metavar="FILE", help="Check this file.")
+        str | None, typer.Option("--file", "-f", metavar="FILE", help="Check this file.")
     ] = None,
     project: Project = None,
     as_json: AsJson = False,

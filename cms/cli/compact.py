@@ -3,14 +3,14 @@ from typing import Annotated
 import typer
 
 from cms.cli import screen
-from cms.cli.options import AsJson, EveryProject, Project
+from cms.cli.options import AsJson, Everywhere, Project
 from cms.service.memory import auditing
 from cms.text.strings import one_line
 
 
 def compact(
     apply: Annotated[bool, typer.Option("--apply", help="Carry the plan out.")] = False,
-    everywhere: EveryProject = False,
+    everywhere: Everywhere = False,
     project: Project = None,
     as_json: AsJson = False,
 ) -> None:

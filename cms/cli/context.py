@@ -11,12 +11,14 @@ from cms.service.scope import Json
 Explain = Annotated[
     bool, typer.Option("--explain", help="Say why each line was chosen or held back.")
 ]
+Role = Annotated[str, typer.Option(metavar="TYPE", help="As this type of subagent gets it.")]
 
 
 def context(
     prompt: Annotated[
         list[str] | None, typer.Argument(help="Without one, the briefing that opens a session.")
     ] = None,
+    role: Role = "",
     explain: Explain = False,
     exact: Exact = False,
     project: Project = None,
@@ -24,15 +26,12 @@ def context(
 ) -> None:
     """Show what the hook would inject for a prompt here, and what meaning adds."""
     words = " ".join(prompt) if prompt else None
-    _show(
-        previewing.context(words, project=project, explain=explain, exact=exact), explain, as_json
-    )
+    found = previewing.context(words, project=project, explain=explain, role=role, exact=exact)
+    _show(found, explain, as_json)
 
 
 def brief(
-    role: Annotated[
-        str, typer.Option(metavar="TYPE", help="The one that this type of subagent gets.")
-    ] = "",
+    role: Role = "",
     explain: Explain = False,
     project: Project = None,
     as_json: AsJson = False,

@@ -15,11 +15,11 @@ def graph(
         typer.Argument(metavar="[X]", help="Only what is around this, as for `cms related`."),
     ] = None,
     depth: Annotated[
-        int | None, typer.Option("-d", "--depth", metavar="1-4", help="How many links from X.")
+        int | None, typer.Option("--depth", "-d", metavar="1-4", help="How many links from X.")
     ] = None,
     format: Annotated[
         str | None,
-        typer.Option("-f", "--format", metavar="FORMAT", help="json or graphml; else by the name."),
+        typer.Option("--format", "-f", metavar="FORMAT", help="json or graphml; else by the name."),
     ] = None,
     output: Annotated[
         str | None, typer.Option("-o", "--output", metavar="FILE", help="Write it here.")

@@ -3,12 +3,13 @@ from typing import Annotated
 import typer
 
 from cms.cli import screen
-from cms.cli.options import AsJson, Everywhere, Limit, Project
+from cms.cli.groups import ListByDefault
+from cms.cli.options import AsJson, EverywhereOrAll, Limit, Project
 from cms.code.guard.entries import EXCLUDE, PROTECT
 from cms.service.code import guarding
 from cms.service.scope import Json
 
-guard = typer.Typer(help="Keep an agent from changing or reading paths.", no_args_is_help=True)
+guard = typer.Typer(help="Keep an agent from changing or reading paths.", cls=ListByDefault)
 
 Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Files, folders or globs.")]
 Reason = Annotated[
@@ -41,11 +42,11 @@ def exclude(paths: Paths, reason: Reason, project: Project = None, as_json: AsJs
 @guard.command("list")
 def list_(
     project: Project = None,
-    everywhere: Everywhere = False,
+    everywhere: EverywhereOrAll = False,
     limit: Limit = 1000,
     as_json: AsJson = False,
 ) -> None:
-    """List the rules that hold here, oldest first."""
+    """List the rules that hold here, oldest first. `list` can be left out."""
     rules = guarding.list_rules(project=project, everywhere=everywhere, limit=limit)
     if as_json:
         screen.print_json(rules)

@@ -20,7 +20,7 @@ def log(
     ] = None,
     blockers: Annotated[
         list[str] | None,
-        typer.Option("--blocker", metavar="TEXT", help="One that was resolved, and how."),
+        typer.Option("--resolved-blocker", "--blocker", metavar="TEXT", help="With its solution."),
     ] = None,
     files: Annotated[
         list[str] | None, typer.Option("--file", metavar="PATH", help="One that was changed.")

@@ -9,7 +9,7 @@ from cms.cli.options import (
     Anchor,
     AsJson,
     Confidence,
-    EveryProject,
+    Everywhere,
     Evidence,
     Expires,
     Kind,
@@ -39,12 +39,12 @@ def list_(
     ] = None,
     salience: Annotated[
         int,
-        typer.Option("--salience", "--min-salience", min=1, max=5, metavar="1-5", help="At least."),
+        typer.Option("--min-salience", "--salience", min=1, max=5, metavar="1-5", help="At least."),
     ] = 1,
     every_status: Annotated[
         bool, typer.Option("--all", help="Also those that are not active.")
     ] = False,
-    everywhere: EveryProject = False,
+    everywhere: Everywhere = False,
     project: Project = None,
     limit: Limit = 50,
     as_json: AsJson = False,

@@ -12,8 +12,9 @@ Project = Annotated[
 Since = Annotated[
     str | None, Option(metavar="WHEN", help="Only from then on: 12h, 3d, 2w, 6mo or 2026-01-31.")
 ]
-Everywhere = Annotated[bool, Option("--all", help="Those of every project.")]
-EveryProject = Annotated[bool, Option("--everywhere", help="In every project.")]
+Everywhere = Annotated[bool, Option("--everywhere", help="In every project.")]
+# For the commands that have no statuses to add, which is what --all means on the others.
+EverywhereOrAll = Annotated[bool, Option("--everywhere", "--all", help="In every project.")]
 NextActions = Annotated[
     list[str] | None, Option("--next", metavar="TEXT", help="A next action; repeat it for more.")
 ]
@@ -43,7 +44,7 @@ Anchor = Annotated[
 ]
 Tags = Annotated[
     list[str] | None,
-    Option("-t", "--tag", "--tags", metavar="TAG", help="Repeat it, or use commas."),
+    Option("--tag", "--tags", "-t", metavar="TAG", help="Repeat it, or use commas."),
 ]
 Salience = Annotated[
     int | None,

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from cms.cli import query_screen, screen
-from cms.cli.options import AsJson, Limit, Project
+from cms.cli.options import AsJson, EverywhereOrAll, Limit, Project
 from cms.errors import UsageError
 from cms.service.querying import asking, limits
 from cms.text.strings import decoded, source_text
@@ -16,9 +16,7 @@ def query(
         typer.Argument(help="One SELECT; - reads it from stdin. Without it, the views are listed."),
     ] = None,
     project: Project = None,
-    everywhere: Annotated[
-        bool, typer.Option("--everywhere", "--all", help="Ask of the whole store.")
-    ] = False,
+    everywhere: EverywhereOrAll = False,
     limit: Limit = limits.USUAL_ROWS,
     timeout: Annotated[
         float, typer.Option(metavar="SECONDS", help="Stop a query that takes longer.")

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from cms.cli import memory_screen, screen
-from cms.cli.options import AsJson, EveryProject, Limit, Project
+from cms.cli.options import AsJson, Everywhere, Limit, Project
 from cms.errors import CmsError
 from cms.service.memory import reviewing
 from cms.service.scope import Json, by_an_agent
@@ -20,7 +20,7 @@ def review(
     only_list: Annotated[
         bool, typer.Option("--list", help="List what waits, and ask nothing.")
     ] = False,
-    everywhere: EveryProject = False,
+    everywhere: Everywhere = False,
     project: Project = None,
     limit: Limit = 50,
     as_json: AsJson = False,

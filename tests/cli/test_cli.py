@@ -146,6 +146,7 @@ def test_the_help_fits_a_screen_and_names_every_command():
 
 def test_help_explains_one_command_or_all():
     assert cms("help", "task", "start").stdout == cms("task", "start", "-h").stdout
+    assert cms("help", "remember", "this", "--tag").stdout == cms("remember", "-h").stdout
     assert "Export the knowledge graph" in cms("help", "all").stdout
     assert "Did you mean 'search'" in cms("help", "serch", code=2).stderr
 

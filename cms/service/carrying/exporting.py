@@ -42,7 +42,7 @@ def export(
     """`findings` in the report are the audit's, and null without `strict`."""
     if everywhere and (project or project_only):
         raise UsageError(
-            "--all takes every project, so it goes with neither -p nor --project-only."
+            "--everywhere takes every project, so it goes with neither -p nor --project-only."
         )
     with database.opened() as db:
         home = None if everywhere else _chosen(db, project, project_only)
