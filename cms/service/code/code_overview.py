@@ -5,6 +5,7 @@ import time
 from collections import Counter
 
 from cms.code.index import building, records
+from cms.errors import CmsError
 from cms.service import indexing
 from cms.service.code import trees
 from cms.service.scope import Json
@@ -17,7 +18,8 @@ def index(*, project: str | None = None, force: bool = False) -> Json:
     started, root = time.monotonic(), trees.root_of(project)
     trees.refuse_unfit(root)
     with database.opened() as db:
-        indexing.project_of(db, root)  # it is asked for, so also one that was forgotten
+        if indexing.was_forgotten(db, root):
+            raise CmsError(f"{root} was forgotten. A new session or memory there starts it anew.")
         done = indexing.refresh(db, root, anew=force)
         with building.writing(root) as held:
             if (stored := building.noted(held, "totals")) is None:

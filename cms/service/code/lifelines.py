@@ -8,6 +8,8 @@ from cms.store import database
 
 def record_event(root: str, path: str, event: str, reason: str, *, lease: str = "") -> None:
     with database.opened() as db:
+        if indexing.was_forgotten(db, root):
+            return
         chronicle = Chronicle(db, indexing.project_of(db, root))
         with database.transaction(db):
             chronicle.record(Event(clock.now(), event, path, reason=reason, lease=lease))

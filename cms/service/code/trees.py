@@ -11,7 +11,7 @@ from cms.code.index import building
 from cms.code.index.tree import Tree, open_tree
 from cms.errors import CmsError, no_project
 from cms.service import indexing, reading
-from cms.service.scope import refuse_excluded, select_project
+from cms.service.scope import NO_PROJECT, refuse_excluded, select_project
 from cms.store import database
 from cms.store.checkouts import find_checkout, is_plain_home
 from cms.store.identity import find_root, project_folder
@@ -39,8 +39,12 @@ def opened(root: str) -> Iterator[tuple[sqlite3.Connection, int, Tree]]:
     """The store, the tree's project in it, and the tree."""
     refuse_unfit(root)
     with reading.opened() as db:
-        project = indexing.project_of(db, root)
-        with closing(_fresh_tree(db, project, root)) as tree:
+        if indexing.was_forgotten(db, root):  # its code is read, and nothing is kept
+            project, tree = NO_PROJECT, Tree(root, building.in_memory(root), None)
+        else:
+            project = indexing.project_of(db, root)
+            tree = _fresh_tree(db, project, root)
+        with closing(tree):
             tree.parses = True
             yield db, project, tree
 
