@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from copy import deepcopy
 
 from cms import clock
-from cms.errors import CmsError, UsageError
+from cms.errors import CmsError, NotFound, UsageError
 from cms.memory import records, stating, tasks
 from cms.memory.limits import tidy
 from cms.memory.records import BLOCKED, CURRENT, DONE, OPEN, PARKED, Memory, Phase, Task
@@ -41,7 +41,8 @@ class _Stack:
         ]
         if len(found) != 1:
             fault = f"{len(found)} tasks fit" if found else "No task fits"
-            raise CmsError(f"{fault} {given!r}. `cms task list` gives their ids.")
+            refusal = CmsError if found else NotFound
+            raise refusal(f"{fault} {given!r}. `cms task list` gives their ids.")
         return found[0]
 
     def unfinished(self, given: str | None) -> Memory:
