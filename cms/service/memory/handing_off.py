@@ -1,11 +1,14 @@
 """Gather what another model or runtime needs to carry on with a project."""
 
 import sqlite3
+from contextlib import closing
 
 from cms import clock, paths
 from cms.beliefs.lifecycle import USERS_WORDS
+from cms.code.claims.places import present
 from cms.code.guard.places import Site
 from cms.code.guard.rules import Rules
+from cms.code.index.tree import open_tree
 from cms.context import briefing, hints
 from cms.context.items import hint_item
 from cms.errors import no_project
@@ -68,7 +71,7 @@ def _gather(db: sqlite3.Connection, home: Home) -> packet.Packet:
         tasks=tasks.stack(db, home.project, now),
         memories=[row | {"speaker": speaker(memory)} for memory, row in checked],
         instincts=verdicts.checked(db, _instincts(db, home.project, now), home.root or None),
-        sessions=_sessions(db, home.project),
+        sessions=_sessions(db, home),
         rules=[rule.as_json() for rule in rules if Site(home.root).has(rule)],
     )
 
@@ -92,11 +95,18 @@ def _instincts(db: sqlite3.Connection, project: int, now: int) -> list[Json]:
     ]
 
 
-def _sessions(db: sqlite3.Connection, project: int) -> list[Json]:
+def _sessions(db: sqlite3.Connection, home: Home) -> list[Json]:
+    """With the files that they changed under today's names."""
     rows = db.execute(
         f"""SELECT id, {TITLE} AS title, branch, changed, ending, ended_at
             FROM sessions WHERE project = ? AND changed != '' ORDER BY ended_at DESC
             LIMIT {SESSIONS}""",
-        (project,),
+        (home.project,),
     )
-    return [dict(row) | {"time": clock.iso(row["ended_at"])} for row in rows]
+    found = [dict(row) | {"time": clock.iso(row["ended_at"])} for row in rows]
+    if home.root:
+        with closing(open_tree(home.root, db, home.project)) as tree:
+            for each in found:
+                names = (present(path, tree) or path for path in each["changed"].splitlines())
+                each["changed"] = "\n".join(dict.fromkeys(names))
+    return found
