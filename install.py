@@ -5,6 +5,7 @@ It gets an environment of its own, and links in ~/.local/bin. Run this again to 
 
 import argparse
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -22,10 +23,11 @@ def main() -> int:
     extras = "[semantic]" * parser.parse_args().semantic
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"cms needs Python 3.11 or later; this is {sys.version.split()[0]}.")
-    print(f"Installing cms into {ENVIRONMENT} ...", flush=True)
+    print(f"Installing cms into {ENVIRONMENT}, which can take a minute ...", flush=True)
     venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     pip = [str(SCRIPTS / "python"), "-m", "pip", "install", "-q", "--disable-pip-version-check"]
     if failure := subprocess.call([*pip, f"{Path(__file__).resolve().parent}{extras}"]):
+        print("pip failed; no client was changed. Run this again once it works.", file=sys.stderr)
         return failure
     for name in ("cms", "cms-hook"):
         if os.name != "nt" and not os.path.lexists(LINKS / name):
@@ -35,7 +37,10 @@ def main() -> int:
     found = shutil.which("cms")
     if not found or Path(found).resolve().parent != SCRIPTS.resolve():
         linked = (LINKS / "cms").resolve() == (SCRIPTS / "cms").resolve()
-        print(f"To type `cms` yourself, put {LINKS if linked else SCRIPTS} first on your PATH.")
+        folder = LINKS if linked else SCRIPTS
+        print(f"The hooks work as it is. To type `cms` yourself, put {folder} first on your PATH.")
+        if os.name != "nt":
+            print(f'  export PATH={shlex.quote(str(folder))}:"$PATH"')
     return status
 
 

@@ -72,7 +72,8 @@ def _ask_first(request: Callable[..., Json], as_json: bool) -> None:
     else:
         summarize(plan, "Would forget")
     if as_json or not screen.can_ask():
-        raise CmsError("Nothing was forgotten. Add --yes to do it.")
+        deed = "do it" if any(plan["counts"].values()) else "forget it all the same"
+        raise CmsError(f"Nothing was forgotten. Add --yes to {deed}.")
     if not screen.confirm("Forget it for good?"):
         screen.note("Nothing was forgotten.")
         raise typer.Exit(1)

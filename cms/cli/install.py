@@ -1,3 +1,6 @@
+import os
+import sys
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
@@ -55,12 +58,14 @@ def install(
     _print_changes(report, "Added {} to", "Found {} already in")
     if not dry_run and report["status"]["sessions"] + len(report["sync"]["unreadable"]):
         print_report(report["sync"])
-    beside_screen.print_findings(report["existing_memory"])
+    other = report["existing_memory"]
+    if mode or other["files"] or other["warnings"]:  # else there is no mode to choose
+        beside_screen.print_findings(other)
     if dry_run:
         return
     _print_findings(report["status"], report["title"])
-    for other in report["other_agents"]:
-        screen.line(f"You use {other} too: `cms install --agent {other}` gives it this memory.")
+    for name in report["other_agents"]:
+        screen.line(f"You use {name} too: `cms install --agent {name}` gives it this memory.")
     if report["next_step"]:
         screen.line((report["next_step"], "yellow"))
 
@@ -72,8 +77,8 @@ def _print_findings(found: Json, client: str) -> None:
     sessions, projects, runs = (
         screen.count(found[f"{n}s"], n) for n in ("session", "project", "run")
     )
-    proven = screen.count(found["active_instincts"], "proven command")
-    screen.line(f"Found {sessions} in {projects}, with {runs} and {proven}.")
+    learned = screen.count(found["active_instincts"], "instinct")
+    screen.line(f"Found {sessions} in {projects}, with {runs}, and learned {learned}.")
     for busy in found["busiest_projects"]:
         screen.line(f"{busy['sessions']:>6}  ", (busy["path"], "dim"))
     screen.line((f"Your next {client} session starts with its project's memory.", "green"))
@@ -97,6 +102,18 @@ def uninstall(
         screen.line(
             f"Your memory stays in {report['data_folder']}; delete that folder to erase it."
         )
+        if removal := _removal():
+            screen.line(f"So does the program. Once no client uses it, {removal}.")
+
+
+def _removal() -> str:
+    """For the two ways of installing that the README gives."""
+    environment = Path(sys.prefix)
+    if (environment / "uv-receipt.toml").exists():
+        return "run `uv tool uninstall claude-memory-system`"
+    if environment.parts[-3:] == (".local", "share", "cms"):
+        return f"delete {environment}" + " and its two links in ~/.local/bin" * (os.name != "nt")
+    return ""
 
 
 def _print_changes(report: Json, changed: str, unchanged: str) -> None:
