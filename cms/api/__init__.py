@@ -1,8 +1,8 @@
 """cms from Python. What is named here is public and stays as it is; see docs/python.md."""
 
 from cms.api.client import Client
-from cms.api.results import Claim, Context, Hit, HitType, Kind, Memory, Task
-from cms.errors import CmsError, UsageError
+from cms.api.results import Claim, Context, Hit, HitType, Kind, Memory, Record, Task
+from cms.errors import CmsError, NotAllowed, NotFound, StoreFault, UsageError
 
 __all__ = [
     "Claim",
@@ -13,6 +13,10 @@ __all__ = [
     "HitType",
     "Kind",
     "Memory",
+    "NotAllowed",
+    "NotFound",
+    "Record",
+    "StoreFault",
     "Task",
     "UsageError",
 ]

@@ -7,7 +7,18 @@ from datetime import date
 from typing import Literal
 
 from cms import paths
-from cms.api.results import Claim, Context, Hit, HitType, Kind, Memory, Task, typed
+from cms.api.results import (
+    Claim,
+    Context,
+    Hit,
+    HitType,
+    Kind,
+    Memory,
+    Record,
+    Severity,
+    Task,
+    typed,
+)
 from cms.errors import UsageError
 from cms.service import previewing
 from cms.service.memory import browsing, remembering, roles, stacking, worklog
@@ -23,7 +34,8 @@ class Client:
     `agent` is the author of what it states. With None it speaks for the user, whose word wins.
     `role` adds that role's private memories to the shared ones.
 
-    Every method raises CmsError for a failure, and its subclass UsageError for a wrong request.
+    Every method raises CmsError for a failure, or one of its subclasses: UsageError for a wrong
+    request, NotFound, NotAllowed or StoreFault.
     """
 
     def __init__(
@@ -64,13 +76,21 @@ class Client:
         salience: int | None = None,
         expires: str | date | None = None,
         replaces: str | None = None,
+        scope: Literal["user", "project", "branch"] | None = None,
+        branch: str | None = None,
+        severity: Severity | None = None,
+        confidence: float | None = None,
+        propose: bool = False,
     ) -> Memory:
         """State something, by default a note. The same words again give the memory that is there.
 
         `private` keeps it to this role. `on` is a PATH[:LINE] in the project, `salience` is from 1
-        to 5, `expires` is a span such as "3d" or a date, and `replaces` is an id.
+        to 5, `expires` is a span such as "3d" or a date, and `replaces` is an id. With `propose` it
+        waits for a person's review.
         """
         role = roles.for_stating(self._role, private=private, kind=kind, replaces=replaces)
+        if scope and replaces and not role and self.show(replaces).details["role"]:
+            role = self._role  # a new scope would otherwise make a private memory shared
         with self._acting():
             found = remembering.remember(
                 text,
@@ -82,6 +102,11 @@ class Client:
                 salience=salience,
                 expires=_spelled(expires),
                 replaces=replaces,
+                scope=scope,
+                branch=branch,
+                severity=severity,
+                confidence=confidence,
+                propose=propose,
                 project=self._project,
             )
         return typed(Memory, found)
@@ -110,15 +135,32 @@ class Client:
         *,
         type: HitType | Literal["all"] = "all",
         since: str | date | None = None,
+        failed: bool = False,
+        branch: str | None = None,
+        agent: str | None = None,
+        exact: bool = False,
+        everywhere: bool = False,
         limit: int = 20,
     ) -> list[Hit]:
-        """The project's history, instincts, memories and documents, best first."""
+        """The project's history, instincts, memories and documents, best first.
+
+        `failed` keeps to failed runs, and `agent` to the sessions of claude, codex or gemini.
+        `exact` goes by the words alone, and `everywhere` takes in every project.
+        """
         from cms.service.searching import search
 
         found = roles.first_seen(
             lambda most: (
                 search(
-                    query, type=type, since=_spelled(since), project=self._project, limit=most
+                    query,
+                    type=type,
+                    since=_spelled(since),
+                    failed=failed,
+                    branch=branch,
+                    agent=agent,
+                    exact=exact,
+                    project=None if everywhere else self._project,
+                    limit=most,
                 ).hits
             ),
             lambda hit: roles.sees_hit(self._role, hit),
@@ -126,9 +168,20 @@ class Client:
         )
         return [typed(Hit, each) for each in found]
 
-    def context(self, prompt: str | None = None) -> Context:
+    def show(self, id: str) -> Record:
+        """Open what has this id, or its start: a hit, a memory, a task or a session."""
+        from cms.service.showing import show
+
+        found = show(id)
+        if found["type"] == "memory":
+            roles.seen_id(self._role, found["id"])  # refuses another role's
+            for name in ("attachments", "parts"):
+                found[name] = [each for each in found[name] if roles.sees(self._role, each)]
+        return typed(Record, found | {"details": found})
+
+    def context(self, prompt: str | None = None, *, exact: bool = False) -> Context:
         """What bears on a prompt; or without one, the briefing that opens a session."""
-        found = previewing.context(prompt, project=self._project, role=self._role)
+        found = previewing.context(prompt, project=self._project, role=self._role, exact=exact)
         return typed(Context, found | {"ids": [item["id"] for item in found["items"]]})
 
     def fact_check(self, text: str) -> list[Claim]:
@@ -173,12 +226,28 @@ class Client:
         return [typed(Task, each) for each in found]
 
     def log(
-        self, summary: str, *, decisions: Sequence[str] = (), next: Sequence[str] = ()
+        self,
+        summary: str,
+        *,
+        decisions: Sequence[str] = (),
+        resolved_blockers: Sequence[str] = (),
+        files: Sequence[str] = (),
+        next: Sequence[str] = (),
+        task: str | None = None,
     ) -> Memory:
-        """Record a stretch of work for the next briefing. Each decision becomes a memory too."""
+        """Record a stretch of work for the next briefing, by default under the current task.
+
+        Each decision and each resolved blocker becomes a memory too.
+        """
         with self._acting():
             found = worklog.log_work(
-                summary, decisions=_listed(decisions), next=_listed(next), project=self._project
+                summary,
+                task=task,
+                decisions=_listed(decisions),
+                blockers=_listed(resolved_blockers),
+                files=_listed(files),
+                next=_listed(next),
+                project=self._project,
             )
         return typed(Memory, found)
 

@@ -1,6 +1,7 @@
 """What the API answers with. Fields may be added, so read them by name."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Any, Literal, TypeVar
 
@@ -24,6 +25,9 @@ Kind = Literal[
     "message",
 ]
 HitType = Literal["command", "observation", "instinct", "memory", "document", "session"]
+Severity = Literal["info", "low", "medium", "high", "critical"]
+Status = Literal["active", "candidate", "stale", "superseded", "retired"]
+Verdict = Literal["verified", "moved", "refuted", "uncheckable"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,8 +35,9 @@ class Claim:
     """Something that a text says about the code, and what the working tree says to it."""
 
     claim: str
-    verdict: Literal["verified", "moved", "refuted", "uncheckable"]
+    verdict: Verdict
     reason: str
+    place: str | None = None  # where it was found, as PATH or PATH:LINE
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +47,7 @@ class Memory:
     id: str
     kind: Kind
     text: str
-    status: Literal["active", "candidate", "stale", "superseded", "retired"]
+    status: Status
     reason: str  # for a status other than active
     stated_by: Literal["user", "agent"]
     author: str | None
@@ -52,7 +57,19 @@ class Memory:
     evidence: tuple[str, ...]
     claims: tuple[Claim, ...]
     time: datetime  # of its last change
-    warnings: tuple[str, ...] = ()  # only as it is stated
+    scope: Literal["user", "project", "branch", "role"] = "project"
+    project: str | None = None  # its folder; None: it holds in every project
+    branch: str | None = None
+    line: int | None = None
+    salience: int = 3
+    severity: Severity | None = None
+    confidence: float | None = None
+    expires: datetime | None = None
+    replaces: str | None = None
+    verdict: Verdict | None = None  # the worst of its claims'
+    # These two only as it is stated.
+    warnings: tuple[str, ...] = ()
+    merged: bool = field(default=False, compare=False)  # it was there already
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +84,24 @@ class Hit:
     session: str | None
     outcome: Literal["passed", "failed", "not_run", "unknown"] | None  # of a command
     time: datetime
+    project: str | None = None  # its folder
+    branch: str | None = None
+    kind: str | None = None  # of an observation or a memory, or an instinct's domain
+    status: Status | None = None  # of an instinct or a memory, as is the verdict
+    verdict: Verdict | None = None
+    count: int = 1  # a command's runs, or the sessions that back an instinct
+    passes: int | None = None  # how many of those runs passed
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """Anything that has an id, opened in its context."""
+
+    id: str
+    type: HitType | Literal["call"]
+    text: str
+    project: str | None
+    details: Mapping[str, Any] = field(hash=False)  # all that `cms show --json` gives for its type
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,7 +124,7 @@ class Task:
     next: tuple[str, ...]
 
 
-Result = TypeVar("Result", Claim, Memory, Hit, Context, Task)
+Result = TypeVar("Result", Claim, Memory, Hit, Record, Context, Task)
 
 
 def typed(result: type[Result], found: Json) -> Result:
@@ -99,7 +134,7 @@ def typed(result: type[Result], found: Json) -> Result:
 
 
 def _value(name: str, value: Any) -> Any:
-    if name == "time":
+    if name in ("time", "expires") and value:
         return datetime.fromisoformat(value)
     if name == "claims":
         return tuple(typed(Claim, each) for each in value)

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from cms.cli import screen
+from cms.cli import screen, unknown_project
 from cms.cli.options import AsJson, Branch, Client, Failed, Limit, Project, Since
 from cms.service import listing
 from cms.service.scope import Json
@@ -29,10 +29,11 @@ def history(
         session=session,
         agent=agent,
     )
+    is_unknown = not runs and unknown_project.remarked(project)
     if as_json:
         screen.print_json(runs)
         return
-    if not runs:
+    if not (runs or is_unknown):
         screen.note("No runs.")
     names = [screen.project_name(run["project"]) for run in runs]
     name_width = max(map(len, names)) + 2 if len(set(names)) > 1 and screen.width() >= 100 else 0

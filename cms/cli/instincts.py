@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from cms.beliefs.lifecycle import DOMAINS, STATUSES
-from cms.cli import screen
+from cms.cli import screen, unknown_project
 from cms.cli.options import AsJson, Limit, Project, Yes
 from cms.service import listing
 from cms.service.scope import Json
@@ -46,8 +46,11 @@ def list_(
         rows = listing.instinct_domains(project=project)[:limit]
     else:
         rows = listing.instincts(domain or "all", project=project, limit=limit, status=status)
+    is_unknown = unknown_project.remarked(project)
     if as_json:
         screen.print_json(rows)
+    elif is_unknown and not rows:
+        return
     elif not rows:
         screen.note("No instincts yet. They come from synced sessions." if overview else "None.")
     elif overview:

@@ -1,4 +1,4 @@
-from cms.cli import screen
+from cms.cli import screen, unknown_project
 from cms.cli.embed import summary
 from cms.cli.options import AsJson, Client, Project
 from cms.cli.telemetry import print_requests
@@ -11,6 +11,7 @@ _VERDICT_STYLES = {"fine": "green", "long": "yellow", "too long": "red"}
 def status(project: Project = None, agent: Client = None, as_json: AsJson = False) -> None:
     """Show what is stored, its size, the last sync, the hook's last day and sessions' health."""
     found = overview.status(project=project, agent=agent)
+    unknown_project.remarked(project)
     if as_json:
         screen.print_json(found)
         return

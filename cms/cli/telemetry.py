@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from cms.cli import screen
+from cms.cli import screen, unknown_project
 from cms.cli.options import AsJson, Limit, Project
 from cms.service import overview
 from cms.service.scope import Json
@@ -22,6 +22,7 @@ def telemetry(
         found = overview.replay(project=project, limit=limit)
     else:
         found = overview.telemetry(hours=hours, project=project)
+    unknown_project.remarked(project)
     if as_json:
         screen.print_json(found)
     elif replay:

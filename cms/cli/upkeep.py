@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from cms.beliefs.upkeep import DECAY_DAYS
-from cms.cli import screen
+from cms.cli import screen, unknown_project
 from cms.cli.instincts import print_by_project
 from cms.cli.options import AsJson, Project
 from cms.service import steering
@@ -23,12 +23,14 @@ def decay(
 ) -> None:
     """Weaken the instincts that have gone unused. This also runs by itself, once a day."""
     found = steering.decay(days=days, project=project, dry_run=dry_run)
+    unknown_project.remarked(project)
     _print(found, "Would weaken" if dry_run else "Weakened", as_json)
 
 
 def prune(dry_run: DryRun = False, project: Project = None, as_json: AsJson = False) -> None:
     """Remove instincts under 15 % that were never applied. This also runs by itself."""
     found = steering.prune(project=project, dry_run=dry_run)
+    unknown_project.remarked(project)
     _print(found, "Would remove" if dry_run else "Removed", as_json)
 
 

@@ -6,6 +6,12 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 MAX_LIMIT = 50
+# By tool, what the other surfaces call an argument. It is taken too, and not listed.
+ALIASES = {
+    "remember": {"text": "content"},
+    "build_context": {"prompt": "query"},
+    "task": {"task": "id", "title": "text", "reason": "text"},
+}
 
 Project = Annotated[str, Field(description="Another project's folder")]
 Limit = Annotated[int, Field(ge=1, description=f"At most {MAX_LIMIT}")]

@@ -4,7 +4,7 @@ from pydantic import ValidationError
 
 from cms.service.serving.remedies import Remedies
 
-_REMEDIES = Remedies(
+REMEDIES = Remedies(
     {
         "`cms search` and `cms history` give ids": "`recall` gives ids",
         "`cms memories --all` lists their ids": "`recall` with type memory gives their ids",
@@ -15,7 +15,7 @@ _REMEDIES = Remedies(
 
 
 def for_a_model(message: str) -> str:
-    return _REMEDIES.reworded(message).replace("</", "<\\/")
+    return REMEDIES.reworded(message).replace("</", "<\\/")
 
 
 def of_arguments(error: ValidationError) -> str:

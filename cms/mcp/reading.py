@@ -8,6 +8,7 @@ from cms.errors import CmsError, UsageError
 from cms.mcp import shapes
 from cms.mcp.answers import NOTICE, page, picked
 from cms.mcp.arguments import MAX_LIMIT, Limit, Project
+from cms.mcp.errors import REMEDIES
 from cms.memory.graph.nodes import NAMED
 from cms.service import previewing, recent, searching, showing
 from cms.service.code import claims
@@ -29,6 +30,9 @@ def recall(
     ] = "all",
     since: Annotated[str, Field(description="3d, 2w or 2026-01-31")] = "",
     failed: Annotated[bool, Field(description="Only failed commands")] = False,
+    branch: str = "",
+    agent: Annotated[str, Field(description="claude, codex or gemini")] = "",
+    exact: Annotated[bool, Field(description="By words, not meaning")] = False,
     everywhere: Annotated[bool, Field(description="In every project")] = False,
     limit: Limit = 8,
     project: Project = "",
@@ -46,6 +50,9 @@ def recall(
         limit=min(limit, MAX_LIMIT),
         since=since or None,
         failed=failed,
+        branch=branch or None,
+        agent=agent or None,
+        exact=exact,
     )
     hits = [
         shapes.hit(hit, result.matched_words, with_project=everywhere)
@@ -71,7 +78,7 @@ def build_context(
     items = list(map(shapes.context_line, found["items"]))
     if not items:
         reason = found["reason"] or "nothing that was learned here bears on it"
-        return {"reason": f"{reason.partition('; --explain')[0]}. `recall` searches more widely."}
+        return {"reason": f"{REMEDIES.reworded(reason)}. `recall` searches more widely."}
     return {"notice": NOTICE, "items": items, "warning": found["warning"]}
 
 

@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from cms import __version__, paths, settings
 from cms.errors import CmsError
 from cms.mcp import answers, errors, reading, writing
+from cms.mcp.arguments import ALIASES
 from cms.service.code.withholding import Veil
 from cms.service.scope import DECLARED_AGENT, ONE_AT_A_TIME, Json
 from cms.service.serving.sync_requests import SyncRequests
@@ -45,8 +46,8 @@ class Server(MCPServer[None]):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Any = None
     ) -> CallToolResult | InputRequiredResult:
-        given = {key: value for key, value in arguments.items() if value is not None}
         try:
+            given = _by_listed_names(name, arguments)
             self._check(name, given)
             if self._syncs:
                 self._syncs.ask_meanwhile(str(given.get("project", "")))
@@ -84,6 +85,16 @@ def enter_project(given: str | None) -> None:
         raise CmsError(
             f"Cannot serve {folder}: {error.strerror}. Give a folder with -p."
         ) from error
+
+
+def _by_listed_names(tool: str, arguments: Json) -> Json:
+    given = {key: value for key, value in arguments.items() if value is not None}
+    for alias, name in ALIASES.get(tool, {}).items():
+        if (value := given.pop(alias, "")) != "":
+            if given.get(name):
+                raise CmsError(f"`{alias}` is another name of `{name}`. Give only one.")
+            given[name] = value
+    return given
 
 
 def _tools(allowed: str | list[str]) -> Iterator[Tool]:

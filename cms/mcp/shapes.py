@@ -20,8 +20,8 @@ def hit(row: Json, matched: set[str], *, with_project: bool) -> Json:
     if matching_words(row["context"], matched) - matching_words(row["text"], matched):
         found["context"] = excerpt(row["context"], CONTEXT_CHARS)
     if row["type"] == "command" and row["count"] > 1:
-        found |= {"runs": row["count"], "passes": row["passes"]}
-    found |= picked(row, "outcome status verdict reason" + " project" * with_project)
+        found |= picked(row, "count passes") | {"runs": row["count"]}
+    found |= picked(row, "outcome status verdict reason session" + " project" * with_project)
     return found | {"source": _source(row), "time": _minute(row["time"])}
 
 

@@ -2,18 +2,20 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, WithJsonSchema
 
 from cms.errors import UsageError
 from cms.mcp import shapes
 from cms.mcp.answers import NOTICE, first, picked
 from cms.mcp.arguments import MAX_LIMIT, NextActions, Project, Texts
+from cms.memory.records import SEVERITIES
 from cms.service.code import changing
 from cms.service.code.withholding import Veil
 from cms.service.graph import jobs
 from cms.service.memory import remembering, stacking, worklog
 from cms.service.scope import Json
 from cms.settings import MEMORY_KINDS
+from cms.text.strings import one_line
 
 LISTED_DEPENDENTS = 10
 _HELD = "It is not offered to any agent until the user approves it with `cms review`."
@@ -28,7 +30,14 @@ def remember(
     evidence: Annotated[Texts, Field(description="Ids, paths or URLs that back it")] = (),
     expires: Annotated[str, Field(description="3d, 2w or 2027-01-31")] = "",
     scope: Annotated[str, Field(json_schema_extra={"enum": list(remembering.SCOPES)})] = "",
+    branch: Annotated[str, Field(description="Only on this branch")] = "",
     role: Annotated[str, Field(description="Only for this type of subagent")] = "",
+    salience: Annotated[int, Field(description="1-5; 3 is usual")] = 0,
+    severity: Annotated[str, Field(json_schema_extra={"enum": list(SEVERITIES)})] = "",
+    confidence: Annotated[
+        float | None, WithJsonSchema({"type": "number"}), Field(description="0-1")
+    ] = None,
+    propose: Annotated[bool, Field(description="Hold it for the user's review")] = False,
     project: Project = "",
 ) -> Json:
     """Store one thing that a later session needs and the code does not say: a decision with its
@@ -44,10 +53,16 @@ def remember(
         evidence=evidence,
         expires=expires or None,
         scope=scope or None,
+        branch=branch or None,
         role=role or None,
+        salience=salience or None,
+        severity=severity or None,
+        confidence=confidence,
+        propose=propose,
         project=project or None,
     )
     return picked(found, "id kind status reason verdict scope replaces similar") | {
+        "text": one_line(found["text"], shapes.TEXT_CHARS),
         "merged": found["merged"] or None,
         "warnings": found["warnings"] + [_HELD] * (found["status"] == "candidate"),
     }
@@ -108,12 +123,14 @@ def task(
     id: Annotated[str, Field(description="By default the current task")] = "",
     next: NextActions = (),
     phases: Annotated[Texts, Field(description="Added to its plan")] = (),
+    checks: Annotated[Texts, Field(description="Added to its acceptance checks")] = (),
     phase_done: bool = False,
     project: Project = "",
 ) -> Json:
     """One stack of tasks and topics that outlives the session. `start` parks the current task,
     and `done` returns to it. `block` records an open blocker, until `resume`."""
-    given = {"text": text, "id": id, "next": next, "phases": phases, "phase_done": phase_done}
+    given: Json = {"text": text, "id": id, "next": next, "phases": phases, "checks": checks}
+    given["phase_done"] = phase_done
     _refuse_unused(action, given, _TASK_ARGUMENTS.get(action, "id"))
     which, folder = id or None, project or None
     match action:
@@ -121,10 +138,16 @@ def task(
             found = stacking.listed(project=folder, limit=MAX_LIMIT)
             return {"notice": NOTICE, "count": len(found), "tasks": list(map(shapes.task, found))}
         case "start":
-            row = stacking.start(text, phases=phases, next=next, project=folder)
+            row = stacking.start(text, phases=phases, checks=checks, next=next, project=folder)
         case "step":
             row = stacking.step(
-                text, task=which, phase_done=phase_done, phases=phases, next=next, project=folder
+                text,
+                task=which,
+                phase_done=phase_done,
+                phases=phases,
+                checks=checks,
+                next=next,
+                project=folder,
             )
         case "block":
             row = stacking.block(text, task=which, project=folder)
@@ -176,8 +199,8 @@ def _refuse_unused(action: str, given: Json, used: str) -> None:
 
 
 _TASK_ARGUMENTS = {
-    "start": "text next phases",
-    "step": "text id next phases phase_done",
+    "start": "text next phases checks",
+    "step": "text id next phases checks phase_done",
     "block": "text id",
     "park": "id next",
     "list": "",

@@ -68,6 +68,9 @@ class Recall(InProject):
     )
     since: Word = Field(default=None, description="3d, 2w or 2026-01-31.")
     failed: bool = Field(default=False, description="Only failed commands.")
+    branch: Word = Field(default=None, description="Only what happened on this branch.")
+    agent: Word = Field(default=None, description="Only its sessions: claude, codex or gemini.")
+    exact: bool = Field(default=False, description="By the words alone, not by meaning.")
     everywhere: bool = Field(default=False, description="In every project.")
     limit: int = Field(default=20, ge=1, le=MAX_LIMIT)
     offset: int = Field(default=0, ge=0, le=MAX_OFFSET)
@@ -80,6 +83,7 @@ class BuildContext(InProject):
         default=None, description="The task at hand. Without it, the briefing."
     )
     role: Line | None = Field(default=None, description="A type of subagent.")
+    exact: bool = Field(default=False, description="By the words alone, not by meaning.")
 
 
 class Contextualize(InProject):

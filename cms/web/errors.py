@@ -51,7 +51,7 @@ def explain_errors(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Response:
         """Without the values, which may be long or secret."""
-        faults = {_place(each["loc"]): each["msg"] for each in error.errors()[:5]}
+        faults = {_as_given(request, _place(e["loc"])): e["msg"] for e in error.errors()[:5]}
         said = (f"`{field}`: {fault.rstrip('.')}." for field, fault in faults.items())
         return refusal(422, " ".join(said), next(iter(faults)))
 
@@ -60,7 +60,7 @@ def explain_errors(app: FastAPI) -> None:
         status = next(code for kind, code in _STATUS.items() if isinstance(error, kind))
         given = {**request.query_params, **request.path_params, **request.scope.get("fields", {})}
         field = None if isinstance(error, StoreFault) else _at_fault(error, given)
-        return refusal(status, str(error), field)
+        return refusal(status, str(error), field and _as_given(request, field))
 
     @app.exception_handler(HTTPException)
     async def unserved(request: Request, error: HTTPException) -> Response:
@@ -77,6 +77,10 @@ def explain_errors(app: FastAPI) -> None:
         route = getattr(request.scope.get("route"), "path", "")
         journal.record_error(f"ui {route}", error)
         return refusal(500, f"cms failed ({type(error).__name__}). `cms doctor` has the cause.")
+
+
+def _as_given(request: Request, field: str) -> str:
+    return str(request.scope.get("given_as", {}).get(field, field))
 
 
 def _place(location: tuple[str | int, ...]) -> str:

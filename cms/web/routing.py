@@ -9,6 +9,7 @@ from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, StringConstraints
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
+from starlette.types import Scope
 
 from cms.service.admission.projects import refuse_unknown
 from cms.service.scope import CONFINED, DECLARED_AGENT, Json
@@ -43,6 +44,7 @@ class _InTurn(APIRoute):
         handle = super().get_route_handler()
 
         async def answer(request: Request) -> Response:
+            _take_q_for_query(request.scope)
             try:
                 request = await with_body(request)  # first: a slow sender must not hold the turn
             except ClientDisconnect:
@@ -57,6 +59,14 @@ class _InTurn(APIRoute):
                 return response
 
         return answer
+
+
+def _take_q_for_query(scope: Scope) -> None:
+    """An alias that the document does not list. It is noted in the scope, for errors.py."""
+    pairs = [pair.partition(b"=") for pair in scope["query_string"].split(b"&")]
+    if {name for name, _, _ in pairs} & {b"q", b"query"} == {b"q"}:
+        renamed = (b"query=" + pair[2] if pair[0] == b"q" else b"".join(pair) for pair in pairs)
+        scope["query_string"], scope["given_as"] = b"&".join(renamed), {"query": "q"}
 
 
 @contextmanager

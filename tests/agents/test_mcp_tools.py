@@ -212,7 +212,7 @@ def test_remembered_text_stays_data_and_holds_no_secret(call):
 def test_errors_say_what_to_do(call, home):
     cases = [
         ("remember", {}, "`content`: Field required"),
-        ("remember", {"text": "Hello there"}, "It takes: content, kind"),
+        ("remember", {"words": "Hello there"}, "It takes: content, kind"),
         ("remember", {"content": "Hello there", "kind": "idea"}, "one of note, decision"),
         ("remember", {"content": "x" * 2_000_000}, "at most 1,000,000 characters"),
         ("remember", {"content": "Hello there", "scope": "role"}, "with `role`"),

@@ -28,7 +28,7 @@ class Chronicle(Lifelines):
     def __init__(self, db: sqlite3.Connection, project: int, root: str = "") -> None:
         super().__init__(db, project)
         self.root = root  # of the tree in which events are seen
-        self.project_id = id_of_project(db, project) if project else ""  # or it was forgotten
+        self.project_id = id_of_project(db, project)
 
     def id_of(self, path: str) -> str:
         """A file has its id before anything happens to it, so an index need write none."""

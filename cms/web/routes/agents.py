@@ -47,6 +47,9 @@ def recall(body: asked.Recall) -> Json:
         limit=page.reach,
         since=body.since or None,
         failed=body.failed,
+        branch=body.branch or None,
+        agent=body.agent or None,
+        exact=body.exact,
     )
     paged = page.of(found.hits)
     items = veil.sift(paged["items"])
@@ -62,7 +65,9 @@ def recall(body: asked.Recall) -> Json:
 def build_context(body: asked.BuildContext = asked.BuildContext()) -> Json:  # noqa: B008
     """The few remembered lines that bear on a task, checked against the code."""
     query = (body.query or "").strip() or None
-    found = previewing.context(query, project=body.project or None, role=body.role or "")
+    found = previewing.context(
+        query, project=body.project or None, role=body.role or "", exact=body.exact
+    )
     return found | {"reason": found["reason"] and REMEDIES.reworded(found["reason"])}
 
 

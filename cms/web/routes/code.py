@@ -52,11 +52,11 @@ class Refusal(Chosen):
 def tree(
     page: Paging,
     path: Place = None,
-    q: Annotated[str, Query(max_length=200)] = "",
+    query: Annotated[str, Query(max_length=200)] = "",
     project: Project = None,
 ) -> Json:
-    """What a folder holds, deleted files too; or the files whose paths have the words of `q`."""
-    return folders.entries(path, words=q, project=project, offset=page.offset, limit=page.limit)
+    """What a folder holds, deleted files too; or the files whose paths match `query`."""
+    return folders.entries(path, words=query, project=project, offset=page.offset, limit=page.limit)
 
 
 @router.get("/code/source")

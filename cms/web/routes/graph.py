@@ -37,12 +37,12 @@ def graph_picture(
 
 @router.get("/graph/find")
 def find_nodes(
-    q: Annotated[str, Query(max_length=MAX_TYPED_CHARS, pattern=r"^[^\x00]*$")],
+    query: Annotated[str, Query(max_length=MAX_TYPED_CHARS, pattern=r"^[^\x00]*$")],
     project: Project = None,
     limit: Annotated[int, Query(ge=1, le=50)] = 20,
 ) -> Json:
     """The nodes that a name, a part of one or some words may mean, the likeliest first."""
-    return {"items": finding.find(q, project=project, limit=limit)}
+    return {"items": finding.find(query, project=project, limit=limit)}
 
 
 @router.get("/graph/map")

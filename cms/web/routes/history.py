@@ -23,7 +23,7 @@ Agent = Annotated[Name | None, Query(description="claude, codex or gemini.")]
 
 @router.get("/search")
 def search(
-    q: Words,
+    query: Words,
     page: Paging,
     type: Type = "all",
     project: Project = None,
@@ -36,7 +36,7 @@ def search(
 ) -> Json:
     """The best 1,000 hits of `cms search`, with snippets as lists of `[text, matched]`."""
     found = searching.search(
-        q,
+        query,
         type=type,
         project=project,
         limit=min(page.reach, MAX_HITS),
@@ -49,7 +49,8 @@ def search(
     )
     answer = page.of(found.hits)
     hits = [searching.with_snippets(h, found.matched_words, SNIPPET_CHARS) for h in answer["items"]]
-    return answer | {"items": hits, "corrections": found.corrections, "warning": found.warning}
+    remarks = {"corrections": found.corrections, "warning": found.warning}
+    return answer | remarks | {"items": hits, "reason": None if hits else found.reason}
 
 
 @router.get("/session")
@@ -58,10 +59,10 @@ def read_session(
     id: Name | None = None,
     at: Annotated[Name | None, Query(description="An entry on which to centre the page.")] = None,
     only: outline.Only = "all",
-    q: Words = "",
+    query: Words = "",
 ) -> Json:
-    """A page of a session's timeline, by its `id` or `at` an entry. `q` gives `words` to mark."""
-    return entries.timeline(id, at=at, only=only, query=q, limit=page.limit, offset=page.offset)
+    """A page of a session's timeline, by `id` or `at` an entry. `query` gives `words` to mark."""
+    return entries.timeline(id, at=at, only=only, query=query, limit=page.limit, offset=page.offset)
 
 
 @router.get("/sessions")

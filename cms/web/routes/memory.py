@@ -71,9 +71,9 @@ class Block(Which):
 
 
 @router.get("/review")
-def review(page: Paging, project: Project = None, q: Line = "", status: Waiting = None) -> Json:
+def review(page: Paging, project: Project = None, query: Line = "", status: Waiting = None) -> Json:
     """What waits for a person, as `cms review`. `total` counts all of it, whatever the filters."""
-    rows, total = sifting.queue(q, status=status, project=project)
+    rows, total = sifting.queue(query, status=status, project=project)
     return page.of(rows) | {"total": total}
 
 
@@ -81,25 +81,25 @@ def review(page: Paging, project: Project = None, q: Line = "", status: Waiting 
 def instincts(
     page: Paging,
     project: Project = None,
-    q: Line = "",
+    query: Line = "",
     domain: Name = "all",
     status: Name | None = None,
 ) -> Json:
-    """Active ones first, then by confidence. Each holds every word of `q`."""
-    return page.of(sifting.instincts(q, domain=domain, status=status, project=project))
+    """Active ones first, then by confidence. Each holds every word of `query`."""
+    return page.of(sifting.instincts(query, domain=domain, status=status, project=project))
 
 
 @router.get("/memories")
 def memories(
     page: Paging,
     project: Project = None,
-    q: Line = "",
+    query: Line = "",
     kind: Name | None = None,
     status: Name | None = None,
 ) -> Json:
-    """The latest first, in any status unless one is given. Each holds every word of `q`."""
+    """The latest first, in any status unless one is given. Each holds every word of `query`."""
     rows = browsing.memories(
-        words=q,
+        words=query,
         kind=kind,
         status=status,
         every_status=True,
@@ -159,9 +159,9 @@ def scrub_snapshots() -> Json:
 
 
 @router.get("/tasks")
-def tasks(page: Paging, project: Project = None, q: Line = "", done: bool = False) -> Json:
+def tasks(page: Paging, project: Project = None, query: Line = "", done: bool = False) -> Json:
     """Each project's stack from its top; with `done`, then the finished ones."""
-    return page.of(sifting.tasks(q, with_done=done, project=project))
+    return page.of(sifting.tasks(query, with_done=done, project=project))
 
 
 @router.post("/tasks/start")
