@@ -8,7 +8,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from cms import __version__
-from cms.cli.parameters import put_in_typers_terms
+from cms.cli.parameters import Option, put_in_typers_terms
 
 # The groups of the help page, each with its commands and their modules.
 COMMANDS = {
@@ -123,10 +123,10 @@ def _print_version(wanted: bool) -> None:
 def _root(
     version: Annotated[
         bool,
-        typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True),
+        Option("--version", help="Show the version.", callback=_print_version, is_eager=True),
     ] = False,
     as_agent: Annotated[  # cms/cli/main.py reads it
-        bool, typer.Option("--as-agent", help="With any command: act as an agent, not a person.")
+        bool, Option("--as-agent", help="With any command: act as an agent, not a person.")
     ] = False,
 ) -> None:
     """Memory for coding agents, mined from their own transcripts."""

@@ -5,6 +5,7 @@ import typer
 
 from cms.cli import screen
 from cms.cli.options import AsJson, EverywhereOrAll, Project, Strict
+from cms.cli.parameters import Argument, Option
 from cms.service.scope import Json
 
 _NOUNS = {"file_events": "file event", "decisions": "verdict", "rules": "guard rule"}
@@ -12,12 +13,12 @@ _NOUNS = {"file_events": "file event", "decisions": "verdict", "rules": "guard r
 
 def export(
     output: Annotated[
-        str | None, typer.Option("-o", "--output", metavar="FILE", help="By default, stdout.")
+        str | None, Option("-o", "--output", metavar="FILE", help="By default, stdout.")
     ] = None,
     strict: Strict = False,
     everywhere: EverywhereOrAll = False,
     project_only: Annotated[
-        bool, typer.Option("--project-only", help="Without your own, which hold in every project.")
+        bool, Option("--project-only", help="Without your own, which hold in every project.")
     ] = False,
     project: Project = None,
     as_json: AsJson = False,
@@ -48,19 +49,17 @@ def export(
 
 
 def import_(
-    file: Annotated[
-        str, typer.Argument(help="A bundle (- for stdin), or a memory.db or a snapshot.")
-    ],
+    file: Annotated[str, Argument(help="A bundle (- for stdin), or a memory.db or a snapshot.")],
     as_candidates: Annotated[
         bool,
-        typer.Option("--as-candidates", help="For someone else's: each memory waits for a review."),
+        Option("--as-candidates", help="For someone else's: each memory waits for a review."),
     ] = False,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Validate it, and say what would happen.")
+        bool, Option("--dry-run", help="Validate it, and say what would happen.")
     ] = False,
     project: Annotated[
         str | None,
-        typer.Option("-p", "--project", metavar="PATH", help="Put its projects' records here."),
+        Option("-p", "--project", metavar="PATH", help="Put its projects' records here."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:

@@ -5,6 +5,7 @@ import typer
 from cms.cli import memory_screen, screen
 from cms.cli.groups import ListByDefault
 from cms.cli.options import AsJson, EverywhereOrAll, Limit, Project
+from cms.cli.parameters import Argument, Option
 from cms.code.guard.entries import PENDING
 from cms.code.guard.terms import DEFAULT_DURATION
 from cms.service.code import changing
@@ -12,11 +13,11 @@ from cms.service.scope import Json
 
 change = typer.Typer(help="Announce a change to a file, and say why.", cls=ListByDefault)
 
-Target = Annotated[str, typer.Argument(metavar="PATH", help="A file or folder.")]
-Reason = Annotated[str, typer.Option("-r", "--reason", help="Why, in more than one word.")]
-Expires = Annotated[str, typer.Option(metavar="SPAN", help="How long it lasts: 30m, 2h or 1d.")]
+Target = Annotated[str, Argument(metavar="PATH", help="A file or folder.")]
+Reason = Annotated[str, Option("-r", "--reason", help="Why, in more than one word.")]
+Expires = Annotated[str, Option(metavar="SPAN", help="How long it lasts: 30m, 2h or 1d.")]
 Which = Annotated[
-    str | None, typer.Argument(metavar="[ID|PATH]", help="Needed only if there are several.")
+    str | None, Argument(metavar="[ID|PATH]", help="Needed only if there are several.")
 ]
 
 
@@ -36,7 +37,7 @@ def _add_closing(name: str, help: str) -> None:
     @change.command(name, help=help)
     def closing(
         lease: Which = None,
-        reason: Annotated[str, typer.Option("-r", "--reason", help="What came of it.")] = "",
+        reason: Annotated[str, Option("-r", "--reason", help="What came of it.")] = "",
         project: Project = None,
         as_json: AsJson = False,
     ) -> None:
@@ -51,7 +52,7 @@ _add_opening("delete", "Open a lease to delete a path.")
 @change.command()
 def move(
     path: Target,
-    destination: Annotated[str, typer.Argument(metavar="DEST", help="Its new path, or a folder.")],
+    destination: Annotated[str, Argument(metavar="DEST", help="Its new path, or a folder.")],
     reason: Reason,
     expires: Expires = DEFAULT_DURATION,
     project: Project = None,

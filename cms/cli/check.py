@@ -5,6 +5,7 @@ import typer
 
 from cms.cli import screen
 from cms.cli.options import AsJson, Project
+from cms.cli.parameters import Argument, Option
 from cms.context.items import SHORT_ID
 from cms.errors import UsageError
 from cms.service.code import claims
@@ -13,10 +14,10 @@ from cms.service.scope import Json
 
 def fact_check(
     text: Annotated[
-        list[str] | None, typer.Argument(help="Without it, or with -, stdin is read.")
+        list[str] | None, Argument(help="Without it, or with -, stdin is read.")
     ] = None,
     file: Annotated[
-        str | None, typer.Option("--file", "-f", metavar="FILE", help="Check this file.")
+        str | None, Option("--file", "-f", metavar="FILE", help="Check this file.")
     ] = None,
     project: Project = None,
     as_json: AsJson = False,
@@ -46,12 +47,12 @@ def fact_check(
 
 def check(
     files: Annotated[
-        list[str] | None, typer.Argument(help="Check these, and nothing else.", metavar="[FILE]...")
+        list[str] | None, Argument(help="Check these, and nothing else.", metavar="[FILE]...")
     ] = None,
     strict: Annotated[
-        bool, typer.Option("--strict", help="Also fail on what has moved, or was only mined.")
+        bool, Option("--strict", help="Also fail on what has moved, or was only mined.")
     ] = False,
-    verbose: Annotated[bool, typer.Option("-v", "--verbose", help="List every claim.")] = False,
+    verbose: Annotated[bool, Option("-v", "--verbose", help="List every claim.")] = False,
     project: Project = None,
     as_json: AsJson = False,
 ) -> None:

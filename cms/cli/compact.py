@@ -1,15 +1,14 @@
 from typing import Annotated
 
-import typer
-
 from cms.cli import screen
 from cms.cli.options import AsJson, Everywhere, Project
+from cms.cli.parameters import Option
 from cms.service.memory import auditing
 from cms.text.strings import one_line
 
 
 def compact(
-    apply: Annotated[bool, typer.Option("--apply", help="Carry the plan out.")] = False,
+    apply: Annotated[bool, Option("--apply", help="Carry the plan out.")] = False,
     everywhere: Everywhere = False,
     project: Project = None,
     as_json: AsJson = False,

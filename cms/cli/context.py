@@ -1,22 +1,19 @@
 from typing import Annotated
 
-import typer
-
 from cms.cli import screen
 from cms.cli.options import AsJson, Exact, Project
+from cms.cli.parameters import Argument, Option
 from cms.context.items import SHORT_ID
 from cms.service import previewing
 from cms.service.scope import Json
 
-Explain = Annotated[
-    bool, typer.Option("--explain", help="Say why each line was chosen or held back.")
-]
-Role = Annotated[str, typer.Option(metavar="TYPE", help="As this type of subagent gets it.")]
+Explain = Annotated[bool, Option("--explain", help="Say why each line was chosen or held back.")]
+Role = Annotated[str, Option(metavar="TYPE", help="As this type of subagent gets it.")]
 
 
 def context(
     prompt: Annotated[
-        list[str] | None, typer.Argument(help="Without one, the briefing that opens a session.")
+        list[str] | None, Argument(help="Without one, the briefing that opens a session.")
     ] = None,
     role: Role = "",
     explain: Explain = False,

@@ -4,6 +4,7 @@ import typer
 
 from cms.cli import screen
 from cms.cli.options import AsJson, Limit, Project
+from cms.cli.parameters import Argument, Option
 from cms.errors import UsageError
 from cms.service.graph import jobs
 from cms.service.scope import Json
@@ -12,13 +13,13 @@ from cms.service.scope import Json
 def contextualize(
     count: Annotated[
         int | None,
-        typer.Argument(metavar="[N]", min=1, help="How many of the newest unlinked; 1 by default."),
+        Argument(metavar="[N]", min=1, help="How many of the newest unlinked; 1 by default."),
     ] = None,
     id: Annotated[
-        str | None, typer.Option("--id", metavar="ID", help="This memory, instinct or document.")
+        str | None, Option("--id", metavar="ID", help="This memory, instinct or document.")
     ] = None,
     job: Annotated[
-        str | None, typer.Option("--job", metavar="ID", help="Only show this job's status.")
+        str | None, Option("--job", metavar="ID", help="Only show this job's status.")
     ] = None,
     project: Project = None,
     limit: Limit = jobs.LISTED_ITEMS,

@@ -4,6 +4,7 @@ import typer
 
 from cms.cli import screen
 from cms.cli.options import AsJson, Project
+from cms.cli.parameters import Option
 from cms.service import care
 from cms.service.installing.doctor import diagnose
 
@@ -12,7 +13,7 @@ _STYLES = {"ok": "green", "warning": "yellow", "failed": "red"}
 
 def doctor(
     repair: Annotated[
-        bool, typer.Option("--repair", help="First mend a damaged database, and sync.")
+        bool, Option("--repair", help="First mend a damaged database, and sync.")
     ] = False,
     project: Project = None,
     as_json: AsJson = False,

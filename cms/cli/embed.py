@@ -2,11 +2,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Annotated
 
-import typer
-
 from cms.cli import progress as display
 from cms.cli import screen
 from cms.cli.options import AsJson, Project
+from cms.cli.parameters import Option
 from cms.service.meaning import embedding
 from cms.service.scope import Json
 
@@ -16,7 +15,7 @@ REPORTS = 10  # lines in all, where no bar can be drawn
 
 def embed(
     off: Annotated[
-        bool, typer.Option("--off", help="Delete the vectors, and search by words alone.")
+        bool, Option("--off", help="Delete the vectors, and search by words alone.")
     ] = False,
     project: Project = None,
     as_json: AsJson = False,

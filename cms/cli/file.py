@@ -1,15 +1,14 @@
 from typing import Annotated
 
-import typer
-
 from cms.cli import memory_screen, screen
 from cms.cli.options import AsJson, Limit, Project
+from cms.cli.parameters import Argument
 from cms.service.code import files
 from cms.service.scope import Json
 
 
 def file(
-    path: Annotated[str, typer.Argument(help="It may have been moved or deleted.")],
+    path: Annotated[str, Argument(help="It may have been moved or deleted.")],
     project: Project = None,
     limit: Limit = 10,
     as_json: AsJson = False,

@@ -3,10 +3,10 @@ from functools import partial
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
 
 from cms.cli import screen
 from cms.cli.options import AsJson, Limit
+from cms.cli.parameters import Argument, Option
 from cms.cli.snapshot import show_copies
 from cms.errors import CmsError
 from cms.service.erasing import requests

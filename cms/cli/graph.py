@@ -1,10 +1,9 @@
 from typing import Annotated
 
-import typer
-
 from cms import paths
 from cms.cli import screen
 from cms.cli.options import AsJson, Project
+from cms.cli.parameters import Argument, Option
 from cms.errors import UsageError
 from cms.service.graph import exporting, formats
 
@@ -12,21 +11,21 @@ from cms.service.graph import exporting, formats
 def graph(
     words: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[X]", help="Only what is around this, as for `cms related`."),
+        Argument(metavar="[X]", help="Only what is around this, as for `cms related`."),
     ] = None,
     depth: Annotated[
-        int | None, typer.Option("--depth", "-d", metavar="1-4", help="How many links from X.")
+        int | None, Option("--depth", "-d", metavar="1-4", help="How many links from X.")
     ] = None,
     format: Annotated[
         str | None,
-        typer.Option("--format", "-f", metavar="FORMAT", help="json or graphml; else by the name."),
+        Option("--format", "-f", metavar="FORMAT", help="json or graphml; else by the name."),
     ] = None,
     output: Annotated[
-        str | None, typer.Option("-o", "--output", metavar="FILE", help="Write it here.")
+        str | None, Option("-o", "--output", metavar="FILE", help="Write it here.")
     ] = None,
     project: Project = None,
     limit: Annotated[
-        int | None, typer.Option("-n", "--limit", min=0, metavar="N", help="The most nodes.")
+        int | None, Option("-n", "--limit", min=0, metavar="N", help="The most nodes.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:

@@ -5,19 +5,20 @@ import typer
 from cms.cli import screen
 from cms.cli.groups import ListByDefault
 from cms.cli.options import AsJson, EverywhereOrAll, Limit, Project
+from cms.cli.parameters import Argument, Option
 from cms.code.guard.entries import EXCLUDE, PROTECT
 from cms.service.code import guarding
 from cms.service.scope import Json
 
 guard = typer.Typer(help="Keep an agent from changing or reading paths.", cls=ListByDefault)
 
-Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Files, folders or globs.")]
+Paths = Annotated[list[str], Argument(metavar="PATH...", help="Files, folders or globs.")]
 Reason = Annotated[
-    str, typer.Option("-r", "--reason", help="Why. The agent is shown it when it is refused.")
+    str, Option("-r", "--reason", help="Why. The agent is shown it when it is refused.")
 ]
 Hops = Annotated[
     int | None,
-    typer.Option(metavar="N", help="Also warn on edits of files that import it within N hops."),
+    Option(metavar="N", help="Also warn on edits of files that import it within N hops."),
 ]
 
 
@@ -59,7 +60,7 @@ def list_(
 
 @guard.command()
 def remove(
-    rule: Annotated[str, typer.Argument(metavar="PATH|ID", help="As `guard list` gives it.")],
+    rule: Annotated[str, Argument(metavar="PATH|ID", help="As `guard list` gives it.")],
     project: Project = None,
     as_json: AsJson = False,
 ) -> None:

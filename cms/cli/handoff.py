@@ -4,17 +4,18 @@ import typer
 
 from cms.cli import screen
 from cms.cli.options import AsJson, Project, Strict
+from cms.cli.parameters import Option
 from cms.service.memory import handing_off
 
 
 def handoff(
     output: Annotated[
-        str | None, typer.Option("-o", "--output", metavar="FILE", help="Write it to this file.")
+        str | None, Option("-o", "--output", metavar="FILE", help="Write it to this file.")
     ] = None,
     strict: Strict = False,
     project: Project = None,
     limit: Annotated[
-        int, typer.Option("-n", "--limit", min=0, metavar="N", help="The most in each section.")
+        int, Option("-n", "--limit", min=0, metavar="N", help="The most in each section.")
     ] = 20,
     as_json: AsJson = False,
 ) -> None:

@@ -1,9 +1,8 @@
 from typing import Annotated
 
-import typer
-
 from cms.cli import screen, unknown_project
 from cms.cli.options import AsJson, Branch, Client, Failed, Limit, Project, Since
+from cms.cli.parameters import Option
 from cms.service import listing
 from cms.service.scope import Json
 from cms.text.strings import one_line
@@ -15,7 +14,7 @@ def history(
     since: Since = None,
     failed: Failed = False,
     branch: Branch = None,
-    session: Annotated[str | None, typer.Option(metavar="ID", help="Only this session's.")] = None,
+    session: Annotated[str | None, Option(metavar="ID", help="Only this session's.")] = None,
     agent: Client = None,
     as_json: AsJson = False,
 ) -> None:

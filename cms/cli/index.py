@@ -1,9 +1,8 @@
 from typing import Annotated
 
-import typer
-
 from cms.cli import screen
 from cms.cli.options import AsJson, Project
+from cms.cli.parameters import Option
 from cms.service.code import code_overview
 
 _FOUND = {
@@ -18,7 +17,7 @@ _FOUND = {
 
 
 def index(
-    force: Annotated[bool, typer.Option("-f", "--force", help="Parse every file again.")] = False,
+    force: Annotated[bool, Option("-f", "--force", help="Parse every file again.")] = False,
     project: Project = None,
     as_json: AsJson = False,
 ) -> None:

@@ -1,9 +1,8 @@
 from typing import Annotated
 
-import typer
-
 from cms.cli import screen
 from cms.cli.options import AsJson, Project
+from cms.cli.parameters import Argument, Option
 from cms.service.scope import Json
 
 # What was done to a file, and what a dry run would do.
@@ -20,15 +19,15 @@ _WORDS = {
 def init(
     agents: Annotated[
         list[str] | None,
-        typer.Argument(
+        Argument(
             metavar="[AGENT]...",
             help="claude, codex, gemini, cursor, copilot, aider, opencode, antigravity, kiro, all, "
             "or auto (the default): those that have files in the project.",
         ),
     ] = None,
-    remove: Annotated[bool, typer.Option("--remove", help="Take the block out again.")] = False,
+    remove: Annotated[bool, Option("--remove", help="Take the block out again.")] = False,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show the changes, and write nothing.")
+        bool, Option("--dry-run", help="Show the changes, and write nothing.")
     ] = False,
     project: Project = None,
     as_json: AsJson = False,

@@ -3,33 +3,30 @@ import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
-import typer
-
 from cms.cli import beside_screen, screen
 from cms.cli.options import AsJson
+from cms.cli.parameters import Option
 from cms.cli.sync import print_report, progress_shown
 from cms.service.installing import setup
 from cms.service.scope import Json
 
 Scope = Annotated[
     Literal["user", "project"] | None,
-    typer.Option(help="Your settings for every project (the default), or one project's."),
+    Option(help="Your settings for every project (the default), or one project's."),
 ]
 Folder = Annotated[
     str | None,
-    typer.Option(
-        "-p", "--project", metavar="PATH", help="That project's folder; implies its scope."
-    ),
+    Option("-p", "--project", metavar="PATH", help="That project's folder; implies its scope."),
 ]
 Mode = Annotated[
     Literal["bootstrap", "augment", "audit"] | None,
-    typer.Option(help="With `audit`, import what CLAUDE.md and its kin say, as candidates."),
+    Option(help="With `audit`, import what CLAUDE.md and its kin say, as candidates."),
 ]
 Agent = Annotated[
-    str, typer.Option("--agent", metavar="NAME", help="The client: claude, codex or gemini.")
+    str, Option("--agent", metavar="NAME", help="The client: claude, codex or gemini.")
 ]
-NoMcp = Annotated[bool, typer.Option("--no-mcp", help="Do not register the MCP server.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the change and make none.")]
+NoMcp = Annotated[bool, Option("--no-mcp", help="Do not register the MCP server.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Show the change and make none.")]
 
 
 def install(

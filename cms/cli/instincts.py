@@ -5,11 +5,12 @@ import typer
 from cms.beliefs.lifecycle import DOMAINS, STATUSES
 from cms.cli import screen, unknown_project
 from cms.cli.options import AsJson, Limit, Project, Yes
+from cms.cli.parameters import Argument, Option
 from cms.service import listing
 from cms.service.scope import Json
 
 instincts = typer.Typer()
-Id = Annotated[str, typer.Argument(help="From a list or an injection; its start will do.")]
+Id = Annotated[str, Argument(help="From a list or an injection; its start will do.")]
 
 
 @instincts.callback(invoke_without_command=True)
@@ -17,7 +18,7 @@ def list_(
     context: typer.Context,
     domain: Annotated[
         str | None,
-        typer.Option(
+        Option(
             "-d",
             "--domain",
             metavar="DOMAIN",
@@ -27,7 +28,7 @@ def list_(
     ] = None,
     status: Annotated[
         str | None,
-        typer.Option(
+        Option(
             "--status",
             metavar="STATUS",
             help=f"List only these: {', '.join(STATUSES)}.",
@@ -80,11 +81,11 @@ def reject(context: typer.Context, id: Id, as_json: AsJson = False) -> None:
 @instincts.command()
 def promote(
     context: typer.Context,
-    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Their starts will do.")],
+    ids: Annotated[list[str], Argument(metavar="ID...", help="Their starts will do.")],
     file: Annotated[
-        str | None, typer.Option(metavar="PATH", help="Write this file, not the project's own.")
+        str | None, Option(metavar="PATH", help="Write this file, not the project's own.")
     ] = None,
-    remove: Annotated[bool, typer.Option("--remove", help="Take them out of it.")] = False,
+    remove: Annotated[bool, Option("--remove", help="Take them out of it.")] = False,
     project: Project = None,
     yes: Yes = False,
     as_json: AsJson = False,

@@ -5,6 +5,7 @@ import typer
 
 from cms.cli import screen
 from cms.cli.options import AsJson, Limit, Project
+from cms.cli.parameters import Argument, Option
 from cms.service.documents import requests, views
 from cms.service.scope import Json
 
@@ -14,14 +15,14 @@ _STATES = {"added": "green", "changed": "yellow", "removed": "red", "forgotten":
 def learn(
     paths: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[PATH]...", help="Files or folders. With none, it lists them."),
+        Argument(metavar="[PATH]...", help="Files or folders. With none, it lists them."),
     ] = None,
     remove: Annotated[
-        bool, typer.Option("--remove", "--unlearn", help="Unlearn them. The files stay.")
+        bool, Option("--remove", "--unlearn", help="Unlearn them. The files stay.")
     ] = False,
     scope: Annotated[
         Literal["user", "project"] | None,
-        typer.Option("--scope", metavar="SCOPE", help="project (the default), or user for all."),
+        Option("--scope", metavar="SCOPE", help="project (the default), or user for all."),
     ] = None,
     project: Project = None,
     limit: Limit = 20,

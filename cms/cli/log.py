@@ -1,29 +1,28 @@
 from typing import Annotated
 
-import typer
-
 from cms.cli import memory_screen, screen
 from cms.cli.options import AsJson, Limit, NextActions, Project
+from cms.cli.parameters import Argument, Option
 from cms.errors import UsageError
 
 
 def log(
     summary: Annotated[
-        list[str] | None, typer.Argument(help="What was done. Without it, the log is listed.")
+        list[str] | None, Argument(help="What was done. Without it, the log is listed.")
     ] = None,
     task: Annotated[
         str | None,
-        typer.Option(metavar="TEXT", help="What it was for; by default the current task."),
+        Option(metavar="TEXT", help="What it was for; by default the current task."),
     ] = None,
     decisions: Annotated[
-        list[str] | None, typer.Option("--decision", metavar="TEXT", help="One that was made.")
+        list[str] | None, Option("--decision", metavar="TEXT", help="One that was made.")
     ] = None,
     blockers: Annotated[
         list[str] | None,
-        typer.Option("--resolved-blocker", "--blocker", metavar="TEXT", help="With its solution."),
+        Option("--resolved-blocker", "--blocker", metavar="TEXT", help="With its solution."),
     ] = None,
     files: Annotated[
-        list[str] | None, typer.Option("--file", metavar="PATH", help="One that was changed.")
+        list[str] | None, Option("--file", metavar="PATH", help="One that was changed.")
     ] = None,
     next: NextActions = None,
     project: Project = None,

@@ -1,11 +1,10 @@
 import signal
 from typing import Annotated
 
-import typer
-
 from cms import paths
 from cms.cli import screen
 from cms.cli.lasting import collect_as_a_server
+from cms.cli.parameters import Option
 from cms.errors import UsageError
 
 DEFAULT_PORT = 8766
@@ -13,17 +12,17 @@ DEFAULT_PORT = 8766
 
 def mcp(
     over_http: Annotated[
-        bool, typer.Option("--http", help="Serve HTTP on loopback, with a token, and not stdio.")
+        bool, Option("--http", help="Serve HTTP on loopback, with a token, and not stdio.")
     ] = False,
     port: Annotated[
         int | None,
-        typer.Option(
+        Option(
             min=0, max=65535, metavar="N", help=f"{DEFAULT_PORT} by default; 0 takes a free one."
         ),
     ] = None,
     project: Annotated[
         str | None,
-        typer.Option("-p", "--project", metavar="PATH", help="The default project's folder."),
+        Option("-p", "--project", metavar="PATH", help="The default project's folder."),
     ] = None,
 ) -> None:
     """Serve the memory to any agent as MCP tools."""

@@ -19,6 +19,7 @@ from cms.cli.options import (
     Severity,
     Tags,
 )
+from cms.cli.parameters import Argument, Option
 from cms.errors import CmsError, UsageError
 from cms.service.memory import browsing
 from cms.service.scope import Json
@@ -28,22 +29,20 @@ memories = typer.Typer(cls=ListByDefault, help="List what was stated; edit one."
 
 @memories.command("list")
 def list_(
-    words: Annotated[list[str] | None, typer.Argument(help="Those that match, best first.")] = None,
+    words: Annotated[list[str] | None, Argument(help="Those that match, best first.")] = None,
     query: Annotated[
-        str, typer.Option("-q", "--query", metavar="TEXT", help="The same, as an option.")
+        str, Option("-q", "--query", metavar="TEXT", help="The same, as an option.")
     ] = "",
     kind: Kind = None,
     tags: Tags = None,
     status: Annotated[
-        str | None, typer.Option("--status", metavar="STATUS", help=f"{', '.join(STATUSES)}.")
+        str | None, Option("--status", metavar="STATUS", help=f"{', '.join(STATUSES)}.")
     ] = None,
     salience: Annotated[
         int,
-        typer.Option("--min-salience", "--salience", min=1, max=5, metavar="1-5", help="At least."),
+        Option("--min-salience", "--salience", min=1, max=5, metavar="1-5", help="At least."),
     ] = 1,
-    every_status: Annotated[
-        bool, typer.Option("--all", help="Also those that are not active.")
-    ] = False,
+    every_status: Annotated[bool, Option("--all", help="Also those that are not active.")] = False,
     everywhere: Everywhere = False,
     project: Project = None,
     limit: Limit = 50,
@@ -79,14 +78,14 @@ def list_(
 
 @memories.command()
 def edit(
-    id: Annotated[str, typer.Argument(help="The memory's id; its start will do.")],
-    words: Annotated[list[str] | None, typer.Argument(help="Its new text.")] = None,
+    id: Annotated[str, Argument(help="The memory's id; its start will do.")],
+    words: Annotated[list[str] | None, Argument(help="Its new text.")] = None,
     text: Annotated[
-        str | None, typer.Option("--text", metavar="TEXT", help="The same, as an option.")
+        str | None, Option("--text", metavar="TEXT", help="The same, as an option.")
     ] = None,
     revision: Annotated[
         int | None,
-        typer.Option("--revision", metavar="N", help="Refuse unless it is still at this revision."),
+        Option("--revision", metavar="N", help="Refuse unless it is still at this revision."),
     ] = None,
     kind: Kind = None,
     on: Anchor = None,
@@ -96,8 +95,8 @@ def edit(
     confidence: Confidence = None,
     evidence: Evidence = None,
     expires: Expires = None,
-    branch: Annotated[str | None, typer.Option(metavar="NAME", help="Its branch.")] = None,
-    role: Annotated[str | None, typer.Option(metavar="TYPE", help="Its type of subagent.")] = None,
+    branch: Annotated[str | None, Option(metavar="NAME", help="Its branch.")] = None,
+    role: Annotated[str | None, Option(metavar="TYPE", help="Its type of subagent.")] = None,
     project: Project = None,
     as_json: AsJson = False,
 ) -> None:

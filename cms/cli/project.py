@@ -4,18 +4,17 @@ import typer
 
 from cms.cli import beside_screen, memory_screen, screen
 from cms.cli.options import AsJson, Limit, Project
+from cms.cli.parameters import Argument, Option
 from cms.service import beside, projects
 from cms.service.scope import Json
 
 project = typer.Typer()
 Objective = Annotated[
-    str | None, typer.Option(metavar="TEXT", help="What the work is for; '' clears it.")
+    str | None, Option(metavar="TEXT", help="What the work is for; '' clears it.")
 ]
-Summary = Annotated[
-    str | None, typer.Option(metavar="TEXT", help="What the project is; '' clears it.")
-]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would change, and stop.")]
-Known = Annotated[str, typer.Argument(help="A project's folder, name or id.")]
+Summary = Annotated[str | None, Option(metavar="TEXT", help="What the project is; '' clears it.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Say what would change, and stop.")]
+Known = Annotated[str, Argument(help="A project's folder, name or id.")]
 LISTED_FOLDERS = 5
 
 
@@ -84,7 +83,7 @@ def list_(context: typer.Context, limit: Limit = 50, as_json: AsJson = False) ->
 def relink(
     context: typer.Context,
     old: Known,
-    new: Annotated[str | None, typer.Argument(help="Its folder now; by default this one.")] = None,
+    new: Annotated[str | None, Argument(help="Its folder now; by default this one.")] = None,
     dry_run: DryRun = False,
     as_json: AsJson = False,
 ) -> None:
@@ -98,8 +97,8 @@ def relink(
 @project.command()
 def merge(
     context: typer.Context,
-    source: Annotated[str, typer.Argument(metavar="FROM", help="A project's folder, name or id.")],
-    into: Annotated[str | None, typer.Argument(help="By default the current project.")] = None,
+    source: Annotated[str, Argument(metavar="FROM", help="A project's folder, name or id.")],
+    into: Annotated[str | None, Argument(help="By default the current project.")] = None,
     dry_run: DryRun = False,
     as_json: AsJson = False,
 ) -> None:

@@ -1,10 +1,9 @@
 import sys
 from typing import Annotated
 
-import typer
-
 from cms.cli import query_screen, screen
 from cms.cli.options import AsJson, EverywhereOrAll, Limit, Project
+from cms.cli.parameters import Argument, Option
 from cms.errors import UsageError
 from cms.service.querying import asking, limits
 from cms.text.strings import decoded, source_text
@@ -13,15 +12,15 @@ from cms.text.strings import decoded, source_text
 def query(
     sql: Annotated[
         str | None,
-        typer.Argument(help="One SELECT; - reads it from stdin. Without it, the views are listed."),
+        Argument(help="One SELECT; - reads it from stdin. Without it, the views are listed."),
     ] = None,
     project: Project = None,
     everywhere: EverywhereOrAll = False,
     limit: Limit = limits.USUAL_ROWS,
     timeout: Annotated[
-        float, typer.Option(metavar="SECONDS", help="Stop a query that takes longer.")
+        float, Option(metavar="SECONDS", help="Stop a query that takes longer.")
     ] = limits.USUAL_SECONDS,
-    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV, with a header.")] = False,
+    as_csv: Annotated[bool, Option("--csv", help="Print CSV, with a header.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Ask a question in SQL, read-only, over documented views."""

@@ -1,9 +1,8 @@
 from typing import Annotated
 
-import typer
-
 from cms.cli import screen
 from cms.cli.options import AsJson, Limit, Project
+from cms.cli.parameters import Argument
 from cms.service.graph import relating
 from cms.service.scope import Json
 
@@ -19,7 +18,7 @@ _WORTH_SAYING = {"words": "in other words", "spelling": "misspelt", "anchor": "a
 def related(
     words: Annotated[
         list[str],
-        typer.Argument(metavar="X", help="A path, a symbol, an id, a package, a command or words."),
+        Argument(metavar="X", help="A path, a symbol, an id, a package, a command or words."),
     ],
     project: Project = None,
     limit: Limit = 10,

@@ -16,6 +16,7 @@ from cms.cli.options import (
     Severity,
     Tags,
 )
+from cms.cli.parameters import Argument, Option
 from cms.memory.records import MAX_TEXT_CHARS
 from cms.service.memory import remembering
 from cms.service.scope import Json
@@ -23,14 +24,14 @@ from cms.text.strings import decoded
 
 
 def remember(
-    text: Annotated[list[str], typer.Argument(help="What to remember; - reads it from stdin.")],
+    text: Annotated[list[str], Argument(help="What to remember; - reads it from stdin.")],
     kind: Kind = None,
     on: Anchor = None,
     propose: Annotated[
-        bool, typer.Option("--propose", help="Keep it out of context until it is promoted.")
+        bool, Option("--propose", help="Keep it out of context until it is promoted.")
     ] = False,
     replaces: Annotated[
-        str | None, typer.Option(metavar="ID", help="The memory or instinct that it supersedes.")
+        str | None, Option(metavar="ID", help="The memory or instinct that it supersedes.")
     ] = None,
     tags: Tags = None,
     salience: Salience = None,
@@ -40,15 +41,13 @@ def remember(
     expires: Expires = None,
     scope: Annotated[
         str | None,
-        typer.Option(
-            "--scope", metavar="SCOPE", help="user, project (the default), branch or role."
-        ),
+        Option("--scope", metavar="SCOPE", help="user, project (the default), branch or role."),
     ] = None,
     branch: Annotated[
-        str | None, typer.Option(metavar="NAME", help="It holds on this branch alone.")
+        str | None, Option(metavar="NAME", help="It holds on this branch alone.")
     ] = None,
     role: Annotated[
-        str | None, typer.Option(metavar="TYPE", help="It reaches this type of subagent alone.")
+        str | None, Option(metavar="TYPE", help="It reaches this type of subagent alone.")
     ] = None,
     project: Project = None,
     as_json: AsJson = False,
@@ -75,14 +74,14 @@ def remember(
 
 
 def attach(
-    what: Annotated[str, typer.Argument(help="A PDF, a text file or a URL.")],
+    what: Annotated[str, Argument(help="A PDF, a text file or a URL.")],
     to: Annotated[
-        str | None, typer.Argument(help="A memory's id, a file, a folder or FILE:LINE.")
+        str | None, Argument(help="A memory's id, a file, a folder or FILE:LINE.")
     ] = None,
     on: Annotated[
-        str | None, typer.Option("--on", "--to", metavar="PLACE", help="The same, as an option.")
+        str | None, Option("--on", "--to", metavar="PLACE", help="The same, as an option.")
     ] = None,
-    title: Annotated[str | None, typer.Option(metavar="TEXT", help="What it is about.")] = None,
+    title: Annotated[str | None, Option(metavar="TEXT", help="What it is about.")] = None,
     project: Project = None,
     as_json: AsJson = False,
 ) -> None:

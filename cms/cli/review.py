@@ -4,6 +4,7 @@ import typer
 
 from cms.cli import memory_screen, screen
 from cms.cli.options import AsJson, Everywhere, Limit, Project
+from cms.cli.parameters import Option
 from cms.errors import CmsError
 from cms.service.memory import reviewing
 from cms.service.scope import Json, by_an_agent
@@ -14,12 +15,10 @@ _KEYS = {"p": "promote", "r": "reject", "e": "edit", "s": "skip", "q": "quit"}
 def review(
     promote: Annotated[
         list[str] | None,
-        typer.Option(metavar="ID", help="Make it active; that also brings back a retired one."),
+        Option(metavar="ID", help="Make it active; that also brings back a retired one."),
     ] = None,
-    reject: Annotated[list[str] | None, typer.Option(metavar="ID", help="Retire it.")] = None,
-    only_list: Annotated[
-        bool, typer.Option("--list", help="List what waits, and ask nothing.")
-    ] = False,
+    reject: Annotated[list[str] | None, Option(metavar="ID", help="Retire it.")] = None,
+    only_list: Annotated[bool, Option("--list", help="List what waits, and ask nothing.")] = False,
     everywhere: Everywhere = False,
     project: Project = None,
     limit: Limit = 50,

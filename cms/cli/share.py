@@ -4,6 +4,7 @@ import typer
 
 from cms.cli import screen
 from cms.cli.options import AsJson, Limit, Project
+from cms.cli.parameters import Argument, Option
 from cms.service.scope import Json
 from cms.service.sharing import giving, repository
 
@@ -15,16 +16,14 @@ _STORED = ("used", "edited", "stale", "declined")  # an instinct then goes by it
 def share(
     ids: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[ID]...", help="Memories, instincts or guard rules."),
+        Argument(metavar="[ID]...", help="Memories, instincts or guard rules."),
     ] = None,
-    withdraw: Annotated[
-        bool, typer.Option("--withdraw", help="Take these back from the team.")
-    ] = False,
+    withdraw: Annotated[bool, Option("--withdraw", help="Take these back from the team.")] = False,
     trust: Annotated[
-        bool, typer.Option("--trust", help="Use this repository's records. Only a person can.")
+        bool, Option("--trust", help="Use this repository's records. Only a person can.")
     ] = False,
-    untrust: Annotated[bool, typer.Option("--untrust", help="Take them all out again.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what it would do.")] = False,
+    untrust: Annotated[bool, Option("--untrust", help="Take them all out again.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what it would do.")] = False,
     project: Project = None,
     limit: Limit = 1000,
     as_json: AsJson = False,

@@ -1,10 +1,9 @@
 from textwrap import indent
 from typing import Annotated
 
-import typer
-
 from cms.cli import memory_screen, screen
 from cms.cli.options import AsJson
+from cms.cli.parameters import Argument, Option
 from cms.context.items import SHORT_ID
 from cms.service import showing
 from cms.service.scope import Json
@@ -12,11 +11,9 @@ from cms.text.strings import one_line
 
 
 def show(
-    id: Annotated[
-        str, typer.Argument(help="From a search, a list or an injection; its start will do.")
-    ],
+    id: Annotated[str, Argument(help="From a search, a list or an injection; its start will do.")],
     limit: Annotated[
-        int | None, typer.Option("-n", "--limit", min=0, metavar="N", help="Entries of context.")
+        int | None, Option("-n", "--limit", min=0, metavar="N", help="Entries of context.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:

@@ -4,6 +4,7 @@ import typer
 
 from cms.cli import screen
 from cms.cli.options import AsJson, Limit
+from cms.cli.parameters import Argument, Option
 from cms.service import care
 
 snapshot = typer.Typer()
@@ -41,9 +42,7 @@ def list_(context: typer.Context, limit: Limit = 20, as_json: AsJson = False) ->
 @snapshot.command()
 def restore(
     context: typer.Context,
-    name: Annotated[
-        str | None, typer.Argument(help="A name or path; by default your newest.")
-    ] = None,
+    name: Annotated[str | None, Argument(help="A name or path; by default your newest.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Go back to a snapshot. The present database is kept as another."""
@@ -59,7 +58,7 @@ def restore(
 @snapshot.command()
 def scrub(
     context: typer.Context,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only name them.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only name them.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Clear what was forgotten from snapshots, and delete the damaged files that hold it."""

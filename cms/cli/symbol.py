@@ -1,9 +1,8 @@
 from typing import Annotated
 
-import typer
-
 from cms.cli import screen
 from cms.cli.options import AsJson, Limit, Project
+from cms.cli.parameters import Argument
 from cms.service.code import symbols
 from cms.service.scope import Json
 
@@ -11,7 +10,7 @@ from cms.service.scope import Json
 def symbol(
     name: Annotated[
         str,
-        typer.Argument(metavar="NAME|PATH:LINE", help="Such as Cart.total, or shop/cart.py:42."),
+        Argument(metavar="NAME|PATH:LINE", help="Such as Cart.total, or shop/cart.py:42."),
     ],
     project: Project = None,
     limit: Limit = 50,

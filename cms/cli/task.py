@@ -5,28 +5,29 @@ import typer
 from cms.cli import memory_screen, screen
 from cms.cli.groups import ListByDefault
 from cms.cli.options import AsJson, Limit, NextActions, Project
+from cms.cli.parameters import Argument, Option
 from cms.service.memory import stacking
 from cms.service.scope import Json
 
 task = typer.Typer(cls=ListByDefault, help="One stack for tasks and topics.")
 
 _WHICH = "Its id, or words of its title; by default the current one."
-Which = Annotated[list[str] | None, typer.Argument(metavar="[TASK]", help=_WHICH)]
-Other = Annotated[str | None, typer.Option("--task", metavar="TASK", help=_WHICH)]
+Which = Annotated[list[str] | None, Argument(metavar="[TASK]", help=_WHICH)]
+Other = Annotated[str | None, Option("--task", metavar="TASK", help=_WHICH)]
 Phases = Annotated[
-    list[str] | None, typer.Option("--phase", metavar="TEXT", help="Add a phase to its plan.")
+    list[str] | None, Option("--phase", metavar="TEXT", help="Add a phase to its plan.")
 ]
 Checks = Annotated[
-    list[str] | None, typer.Option("--check", metavar="TEXT", help="Add an acceptance check.")
+    list[str] | None, Option("--check", metavar="TEXT", help="Add an acceptance check.")
 ]
 _STYLES = {"current": "green", "blocked": "red", "parked": "yellow"}
 
 
 @task.command()
 def start(
-    title: Annotated[list[str] | None, typer.Argument(help="What it is about.")] = None,
+    title: Annotated[list[str] | None, Argument(help="What it is about.")] = None,
     plan: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Take its plan from this Markdown file.")
+        str | None, Option(metavar="FILE", help="Take its plan from this Markdown file.")
     ] = None,
     phases: Phases = None,
     checks: Checks = None,
@@ -52,9 +53,9 @@ def start(
 
 @task.command()
 def step(
-    text: Annotated[list[str] | None, typer.Argument(help="What was done.")] = None,
+    text: Annotated[list[str] | None, Argument(help="What was done.")] = None,
     phase_done: Annotated[
-        bool, typer.Option("--phase-done", help="It completes the phase at hand.")
+        bool, Option("--phase-done", help="It completes the phase at hand.")
     ] = False,
     phases: Phases = None,
     checks: Checks = None,
@@ -78,7 +79,7 @@ def step(
 
 @task.command()
 def block(
-    reason: Annotated[list[str], typer.Argument(help="What it waits for.")],
+    reason: Annotated[list[str], Argument(help="What it waits for.")],
     which: Other = None,
     project: Project = None,
     as_json: AsJson = False,
@@ -99,7 +100,7 @@ def park(
 def resume(
     which: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[TASK]", help="By default the one that was set aside last."),
+        Argument(metavar="[TASK]", help="By default the one that was set aside last."),
     ] = None,
     project: Project = None,
     as_json: AsJson = False,
@@ -116,7 +117,7 @@ def done(which: Which = None, project: Project = None, as_json: AsJson = False) 
 
 @task.command("list")
 def list_(
-    with_done: Annotated[bool, typer.Option("--all", help="Also those that are done.")] = False,
+    with_done: Annotated[bool, Option("--all", help="Also those that are done.")] = False,
     project: Project = None,
     limit: Limit = 50,
     as_json: AsJson = False,

@@ -1,17 +1,16 @@
 from typing import Annotated
 
-import typer
-
 from cms.cli import screen, unknown_project
 from cms.cli.options import AsJson, Limit, Project
+from cms.cli.parameters import Option
 from cms.service import overview
 from cms.service.scope import Json
 
 
 def telemetry(
-    hours: Annotated[float, typer.Option(min=0, metavar="N", help="How far back to look.")] = 24,
+    hours: Annotated[float, Option(min=0, metavar="N", help="How far back to look.")] = 24,
     replay: Annotated[
-        bool, typer.Option("--replay", help="Show what cms would have spared your past sessions.")
+        bool, Option("--replay", help="Show what cms would have spared your past sessions.")
     ] = False,
     project: Project = None,
     limit: Limit = 8,

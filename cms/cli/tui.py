@@ -8,11 +8,12 @@ import typer
 
 from cms.cli import screen
 from cms.cli.options import Project
+from cms.cli.parameters import Argument
 from cms.errors import UsageError
 
 
 def tui(
-    query: Annotated[list[str] | None, typer.Argument(help="A search to begin with.")] = None,
+    query: Annotated[list[str] | None, Argument(help="A search to begin with.")] = None,
     project: Project = None,
 ) -> None:
     """Search as you type, pick a command, and review what waits, in the terminal."""

@@ -1,25 +1,22 @@
 import threading
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
 from cms.cli import screen
 from cms.cli.lasting import collect_as_a_server
+from cms.cli.parameters import Option
 
 if TYPE_CHECKING:
     from cms.web.access import Keys
 
 
 def ui(
-    port: Annotated[
-        int, typer.Option(min=0, max=65535, metavar="N", help="0 takes a free one.")
-    ] = 7777,
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 7777,
     host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="127.0.0.1, localhost or ::1.")
+        str, Option(metavar="ADDRESS", help="127.0.0.1, localhost or ::1.")
     ] = "127.0.0.1",
-    no_open: Annotated[bool, typer.Option("--no-open", help="Do not open the browser.")] = False,
+    no_open: Annotated[bool, Option("--no-open", help="Do not open the browser.")] = False,
     no_watch: Annotated[
-        bool, typer.Option("--no-watch", help="Do not watch transcripts and the working tree.")
+        bool, Option("--no-watch", help="Do not watch transcripts and the working tree.")
     ] = False,
 ) -> None:
     """Look into the memory and correct it, in the browser. It serves the HTTP API too."""

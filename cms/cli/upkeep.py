@@ -1,21 +1,20 @@
 from typing import Annotated
 
-import typer
-
 from cms.beliefs.upkeep import DECAY_DAYS
 from cms.cli import screen, unknown_project
 from cms.cli.instincts import print_by_project
 from cms.cli.options import AsJson, Project
+from cms.cli.parameters import Option
 from cms.service import steering
 from cms.service.scope import Json
 
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change; change nothing.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Show what would change; change nothing.")]
 SHOWN = 20
 
 
 def decay(
     days: Annotated[
-        int, typer.Option(min=1, metavar="N", help="Days of the project's work without use.")
+        int, Option(min=1, metavar="N", help="Days of the project's work without use.")
     ] = DECAY_DAYS,
     dry_run: DryRun = False,
     project: Project = None,

@@ -4,17 +4,16 @@ import typer
 
 from cms.cli import screen
 from cms.cli.options import AsJson, Limit, Project
+from cms.cli.parameters import Argument, Option
 from cms.service.scope import Json
 from cms.service.vault import keeping
 
 
 def vault(
     folder: Annotated[
-        str | None, typer.Argument(metavar="[DIR]", help="A new folder, or a vault of your own.")
+        str | None, Argument(metavar="[DIR]", help="A new folder, or a vault of your own.")
     ] = None,
-    off: Annotated[
-        bool, typer.Option("--off", help="Stop keeping it current. The files stay.")
-    ] = False,
+    off: Annotated[bool, Option("--off", help="Stop keeping it current. The files stay.")] = False,
     project: Project = None,
     limit: Limit = 50,
     as_json: AsJson = False,
