@@ -19,7 +19,7 @@ from cms.api.results import (
     Task,
     typed,
 )
-from cms.errors import UsageError
+from cms.errors import UsageError, checked_limit
 from cms.service import previewing
 from cms.service.memory import browsing, remembering, roles, stacking, worklog
 from cms.service.memory.access import home_of
@@ -222,7 +222,7 @@ class Client:
 
     def tasks(self, *, limit: int = 20) -> list[Task]:
         """The unfinished ones, from the top of the stack."""
-        found = stacking.listed(project=self._project, limit=roles.checked_limit(limit))
+        found = stacking.listed(project=self._project, limit=checked_limit(limit))
         return [typed(Task, each) for each in found]
 
     def log(

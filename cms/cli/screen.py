@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from cms import clock
 from cms.context.items import SHORT_ID
+from cms.text.strings import count as count
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -167,11 +168,6 @@ def local_time(time: str) -> str:
 
 def project_name(path: str | None) -> str:
     return (path or "").rpartition("/")[2] or path or "?"
-
-
-def count(number: int, noun: str) -> str:
-    plural = "memories" if noun == "memory" else f"{noun}s"
-    return f"{number:,} {noun if number == 1 else plural}"
 
 
 def size(count: int) -> str:

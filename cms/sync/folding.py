@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from cms.store.identity import project_of_remote
+from cms.store.identity import id_of_project, project_of_remote
 from cms.sync.ledger import touch_sessions
 from cms.sync.projects import add_aliases
 
@@ -21,8 +21,7 @@ def fold(db: sqlite3.Connection, source: int, target: int) -> None:
     for (remote,) in db.execute(remotes, (source, target)).fetchall():
         if project_of_remote(db, remote):  # one project now answers to several
             add_aliases(db, target, "linked", [remote])
-    (id,) = db.execute("SELECT id FROM projects WHERE n = ?", (source,)).fetchone()
-    add_aliases(db, target, "merged", [id])
+    add_aliases(db, target, "merged", [id_of_project(db, source)])
     # Its commits and the target's now bear on each other's sessions.
     worked = "SELECT DISTINCT session FROM origins WHERE project IN (?, ?)"
     touch_sessions(db, [session for (session,) in db.execute(worked, (source, target))])

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import Any, BinaryIO
 
 import orjson
@@ -47,6 +48,16 @@ def read_lines(file: BinaryIO) -> Iterator[Line]:
             if not (readable or line.endswith(b"\n")):
                 return
             yield len(line), records, readable
+
+
+def time_of(record: Record, key: str = "timestamp") -> int:
+    """To the millisecond, and in UTC if it has no zone. 0 if there is none that can be read."""
+    try:
+        moment = datetime.fromisoformat(record[key])
+        seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    except (KeyError, TypeError, ValueError, OverflowError):
+        return 0
+    return round(seconds * 1000) * 1000 if seconds > 0 else 0
 
 
 def _salvage(text: str) -> tuple[list[Record], bool]:

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from cms.errors import CmsError, UsageError
-from cms.errors import checked_limit as checked_limit
+from cms.errors import CmsError, UsageError, checked_limit
 from cms.memory.limits import tidy
 from cms.memory.records import EVERYWHERE, Memory
 from cms.service.memory.access import find_memory

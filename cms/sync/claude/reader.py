@@ -6,7 +6,6 @@ Record types are chosen by allowlist: what a hook injected comes back under seve
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 
 from cms import clock
 from cms.store.ids import anchor_of, stable_id
@@ -27,7 +26,7 @@ from cms.sync.events import (
     Result,
     Title,
 )
-from cms.sync.lines import Record
+from cms.sync.lines import Record, time_of
 from cms.sync.own_commands import without_own_words
 from cms.text.clean import clean, clean_output, output_kind
 from cms.text.prompts import typed_part
@@ -145,13 +144,8 @@ class Reader:
         return session
 
     def _set_time(self, record: Record) -> None:
-        try:
-            moment = datetime.fromisoformat(record["timestamp"])
-            seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-        except (KeyError, TypeError, ValueError, OverflowError):
-            return
-        if seconds > 0:
-            self.state.at = round(seconds * 1000) * 1000
+        if at := time_of(record):
+            self.state.at = at
             self.state.opened_at = self.state.opened_at or self.state.at
 
     def _next_row(self) -> int:

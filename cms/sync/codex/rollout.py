@@ -4,7 +4,6 @@ import posixpath
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from urllib.parse import unquote
 
 from cms.store.checkouts import spelling
@@ -12,7 +11,7 @@ from cms.store.ids import stable_id
 from cms.sync.agent import BaseState
 from cms.sync.claude.fields import label, mapping, string
 from cms.sync.events import SPEECH_CAP, Events, Observation, Opening, Origin
-from cms.sync.lines import Record
+from cms.sync.lines import Record, time_of
 from cms.text.clean import clean
 
 CLIENT = "codex"
@@ -104,13 +103,9 @@ class Rollout:
             self.state.cwd = folder
 
     def set_time(self, record: Record) -> None:
-        try:
-            moment = datetime.fromisoformat(record["timestamp"])
-            seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-        except (KeyError, TypeError, ValueError, OverflowError):
-            return
-        self.state.at = max(self.state.at, round(seconds * 1000) * 1000)
-        self.state.opened_at = self.state.opened_at or self.state.at
+        if at := time_of(record):
+            self.state.at = max(self.state.at, at)
+            self.state.opened_at = self.state.opened_at or self.state.at
 
     def tick(self) -> int:
         """A time later than all before it: the oldest rollouts have one for the whole file."""

@@ -4,7 +4,6 @@ import posixpath
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from itertools import pairwise
 
 import orjson
@@ -29,7 +28,7 @@ from cms.sync.events import (
 )
 from cms.sync.gemini import calls, speech
 from cms.sync.gemini.chats import RESTATED
-from cms.sync.lines import Record
+from cms.sync.lines import Record, time_of
 from cms.sync.own_commands import without_own_words
 from cms.text.clean import clean, clean_output, output_kind
 from cms.text.strings import one_line
@@ -47,17 +46,6 @@ class State(BaseState):
     subagent: str = ""  # its id, if the path tells it
     sought: str = ""  # the hash of its folder, while that is unknown or a guess
     withheld: bool = False  # nothing shows that it is not an excluded project's
-
-
-def _time(record: Record, key: str = "timestamp") -> int:
-    try:
-        moment = datetime.fromisoformat(string(record, key))
-        return (
-            round((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1e3)
-            * 1000
-        )
-    except (ValueError, OverflowError):
-        return 0
 
 
 class Reader:
@@ -79,7 +67,7 @@ class Reader:
         agent = state.subagent or ("subagent" if record.get("kind") == "subagent" else "")
         self.origin = Origin(state.session, agent, state.cwd, "")
         messages: list[Record] = record["messages"]
-        opened_at = _time(record, "startTime") or next(filter(None, map(_time, messages)), 0)
+        opened_at = time_of(record, "startTime") or next(filter(None, map(time_of, messages)), 0)
         self.at = max(opened_at - 1, 0)
         # Noted first, so that the rows before an odd message are kept.
         self.events.sessions[state.session] = Opening(CLIENT, "", opened_at)
@@ -125,7 +113,7 @@ class Reader:
 
     def _next_row(self, record: Record) -> int:
         """A time that also keeps the order of the rows."""
-        self.at = max(_time(record), self.at + 1)
+        self.at = max(time_of(record), self.at + 1)
         return self.at
 
     def _observe(self, record: Record, id: str, kind: str, text: str = "") -> None:
