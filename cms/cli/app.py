@@ -158,8 +158,8 @@ def build_app(only: str = "") -> typer.Typer:
 
 
 def _translate(app: typer.Typer) -> None:
-    for entry in (app.registered_callback, *app.registered_commands):
-        if entry and entry.callback:
+    for entry in (app.info, app.registered_callback, *app.registered_commands):
+        if entry and callable(entry.callback):
             put_in_typers_terms(entry.callback)
     for group in app.registered_groups:
         if group.typer_instance:

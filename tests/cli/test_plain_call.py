@@ -52,3 +52,16 @@ def test_a_plain_call_loads_no_typer(line, unwanted):
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     loaded = {row.rpartition("|")[2].strip() for row in done.stderr.splitlines()}
     assert "cms.cli.plain_call" in loaded and not unwanted & loaded
+
+
+def test_every_parameter_reaches_typer():
+    """One that it does not know loses its flags and its help, with no error."""
+
+    def without_help(command):
+        for each in command.params:
+            if each.param_type_name == "option" and not each.help:
+                yield command.name, each.name
+        for subcommand in getattr(command, "commands", {}).values():
+            yield from without_help(subcommand)
+
+    assert list(without_help(get_command(build_app()))) == []
