@@ -24,7 +24,8 @@ INSTRUMENTED = {
     "guard": "code.guard text.shell text.quoting text.wrappers",
     "query": "search.query search.matching search.snippets text.words",
     "claims": "code.claims",
-    "redaction": "text.redact text.secret_names text.secret_shapes text.secret_values text.output",
+    "redaction": "text.redact text.secret_arguments text.secret_names text.secret_shapes "
+    "text.secret_values text.output",
     "bundle": "memory service.carrying",
 }
 

@@ -1,7 +1,7 @@
 """Remove secret values and binary blobs from text before it is stored.
 
 Every stored character passes through here, so no general pattern runs over a whole text. A few
-scans, each led by one literal byte, find the places worth a look, and a finder examines only
+scans, each led by a literal, find the places worth a look, and a finder examines only
 those. A finder reads a bounded stretch unless it finds a secret, and the scan resumes after that
 secret, which keeps the work linear.
 """
@@ -12,6 +12,7 @@ import re
 from functools import cache
 
 from cms.text import secret_names, secret_shapes
+from cms.text.secret_arguments import password_after_user, random_argument
 from cms.text.secret_values import MARK, Span, compiled
 
 TYPE_CHECKING = False
@@ -25,27 +26,43 @@ __all__ = ["BLOB", "MARK", "drop_blobs", "redact"]
 
 BLOB = "[blob]"
 
-# For each leading byte: what may follow it in the lowered text, and who looks closer. `re` skips
-# to a literal first byte far faster than it tries an alternation, so a word is entered at one of
-# its rarer letters, and words share a scan where they can.
+# For each lead: what may follow it in the lowered text, and who looks closer. `re` skips
+# to a literal start far faster than it tries an alternation, so a word is entered at one of
+# its rarer letters, and words share a scan where they can. It also passes quickly over a branch
+# that starts with a literal.
 _TRIGGERS: dict[bytes, dict[bytes, Finder]] = {
     b"k": {
-        rb"ey|en(?<=token)": secret_names.named_value,
+        rb"e(?:y|n(?<=token))(?![.iuw]|s\b)": secret_names.named_value,  # not "keyword", "tokens"
         rb"ie(?<=cookie)": secret_shapes.cookie,
         rb"s(?<=hooks)[./]": secret_shapes.webhook,
     },
     b"p": {
-        rb"asswd(?<=chpasswd)": secret_shapes.piped_secret,
-        rb"ass(?!e[ds]|ing)|w|at(?<=_pat)\b|sk\b": secret_names.named_value,
+        rb"asswd(?:(?<=chpasswd)| --stdin)": secret_shapes.piped_secret,
+        rb"ass(?:word(?<=change_password)|phrase(?<=wpa_passphrase)) ": password_after_user,
+        rb"lus(?<=sqlplus) ": password_after_user,
+        rb"a(?:ss(?!e[ds]|ing|\.)|t(?<=_pat)\b)": secret_names.named_value,
+        rb"w": secret_names.named_value,
+        rb"sk\b": secret_names.named_value,
     },
-    b"c": {rb"ret(?<=secret)|redential": secret_names.named_value},
-    b"u": {rb"th(?<=auth)(?:orization)?(?![a-z/.])": secret_names.named_value},
+    b"cre": {
+        rb"t(?<= secret)s? (?:put|create|set) ": secret_shapes.piped_secret,
+        rb"d(?:ential)?s(?::| are) [\w.@-]{2,60}(?: ?/|:)": password_after_user,
+        rb"t(?<=secret)": secret_names.named_value,
+        rb"dential": secret_names.named_value,
+    },
+    b"uth": {
+        rb"(?<=auth)(?:orization)?(?![a-z/.])": secret_names.named_value,
+        rb"enticate\(": password_after_user,
+    },
+    b"gin": {rb"(?<=login)(?:[(:]| (?:is|as|with) )": password_after_user},
     b"b": {
         rb"earer ": secret_shapes.bearer_token,
         rb"y \\?['\x22]": secret_shapes.sql_identity,
     },
     b"-": {
-        rb"(?<=\s-)(?:[abknpuw]|[fiklsv]{1,4}u |-user|-proxy|-body)": secret_shapes.command_option,
+        rb"(?<=\s-)(?:[abpuw]|[kn] |[fiklsv]{1,4}u |-user|-proxy|-body|-value)": (
+            secret_shapes.command_option
+        ),
         rb"(?<=\s-)(?:-password-stdin|-with-token|s(?<=sudo -s))": secret_shapes.piped_secret,
         rb"----(?:begin|end) ": secret_shapes.private_key,
     },
@@ -74,6 +91,7 @@ def _mask(members: bytes) -> bytes:
 
 _TOKEN_MASK = _mask(_ALPHANUMERIC + b"_-")
 _TOKEN_RUN = b"x" * 20
+_BEFORE_AN_ARGUMENT = " \"'=:"
 _BLOB_MASK = _mask(_ALPHANUMERIC + b"_-+/")
 _BLOB_LENGTH = 200
 _BLOB_STRIDE = 8
@@ -142,13 +160,16 @@ def _secrets(text: str) -> list[Span]:
                     resume = max(resume, span[1])
                 hit = search(lowered, resume)
 
-    if not text.isascii() and any(word in text for word in _PASSWORD_WORDS):
+    if not text.isascii() and any(map(text.__contains__, _PASSWORD_WORDS)):
         spans += [match.span(1) for match in compiled(_SAID_PASSWORD).finditer(text)]
 
     runs = lowered.translate(_TOKEN_MASK)
     at = runs.find(_TOKEN_RUN)
     while at >= 0:
-        if span := secret_shapes.vendor_token(text, at):
+        span = secret_shapes.vendor_token(text, at)
+        if not span and at and text[at - 1] in _BEFORE_AN_ARGUMENT:
+            span = random_argument(text, at)
+        if span:
             spans.append(span)
             at = span[1]
         at = runs.find(b" ", at)

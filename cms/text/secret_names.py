@@ -86,7 +86,7 @@ def named_value(text: str, at: int) -> Span | None:
         return None
 
     kind, start = link.lastgroup or "", link.end()
-    if name.lower().endswith(("auth", "authorization", "credential")):
+    if name.lower().endswith(("auth", "authorization", "credential", "credentials")):
         if scheme := compiled(_SCHEME).match(text, start, start + 32):
             return _after_scheme(text, scheme.end(), loosely=kind != "spaced")
         if pair := compiled(_SECOND_ARGUMENT).match(text, start):
@@ -98,7 +98,8 @@ def named_value(text: str, at: int) -> Span | None:
         kind = "option"
     elif kind == "tight" and lead.endswith(("?", "&")):
         promise = max(promise, _MAYBE)
-    return value.span() if _is_secret(value, name, promise, kind, lead) else None
+    is_secret = _is_secret(value, name, promise, kind, lead) and not _is_other(value, name, kind)
+    return value.span() if is_secret else None
 
 
 @lru_cache(maxsize=2048)
@@ -114,7 +115,7 @@ def _promise(name: str) -> int:
 
     if last.endswith(("password", "passwd", "passphrase", "passcode")):
         return _PASSWORD
-    if last in ("sshpass", "storepass", "keypass", "requirepass", "masterauth"):
+    if last.endswith(("sshpass", "storepass", "keypass", "requirepass", "masterauth")):
         return _PASSWORD
     if last in ("pass", "pw", "pwd", "dbpass"):
         if name in ("PASS", "PWD"):  # also a test's verdict, and the current folder
@@ -158,17 +159,21 @@ def _after_scheme(text: str, start: int, *, loosely: bool) -> Span | None:
     return value.span()
 
 
-def _is_secret(value: Value, name: str, promise: int, kind: str, lead: str) -> bool:
+def _is_other(value: Value, name: str, kind: str) -> bool:
+    """An everyday word, code, the name again, or an option's own field: `--secret id=npmrc`."""
     text = value.text
     variable = kind == "tight" and name.isupper()
     if is_ordinary(text) or (not value.quoted and is_code(text) and not _is_env(value, variable)):
-        return False
+        return True
     if _repeats_name(text, name) and not (variable and text.islower()):
-        return False
-    if kind == "option" and compiled(r"[a-z]+=[^=]").match(text):  # `--secret id=npmrc`
-        return False
+        return True
+    return kind == "option" and compiled(r"[a-z]+=[^=]").match(text) is not None
+
+
+def _is_secret(value: Value, name: str, promise: int, kind: str, lead: str) -> bool:
+    text = value.text
     if promise == _RANDOM_ONLY:
-        return looks_random(text) and compiled(r"[A-Za-z0-9+/=_]{20,}$").match(text) is not None
+        return compiled(r"[A-Za-z0-9+/=_]{20,}$").match(text) is not None and looks_random(text)
     if kind == "aside":  # the next line or table cell, which more often holds something else
         alone = compiled(r"[^/(]+$").match(text) and not value.following().startswith(" =")
         return promise > _MAYBE and bool(alone) and looks_secret(text)
@@ -191,7 +196,7 @@ def _is_secret(value: Value, name: str, promise: int, kind: str, lead: str) -> b
         starts_line = not lead.rstrip(" \t-+").rpartition("\n")[2].strip("0123456789 \t:→")
         identifier = compiled(_IDENTIFIER if promise == _PASSWORD else "[A-Z_:]").search(text)
         return alone and (starts_line or lead.endswith("\\")) and not identifier
-    keyword_argument = kind == "tight" and not variable and after.startswith((",", ")"))
+    keyword_argument = kind == "tight" and not name.isupper() and after.startswith((",", ")"))
     return not keyword_argument
 
 

@@ -52,16 +52,19 @@ _USER_AND_PASSWORD = r"""(?:-[fikLsSv]{0,4}[uU] ?|--(?:proxy-)?user[ =])(\\?["']
 _PASSWORD_OPTIONS = {
     "curl": _USER_AND_PASSWORD + r"""|-b (\\?["'])?[\w.-]{1,80}=""",
     "https?|xh": r"""-a (\\?["'])?[^\s:"']{0,80}:""",
-    "mysql[a-z]*|mariadb[a-z-]*|7za?": r"-p(?=\S)",
+    "mysql[a-z]*|mariadb[a-z-]*|7za?|(?:un)?rar": r"-p(?=\S)",
     r"sshpass(?= +\Z)": r"-p ?",  # a later -p is ssh's port
     "(?:docker|podman|buildah|skopeo|nerdctl|oras|az|oc|cf|registry) login": r"-p[ =]?",
-    "mongo(?:sh|dump|restore|export|import)?|twine": r"-p ",
+    "mongo(?:sh|dump|restore|export|import)?|twine|cqlsh|cypher-shell": r"-p ",
+    "user(?:add|mod)|(?:unlock|create)-keychain": r"-p ",
+    "nuget push|choco (?:apikey|push)": r"-k ",
+    "lftp": r"""-u (\\?["'])?[^\s,"']{1,80},""",
     "(?:redis|valkey)-cli": r"-a ",
     "sqlcmd|bcp|zip|unzip|mosquitto_[ps]ub|ipmitool": r"-P ",
     "ldap[a-z]+|add-generic-password": r"-w ",
     "smbclient": r"""-U ?(\\?["'])?[^\s%"']{1,80}%""",
     "htpasswd": r"-b[A-Za-z]* (?:-\w+ )*\S{1,200} \S{1,80} ",
-    "gh secret set": r"(?:-b|--body)[ =]",
+    "secret set|SecureString": r"(?:-b|--body|--value)[ =]",
     "ssh-keygen": r"-[NP] ",
     r"openssl (?:enc|aes[\w-]{0,12})": r"-[kK] ",
 }
@@ -109,6 +112,8 @@ def url_password(text: str, at: int) -> Span | None:
         match = compiled(pattern).match(text, scheme + 3, at)
     if not match and text.startswith(("@tcp(", "@unix("), at):
         match = compiled(r"""\w:([^\s"']+)\Z""").search(text, max(start, at - 100), at)
+    elif not match and "jdbc:oracle:" in text[max(0, at - 120) : at]:
+        match = compiled(r""":\w{1,30}/([^\s"'/]{1,80})\Z""").search(text, max(0, at - 120), at)
     if not match:
         return None
     group = match.lastindex or 0
@@ -201,7 +206,7 @@ def _is_option_of(program: str, text: str, at: int) -> bool:
 
 
 def piped_secret(text: str, at: int) -> Span | None:
-    """What is fed to `docker login --password-stdin`, `sudo -S` or `chpasswd`."""
+    """What is fed to `docker login --password-stdin`, `sudo -S` or `wrangler secret put`."""
     if text.startswith("-s", at):
         return None
     fed = compiled(r"[^|&;<\n]{1,200}<<< ?()").match(text, at)

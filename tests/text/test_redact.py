@@ -122,6 +122,20 @@ new NetworkCredential("ci", "§")
 password: |¶  §
 A temporary password is generated for root@localhost: §
 数据库 password：§，谢谢
+smtp.login("me@example.com", "§")
+client.authenticate(user, '§')
+new UsernamePasswordCredentials("ci", "§")
+the login is admin / § for now
+creds: admin:§
+sqlplus -s scott/§@orcl
+jdbc:oracle:thin:scott/§@db:1521/orcl
+rabbitmqctl change_password ci §
+cqlsh -u ci -p § db
+lftp -u ci,§ ftp.example.com
+keytool -srcstorepass § -list
+az keyvault secret set --name db --value §
+printf § | docker secret create db -
+echo § | passwd --stdin ci
 """.strip().split("\n")
 
 TOKENS = [
@@ -150,7 +164,31 @@ TOKENS = [
     "ey" + "J" + MIXED[:30] + ".ey" + "J" + MIXED[:60] + "." + MIXED[:43],
 ]
 
+# Only a long random word is taken here.
+ARGUMENTS = """
+cargo login §
+cd shop && cargo login --registry acme § && cargo publish
+run `wandb login §` first
+doctl auth init -t §
+poetry config pypi-token.pypi "§"
+composer config http-basic.example.com ci §
+sudo vault operator unseal §
+vault kv put secret/db value=§
+kubectl create secret generic db --from-literal=url=§
+""".strip().split("\n")
+
 ORDINARY = rf"""
+az login --tenant {UUID}
+git log fix-login {HEX[:40]}
+git diff src/auth {HEX[:40]}
+we broke the login in {HEX[:40]}
+make login && docker stop {HEX}
+pytest tests/auth -k test_oauth2_login_redirects_home
+kubectl rollout status login shop-postgres-primary-v2
+page.login("admin", "password")
+login: src/auth2.py
+login: pages/Login2.tsx
+login: https://example2.com
 ssh -p 2200 deploy@example.com
 ssh -i ~/.ssh/deploy-key root@203.0.113.7
 git checkout {HEX[:40]}
@@ -259,6 +297,12 @@ def test_the_value_goes_and_the_words_around_it_stay(place, secret):
         redacted = around.format(fill(place, MARK))
         assert redact(around.format(fill(place, secret))) == redacted
         assert redact(redacted) == redacted
+
+
+@pytest.mark.parametrize("place", ARGUMENTS)
+@pytest.mark.parametrize("secret", [MIXED[:32], HEX[:40], UUID], ids=["mixed", "hex", "uuid"])
+def test_a_random_argument_of_a_command_that_handles_credentials(place, secret):
+    assert redact(fill(f"Next:¶{place}¶ok", secret)) == fill(f"Next:¶{place}¶ok", MARK)
 
 
 @pytest.mark.parametrize("token", TOKENS, ids=range(len(TOKENS)))
