@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from cms.service.code import claims
 from cms.service.code.guarding import add_rules
 from cms.store import journal
 from tests.agents.gemini_chats import Chat
@@ -98,7 +99,8 @@ def remember(shop: Path, line: str) -> Ended:
 
 
 def fact_check(shop: Path, line: str) -> Ended:
-    return capped("cms", "fact-check", "-j", stdin=line.encode(), cwd=shop)
+    """As much of it as is not refused."""
+    return capped("cms", "fact-check", "-j", stdin=line.encode()[: claims.MAX_BYTES], cwd=shop)
 
 
 DOORS: dict[str, Callable[[Path, str], Ended]] = {

@@ -36,7 +36,7 @@ def test_only_a_refuted_claim_fails_a_draft(shop):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(None, "No such file"), (b"a\0b", "NUL"), (b"a" * (11 << 20), "10 MB")],
+    [(None, "No such file"), (b"a\0b", "NUL"), (b"a" * (2 << 20), "1 MB")],
     ids=["missing", "binary", "huge"],
 )
 def test_a_file_that_cannot_be_checked_is_named(shop, content, cause):

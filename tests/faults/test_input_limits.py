@@ -179,7 +179,7 @@ def test_texts_past_a_limit_are_refused(home):
     large = sparse(home / "large", bundle.MAX_BYTES + 1)
     words = b"a " * claims.MAX_BYTES
     assert "20,000" in run("remember", "-", stdin=words, cwd=shop, code=2).error
-    assert "10 MB" in run("fact-check", stdin=words, cwd=shop, code=1).error
+    assert "1 MB" in run("fact-check", stdin=words, cwd=shop, code=1).error
     many = "".join(f"@path-exists({n}.py)\n" for n in range(claims.MAX_CLAIMS + 1))
     assert "20,000 claims" in run("fact-check", stdin=many.encode(), cwd=shop, code=1).error
     assert "200 MB" in run("import", large, code=1).error

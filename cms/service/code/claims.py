@@ -19,7 +19,7 @@ from cms.service.scope import Json
 from cms.store.checkouts import branch_at, find_checkout, spelling
 from cms.text.strings import one_line, source_text, valid_unicode
 
-MAX_BYTES = 10 << 20
+MAX_BYTES = 1 << 20  # some 250,000 tokens: more than any answer or instruction file
 MAX_CLAIMS = 20_000  # of one text
 WORDS_CAP = 200
 INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md")
