@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import zstandard
 
 pytest.importorskip("resource")
 
@@ -18,6 +19,7 @@ from cms.service.code import claims
 from cms.service.code.guarding import add_rules
 from cms.service.documents.walking import MAX_DOCUMENTS
 from cms.store import journal
+from cms.sync import compressed
 from cms.sync.gemini.chats import MAX_DOCUMENT_BYTES
 from cms.sync.lines import MAX_LINE_BYTES
 from cms.text import shell
@@ -114,6 +116,25 @@ def test_chats_past_a_limit_keep_no_other_from_being_read():
     assert "at most 128 MB" in said.out + said.error
     assert prompts() == ["Still read"]
     crowded.path.unlink()
+
+
+def test_a_compressed_rollout_is_read_up_to_its_limit_and_only_once(home):
+    def line(kind, **payload):
+        record = {"timestamp": "2026-03-02T09:00:00Z", "type": kind, "payload": payload}
+        return f"{json.dumps(record)}\n".encode()
+
+    path = home / ".codex/sessions/2026/03/02/rollout-2026-03-02T09-00-00-c1.jsonl.zst"
+    path.parent.mkdir(parents=True)
+    megabyte = line("response_item", type="reasoning", encrypted_content="a" * (1 << 20))
+    with zstandard.open(path, "wb") as file:
+        file.write(line("session_meta", id="c1", cwd=SHOP))
+        for text in AROUND:
+            file.write(line("event_msg", type="user_message", message=text))
+            for _ in range(compressed.MAX_BYTES >> 20):
+                file.write(megabyte)
+    assert "first 512 MB" in synced()["unreadable"][str(path)]
+    assert prompts() == AROUND[:1]
+    assert synced()["bytes_read"] == 0
 
 
 def test_a_message_that_gains_calls_one_by_one_takes_linear_time():
