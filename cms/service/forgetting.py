@@ -7,6 +7,7 @@ import sqlite3
 from typing import TYPE_CHECKING
 
 from cms.store import database, tombstones
+from cms.store.atomic import discard_distant_drafts
 from cms.store.database import meta, set_meta, transaction
 from cms.store.ids import stable_id
 from cms.store.tombstones import APPLIED, Tombstone, Tombstones
@@ -32,6 +33,7 @@ def apply_tombstones(db: sqlite3.Connection) -> None:
 
 def resume(db: sqlite3.Connection) -> Tombstones:
     """Load them, and finish what was interrupted. The caller holds the sync lock."""
+    discard_distant_drafts()
     stones = tombstones.load(meta(db, APPLIED))
     if not stones.in_step:
         stones.save()

@@ -6,7 +6,7 @@ import sqlite3
 from cms import paths
 from cms.errors import CmsError
 from cms.service.code.claims import INSTRUCTIONS
-from cms.store import database, generated
+from cms.store import generated
 from cms.store.atomic import PRIVATE, USUAL, replace_file
 from cms.store.checkouts import is_within, real
 
@@ -32,8 +32,7 @@ def write_output(db: sqlite3.Connection, output: str, content: bytes, kind: str)
         _refuse_to_overwrite(output, target, kind)
         if kind == generated.HANDOFF:
             os.makedirs(os.path.dirname(target), exist_ok=True)
-        with database.transaction(db):
-            generated.note(db, target, kind)
+        with generated.noting(db, target, kind):
             if _KINDS[kind][2] == PRIVATE and os.path.exists(target):
                 os.chmod(target, PRIVATE)  # which its replacement keeps
             replace_file(target, content, _KINDS[kind][2])

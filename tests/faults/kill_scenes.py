@@ -126,6 +126,14 @@ def restore(home):
     return ["snapshot", "restore", snapshot]
 
 
+def exporting(home):
+    return ["export", "--all", "--output", home / "bundle.json"]
+
+
+def sharing(home):
+    return ["share", _memory(STAGING), _memory("Mondays")]
+
+
 SCENES = {
     scene.prepare.__name__: scene
     for scene in (
@@ -138,5 +146,7 @@ SCENES = {
         Scene(forget_memory, erased=STAGING),
         Scene(forget_session, erased="day order 1"),
         Scene(restore, barred=STAGING),
+        Scene(exporting),
+        Scene(sharing),
     )
 }

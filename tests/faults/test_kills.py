@@ -202,3 +202,25 @@ def test_forget_reaches_what_a_killed_import_left(stage):
     assert any("cms-import-" in path for path in staged.holders(small_store.HOST))
     staged.succeed("forget", "--matching", small_store.HOST, "--yes")
     assert staged.holders(small_store.HOST) == []
+
+
+@pytest.mark.parametrize("name", ["exporting", "sharing"])
+def test_the_next_sync_removes_the_draft_of_a_killed_command(stage, name):
+    def drafts():
+        return [path for path in staged.files() if DRAFT.fullmatch(path.name)]
+
+    staged = stage(name)
+    staged.kill(_last(staged.steps, "os.rename ."))
+    assert drafts()
+    staged.succeed("sync")
+    assert drafts() == []
+
+
+@pytest.mark.parametrize("name", ["exporting", "sharing"])
+@pytest.mark.parametrize("step", ["os.rename .", "after os.rename ."])
+def test_forget_reaches_what_a_killed_command_wrote(stage, name, step):
+    staged = stage(name)
+    staged.kill(_last(staged.steps, step))
+    assert [path for path in staged.holders("on mondays") if paths.data_folder() not in path]
+    staged.succeed("forget", "--matching", "on Mondays", "--yes")
+    assert staged.holders("on mondays") == []
