@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from cms.errors import NotAllowed
 from cms.memory import records
@@ -75,7 +76,7 @@ class Choice:
             elif holds(*(change.text for change in memory.history)):
                 self.stone.pasts[memory.id] = memory.at
         # An instinct may hold it in a form that no record has, as with white space evened out.
-        with self.trial(self.stone):
+        with self.trial(replace(self.stone, texts={})):  # its rows are named: no second search
             here = "SELECT id, text FROM instincts WHERE ?1 IS NULL OR project = ?1"
             ids = [id for id, words in self.db.execute(here, (project,)) if holds(words)]
         for n in column(self.db, f"SELECT n FROM instincts WHERE id IN {LISTED}", listed(ids)):
