@@ -54,17 +54,17 @@ class Forgotten:
         return self.stones.all.projects.get(id_of_project(self.db, memory.project), 0)
 
     def _finder(self, memory: Memory) -> Finder:
-        texts = self.stones.all.texts.items()
-        traces = tuple(trace for trace, at in texts if not _is_restated(memory, at))
+        texts, stated = self.stones.all.texts.items(), stated_at(memory)
+        traces = tuple(trace for trace, at in texts if stated <= at)
         if traces not in self._finders:
             self._finders[traces] = Finder(self.stones.salt, traces)
         return self._finders[traces]
 
 
-def _is_restated(memory: Memory, forgotten_at: int) -> bool:
-    """To state a thing anew, after it was forgotten, is to want it kept."""
+def stated_at(memory: Memory) -> int:
+    """When it was last stated here, or 0. To state a forgotten thing anew is to want it kept."""
     edits = (c.at for c in memory.history if c.by == USER and c.what in ("edited", "restated"))
-    return max(edits if memory.source else [memory.at], default=0) > forgotten_at
+    return max(edits if memory.source else [memory.at], default=0)
 
 
 def wording(stones: Tombstones, text: str) -> str:

@@ -10,7 +10,7 @@ from cms.beliefs import review
 from cms.errors import CmsError, StoreFault
 from cms.search.index import index_faults
 from cms.service import learning, safekeeping
-from cms.service.forgetting import apply_tombstones
+from cms.service.forgetting import apply_tombstones, follow_clock
 from cms.service.scope import Json
 from cms.service.syncing import exclusive, run_stages
 from cms.store import database, integrity, snapshots, tombstones
@@ -18,7 +18,7 @@ from cms.store.atomic import replace_file
 from cms.store.identity import project_with_id
 from cms.store.migrations import upgrade_copy
 from cms.store.readonly import connect_readonly
-from cms.store.salvage import decisions_in, generated_in, learned_paths_in, salvage
+from cms.store.salvage import UNREADABLE, decisions_in, generated_in, learned_paths_in, salvage
 
 _REPAIRING = "repairing"  # under state/: the name of the damaged file, until all is recovered
 
@@ -55,7 +55,9 @@ def restore_snapshot(name: str | None = None) -> Json:
             f"There is no snapshot{f' {name}' if name else ''}. See `cms snapshot list`."
         )
     with exclusive(), database.explained():
-        tombstones.load(_tombstones_seen())  # without them, it would bring forgotten text back
+        stones = tombstones.load(_tombstones_seen())  # else it would bring forgotten text back
+        with suppress(*UNREADABLE), closing(connect_readonly(paths.database())) as db:
+            follow_clock(db, stones)
         kept = snapshots.restore(candidates[0], prepare=_bring_up_to_date)
         if kept:
             safekeeping.drop_those_in(kept, but=candidates[0])

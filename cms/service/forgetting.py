@@ -6,6 +6,7 @@ What does the work is imported only when there is some, as every sync comes by h
 import sqlite3
 from typing import TYPE_CHECKING
 
+from cms import clock
 from cms.store import database, tombstones
 from cms.store.atomic import discard_distant_drafts
 from cms.store.database import meta, set_meta, transaction
@@ -37,6 +38,7 @@ def resume(db: sqlite3.Connection) -> Tombstones:
     stones = tombstones.load(meta(db, APPLIED))
     if not stones.in_step:
         stones.save()
+    follow_clock(db, stones)
     if len(stones) > meta(db, APPLIED):
         carry_out(db, stones)
     else:
@@ -50,6 +52,19 @@ def resume(db: sqlite3.Connection) -> Tombstones:
         finally:  # a copy that cannot be cleared must not stop every sync
             set_meta(db, UNSCRUBBED, 0)
     return stones
+
+
+def follow_clock(db: sqlite3.Connection, stones: Tombstones) -> None:
+    """Keep them from taking what came after them. It only reads `db`; the caller holds the lock."""
+    if not stones or len(stones) != meta(db, APPLIED):
+        return
+    since = min(now := clock.now(), meta(db, "synced_at"))  # a sync has looked at earlier ones
+    if any(until > since for until in (*stones.all.projects.values(), *stones.all.texts.values())):
+        from cms.service.erasing.times import corrections
+
+        if corrected := corrections(db, stones, since, now):
+            stones.include(corrected)
+            stones.save()
 
 
 def carry_out(

@@ -13,6 +13,8 @@ IRREPLACEABLE = """projects project_aliases sessions origins commands calls obse
                    early_results titles anchors indexed_files commits decisions weakenings
                    offers neglected file_events memories generated_files
                    learned_paths documents chunks""".split()
+# What reading the records of a damaged database may raise.
+UNREADABLE = (sqlite3.DatabaseError, ValueError, TypeError, KeyError)
 
 
 def salvage(damaged: Path) -> bool:

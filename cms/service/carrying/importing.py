@@ -22,12 +22,12 @@ from cms.service.carrying.cargo import Cargo
 from cms.service.carrying.documents import take_documents
 from cms.service.carrying.placing import Placing
 from cms.service.erasing.rows import erase
-from cms.service.forgetting import apply_tombstones
+from cms.service.forgetting import apply_tombstones, follow_clock
 from cms.service.memory.access import acting, project_home, writing
 from cms.service.memory.remembering import prepare_tree
 from cms.service.scope import Json
 from cms.service.syncing import exclusive, run_stages
-from cms.store import database
+from cms.store import database, tombstones
 from cms.store.identity import project_folder
 from cms.sync.projects import assign_projects
 
@@ -59,6 +59,8 @@ def import_(
         if not dry_run and (merges or (cargo.decisions and not as_candidates)):
             stack.enter_context(exclusive(on_wait))
         db = stack.enter_context(databases.rehearsal() if dry_run else database.opened())
+        if merges and not dry_run:
+            follow_clock(db, tombstones.load())
         arrival = _Import(db, cargo, as_candidates=as_candidates, dry_run=dry_run)
         report = arrival.run(project, copy if merges else "")
     about = {"source": path, "type": "database" if is_database else "bundle"}

@@ -11,7 +11,7 @@ from cms.memory.forgotten import texts_of, wording
 from cms.memory.records import Memory
 from cms.patterns.mining import family_sightings
 from cms.patterns.weighing import Scales
-from cms.service.erasing import documents, matching, rows
+from cms.service.erasing import documents, matching, rows, times
 from cms.service.erasing.matching import LEDGER, LISTED, column, listed
 from cms.store.identity import ids_of_project
 from cms.store.ids import stable_id
@@ -51,11 +51,12 @@ class Choice:
             self.ids.update(self._with_other_runs(ids))
 
     def add_project(self, project: int) -> None:
+        until = times.end_of_project(self.db, project, self.now)
         # A snapshot from before a merge has its parts under their own ids.
-        self.stone.projects |= dict.fromkeys(ids_of_project(self.db, project), self.now)
+        self.stone.projects |= dict.fromkeys(ids_of_project(self.db, project), until)
         held = "SELECT value FROM project_aliases WHERE project = ? AND kind = 'checkout'"
         folders = matching.column(self.db, held, project)
-        self.stone.projects |= dict.fromkeys(map(id_of_folder, folders), self.now)
+        self.stone.projects |= dict.fromkeys(map(id_of_folder, folders), until)
         matching.add_project(self.db, self.stone, project, FOREVER)
         self._note(list(records.select(self.db, "project = ?", project)))
 
@@ -69,7 +70,7 @@ class Choice:
             if project in (None, n) and holds(path):
                 self.add_project(n)
         if project is None:
-            self.stone.texts[trace] = self.now
+            self.stone.texts[trace] = times.end_of_statements(self.db, self.now)
         for memory in records.select(self.db, "?1 IS NULL OR project = ?1", project):
             if holds(*texts_of(memory)):
                 self._note([memory])

@@ -10,9 +10,9 @@ from cms.memory.records import EVERYWHERE, Memory
 from cms.service.memory.access import writing
 from cms.store.identity import project_with_id
 from cms.store.readonly import connect_readonly
+from cms.store.salvage import UNREADABLE
 
 MAX_GAP = 20_000  # row numbers in a row that give nothing, after which no more are tried
-_UNREADABLE = (sqlite3.DatabaseError, ValueError, TypeError, KeyError)
 
 
 def rescue(db: sqlite3.Connection, damaged: Path) -> int:
@@ -34,11 +34,11 @@ def rescue(db: sqlite3.Connection, damaged: Path) -> int:
 
 def _readable(old: sqlite3.Connection) -> list[Memory]:
     """Row by row if need be, so that a bad page costs only its own."""
-    with suppress(*_UNREADABLE):
+    with suppress(*UNREADABLE):
         return list(records.select(old, "true"))
     found, n, last = [], 0, 0
     while (n := n + 1) < last + MAX_GAP:
-        with suppress(*_UNREADABLE):
+        with suppress(*UNREADABLE):
             for memory in records.select(old, "n = ?", n):
                 found.append(memory)
                 last = n
