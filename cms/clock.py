@@ -6,6 +6,8 @@ SECOND = 1_000_000
 HOUR = 3600 * SECOND
 DAY = 24 * HOUR
 
+_LAST = 32_503_679_999 * SECOND  # of the year 2999: no system's calendar ends earlier
+
 _UNITS = (
     (365 * DAY, "year"),
     (30 * DAY, "month"),
@@ -20,6 +22,7 @@ def now() -> int:
 
 
 def iso(moment: int) -> str:
+    moment = min(max(moment, 0), _LAST)  # a damaged store may hold any number
     seconds = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(moment // SECOND))
     return f"{seconds}.{moment % SECOND // 1000:03}Z"
 
