@@ -10,6 +10,7 @@ from cms.beliefs.lifecycle import CONFIRMED, CONFIRMED_CONFIDENCE
 from cms.code.claims.claim import PATH_EXISTS, Claim, pack
 from cms.settings import MEMORY_KINDS
 from cms.store.checkouts import is_outside
+from cms.store.database import damage
 from cms.store.ids import stable_key
 
 KINDS = MEMORY_KINDS
@@ -169,11 +170,14 @@ def parts_of(db: sqlite3.Connection, id: str) -> list[Memory]:
 
 def _from_row(row: sqlite3.Row) -> Memory:
     values = dict(zip(_FIELDS, row, strict=True))
-    values |= {name: json.loads(values[name]) for name in _AS_JSON}
-    if task := values["task"]:
-        values["task"] = Task(**task | {"phases": [Phase(**each) for each in task["phases"]]})
-    values["log"] = values["log"] and Log(**values["log"])
-    values["history"] = [Change(**each) for each in values["history"]]
+    try:
+        values |= {name: json.loads(values[name]) for name in _AS_JSON}
+        if task := values["task"]:
+            values["task"] = Task(**task | {"phases": [Phase(**each) for each in task["phases"]]})
+        values["log"] = values["log"] and Log(**values["log"])
+        values["history"] = [Change(**each) for each in values["history"]]
+    except (KeyError, TypeError, ValueError) as error:
+        raise damage("a memory cannot be read") from error
     return Memory(**values)
 
 

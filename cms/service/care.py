@@ -8,6 +8,7 @@ from pathlib import Path
 from cms import clock, paths
 from cms.beliefs import review
 from cms.errors import CmsError, StoreFault
+from cms.memory import records
 from cms.search.index import index_faults
 from cms.service import learning, safekeeping
 from cms.service.forgetting import apply_tombstones, follow_clock
@@ -130,13 +131,18 @@ def _keep_what_still_holds(db: sqlite3.Connection, replaced: Path) -> None:
 def check_integrity() -> Json:
     try:
         with database.opened() as db:
-            faults = integrity.page_faults(db) or integrity.content_faults(db)
-            if not faults:
+            if not (faults := integrity.faults(db)):
                 with database.transaction(db):  # one state of the store; FTS5's check is a write
-                    faults = integrity.reference_faults(db) + index_faults(db)
+                    _read_memories(db)
+                    faults = index_faults(db)
     except database.Damaged as error:
         faults = [error.finding]
     return {"ok": not faults, "problems": faults}
+
+
+def _read_memories(db: sqlite3.Connection) -> None:
+    """It raises if one has lost its shape."""
+    list(records.select(db, "true"))
 
 
 def repair() -> list[str]:
@@ -173,7 +179,7 @@ def unfinished_repair() -> Path | None:
 
 
 def _recover(damaged: Path) -> list[str]:
-    if salvage(damaged):
+    if salvage(damaged, _read_memories):
         return ["Its ledger was whole, and everything else is rebuilt from it."]
     return _restore_newest_sound_snapshot() + _keep_what_was_stated(damaged)
 

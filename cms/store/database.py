@@ -11,6 +11,7 @@ from itertools import chain
 
 from cms import paths
 from cms.errors import StoreFault
+from cms.store import integrity
 from cms.store.integrity import is_undecodable
 from cms.store.packing import unpacked
 from cms.store.readonly import (
@@ -18,6 +19,7 @@ from cms.store.readonly import (
     SCHEMA_VERSION,
     Unlocked,
     can_lock,
+    connect_readonly,
     refuse_newer,
     schema_version,
 )
@@ -27,6 +29,11 @@ BRIEF_SECONDS = 2  # what a read may wait for a write of its own
 WAL_LIMIT_BYTES = 4 << 20
 FULL_BYTES = 1 << 16
 _IS_FOREIGN = "SELECT NOT max(name = 'indexed_files') FROM sqlite_schema"
+# What an impossible value leads to. In a store that proves sound, they are bugs.
+_SURPRISES = (
+    *(ArithmeticError, AssertionError, AttributeError, LookupError, StopIteration, TypeError),
+    *(ValueError, sqlite3.DatabaseError),
+)
 _REFUSALS = (errno.EROFS, errno.EACCES, errno.EPERM)
 
 
@@ -75,7 +82,7 @@ def connect() -> sqlite3.Connection:
         # drop this process's locks on it, hence the test.
         os.close(paths.open_private(path, os.O_WRONLY))
     elif os.path.getsize(path) <= 1 and glob(paths.SNAPSHOTS, root_dir=paths.data_folder()):
-        raise _damage("it is empty")  # to SQLite, that is a sound new database
+        raise damage("it is empty")  # to SQLite, that is a sound new database
     _make_private(paths.data_folder())
     if not can_lock(db := connect_to(path), NO_ROOM_TO_LOCK):
         db.close()
@@ -87,17 +94,18 @@ def connect() -> sqlite3.Connection:
         db.execute("PRAGMA secure_delete = ON")
         db.execute("PRAGMA synchronous = NORMAL")  # a power cut loses offsets with their rows
         if db.execute(_IS_FOREIGN).fetchone()[0] and schema_version(db) <= SCHEMA_VERSION:
-            raise _damage("it is another program's database")
+            raise damage("it is another program's database")
     except sqlite3.Error:
         db.close()
         raise
     except UnicodeDecodeError as error:  # of SQLite's own message, which quotes the schema
         db.close()
-        raise _damage("its schema cannot be read") from error
+        raise damage("its schema cannot be read") from error
     return db
 
 
-def _damage(cause: str) -> sqlite3.DatabaseError:
+def damage(cause: str) -> sqlite3.DatabaseError:
+    """Worded as SQLite's own findings, so that it is handled like them."""
     error = sqlite3.DatabaseError(cause)
     error.sqlite_errorname = "SQLITE_CORRUPT"
     return error
@@ -192,7 +200,7 @@ def set_meta(db: sqlite3.Connection, key: str, value: int) -> None:
 
 @contextmanager
 def explained() -> Iterator[None]:
-    """Turn a failure of the storage into one message. A bug in a query stays a traceback."""
+    """Turn a failure of the storage into one message. A bug stays a traceback."""
     try:
         yield
     except sqlite3.DatabaseError as error:
@@ -213,6 +221,12 @@ def explained() -> Iterator[None]:
                 f"Cannot write {path} ({error}). Free some space, or point CMS_HOME at a local "
                 "disk. What was stored before is intact."
             ) from error
+        if found := damage_behind(error):
+            raise found from error
+        raise
+    except _SURPRISES as error:
+        if found := damage_behind(error):
+            raise found from error
         raise
     except zlib.error as error:
         raise Damaged("a text cannot be unpacked") from error
@@ -221,6 +235,20 @@ def explained() -> Iterator[None]:
         if error.errno in _REFUSALS and _is_refused_write(str(place)):
             raise Unwritable from error
         raise StoreFault(f"Cannot use {place}: {error.strerror or error}.") from error
+
+
+def damage_behind(error: Exception) -> Damaged | None:
+    """SQLite hands out overwritten bytes as they are, and any code may trip over them."""
+    if not isinstance(error, _SURPRISES):
+        return None
+    try:
+        with closing(connect_readonly(paths.database(), BRIEF_SECONDS)) as db:
+            faults = integrity.faults(db) if schema_version(db) == SCHEMA_VERSION else []
+    except sqlite3.DatabaseError as further:
+        faults = [str(further)] * is_damage(further)
+    except UnicodeDecodeError:
+        faults = ["its schema cannot be read"]
+    return Damaged(faults[0]) if faults else None
 
 
 def is_damage(error: sqlite3.DatabaseError) -> bool:

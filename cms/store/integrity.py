@@ -1,7 +1,9 @@
 """Ask SQLite whether the store is sound."""
 
+import json
 import sqlite3
 import zlib
+from contextlib import closing
 
 from cms.store.packing import unpacked
 
@@ -10,6 +12,29 @@ _JSON_COLUMNS = {
     "offers": ("files",),
     "indexed_files": ("state",),
 }
+
+
+def faults(db: sqlite3.Connection) -> list[str]:
+    """Of the first check that finds any, as each relies on those before it."""
+    return page_faults(db) or schema_faults(db) or content_faults(db) or reference_faults(db)
+
+
+def schema_faults(db: sqlite3.Connection) -> list[str]:
+    """A changed letter in a table's definition can leave it valid, but with other names."""
+    from cms.store.migrations import upgrade_copy
+
+    with closing(sqlite3.connect(":memory:")) as fresh:
+        upgrade_copy(fresh)
+        expected = _columns(fresh)
+    lost = {table for table, _ in expected - _columns(db)}
+    return [f"the definition of {table} has changed" for table in sorted(lost)]
+
+
+def _columns(db: sqlite3.Connection) -> set[tuple[str, str]]:
+    query = """SELECT tables.name, columns.name FROM pragma_table_list AS tables,
+               pragma_table_info(tables.name, 'main') AS columns
+               WHERE tables.schema = 'main' AND strict"""
+    return set(map(tuple, db.execute(query)))
 
 
 def page_faults(db: sqlite3.Connection) -> list[str]:
@@ -30,17 +55,16 @@ def _reads(db: sqlite3.Connection, table: str) -> bool:
         for row in db.execute(f'SELECT * FROM main."{table}"'):
             for place in packed:
                 unpacked(row[place])
-    except (zlib.error, UnicodeDecodeError):
+        for column in _JSON_COLUMNS.get(table, ()):
+            for (value,) in db.execute(f"SELECT {column} FROM main.{table}"):
+                json.loads(value or "0")
+    except (zlib.error, ValueError):
         return False
     except sqlite3.OperationalError as error:
         if not is_undecodable(error):
             raise
         return False
-    broken = (
-        f"SELECT 1 FROM main.{table} WHERE length({{0}}) AND NOT json_valid(CAST({{0}} AS TEXT))"
-    )
-    columns = _JSON_COLUMNS.get(table, ())
-    return not any(db.execute(broken.format(column)).fetchone() for column in columns)
+    return True
 
 
 def is_undecodable(error: sqlite3.DatabaseError) -> bool:

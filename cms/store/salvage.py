@@ -1,6 +1,7 @@
 """Carry over what cannot be rebuilt, from a database that is damaged or has been replaced."""
 
 import sqlite3
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -17,8 +18,11 @@ IRREPLACEABLE = """projects project_aliases sessions origins commands calls obse
 UNREADABLE = (sqlite3.DatabaseError, ValueError, TypeError, KeyError)
 
 
-def salvage(damaged: Path) -> bool:
-    """Fill a new database from it. False, with nothing copied, unless all of the ledger reads."""
+def salvage(damaged: Path, check: Callable[[sqlite3.Connection], None] = lambda db: None) -> bool:
+    """Fill a new database from it. False, with nothing copied, unless all of the ledger reads.
+
+    `check` raises for damage in the copy that only a higher layer can tell.
+    """
     with database.opened() as db:
         try:
             db.execute("ATTACH ? AS damaged", (str(damaged),))
@@ -33,6 +37,7 @@ def salvage(damaged: Path) -> bool:
                     db.execute(f"INSERT INTO main.{table} {rows}")
                 if faults := integrity.content_faults(db):
                     raise sqlite3.IntegrityError(faults[0])
+                check(db)
                 # Without the versions, the next sync derives everything else anew.
                 kept = "SELECT * FROM damaged.meta WHERE key NOT LIKE '%version'"
                 db.execute(f"REPLACE INTO main.meta {kept}")
@@ -46,11 +51,11 @@ def salvage(damaged: Path) -> bool:
 
 
 def decisions_in(replaced: Path) -> list[tuple[str, str, int]]:
-    return _readable(replaced, "SELECT instinct, verdict, at FROM decisions")
+    return _readable(replaced, "SELECT instinct, verdict, at FROM decisions", str, str, int)
 
 
 def generated_in(replaced: Path) -> list[tuple[str, str]]:
-    return _readable(replaced, "SELECT path, kind FROM generated_files")
+    return _readable(replaced, "SELECT path, kind FROM generated_files", str, str)
 
 
 def learned_paths_in(damaged: Path) -> list[tuple[object, ...]]:
@@ -60,12 +65,14 @@ def learned_paths_in(damaged: Path) -> list[tuple[object, ...]]:
         """SELECT id, learned_paths.path, root, device, left_out, at
            FROM learned_paths LEFT JOIN projects ON n = project
            WHERE id IS NOT NULL OR NOT project""",
+        *(object, str, str, str, int, int),
     )
 
 
-def _readable(replaced: Path, query: str) -> list[Any]:
+def _readable(replaced: Path, query: str, *types: type) -> list[Any]:
+    """The rows whose values still have these types."""
     try:
         with closing(connect_readonly(str(replaced.resolve()))) as db:
-            return db.execute(query).fetchall()
+            return [row for row in db.execute(query) if all(map(isinstance, row, types))]
     except (sqlite3.DatabaseError, UnicodeDecodeError):
         return []  # it is damaged there, or of a format that had none

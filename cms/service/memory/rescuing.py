@@ -27,8 +27,9 @@ def rescue(db: sqlite3.Connection, damaged: Path) -> int:
                 continue
             memory.project = project
             # One that was only redacted is taken, and blanked with the rest.
-            if not forgotten.is_gone(memory):
-                count += stating.take_over(db, memory) != "unchanged"
+            with suppress(sqlite3.IntegrityError, TypeError):  # a field has another type by now
+                if not forgotten.is_gone(memory):
+                    count += stating.take_over(db, memory) != "unchanged"
     return count
 
 
