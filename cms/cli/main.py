@@ -36,6 +36,12 @@ def main() -> None:
         sys.exit(2 if isinstance(error, UsageError) else 1)
     except KeyboardInterrupt:
         sys.exit(EXIT_INTERRUPTED)
+    except Exception as error:  # a damaged value may get as far as the screen
+        from cms.store.database import damage_behind
+
+        if not (found := damage_behind(error)):
+            raise
+        sys.exit(f"cms: {found}")
     finally:
         gc.freeze()  # spares the interpreter a last walk over all that was imported
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -161,3 +162,67 @@ def test_a_full_disk_is_named_everywhere_and_a_repair_that_it_ends_is_taken_up(d
     assert "cut short" in json.dumps(diagnose())
     care.repair()
     assert (contents(), texts("tuesdays")) == (before, [STATED])
+
+
+def unchecked(*statements):
+    """Changes that no page of SQLite's shows."""
+    with closing(sqlite3.connect(paths.database())) as db:
+        db.executescript(";".join(statements))
+
+
+@pytest.mark.parametrize(
+    ("change", "command"),
+    [
+        ("UPDATE observations SET origin = 999", ["search", "giraffe"]),
+        ("UPDATE memories SET tags = '[x'", ["memories"]),
+        ("""UPDATE memories SET log = '{"filez": []}'""", ["memories"]),
+        ("ALTER TABLE calls RENAME outcome TO outcomf", ["history"]),
+    ],
+    ids=["reference", "json", "field", "column"],
+)
+def test_an_impossible_value_is_named_as_damage(store, change, command):
+    unchecked("PRAGMA legacy_alter_table = ON", change)
+    (message,) = cms(*command, code=1).stderr.splitlines()
+    assert "is damaged" in message and "cms doctor --repair" in message
+    care.repair()
+    assert texts("giraffe") and care.check_integrity()["ok"]
+
+
+def test_a_bug_is_not_blamed_on_a_sound_store(store):
+    with pytest.raises(TypeError), database.opened() as db:
+        db.execute("SELECT 1 FROM memories WHERE false").fetchone()[0]
+
+
+def test_a_time_beyond_the_calendar_is_shown(store):
+    unchecked(f"UPDATE observations SET at = {1 << 62}")
+    assert "giraffe" in cms("show", "s9").stdout
+
+
+def retyped(*statements):
+    """A value gets a type that its table refuses."""
+    with closing(sqlite3.connect(paths.database())) as db:
+        tables = db.execute("SELECT sql, name FROM sqlite_schema WHERE type = 'table'").fetchall()
+
+    def define(tables):
+        with closing(sqlite3.connect(paths.database())) as db, db:
+            db.execute("PRAGMA writable_schema = ON")
+            db.executemany("UPDATE sqlite_schema SET sql = ? WHERE name = ?", tables)
+
+    define([(re.sub(r"\) STRICT,?", ")", sql), name) for sql, name in tables])
+    unchecked(*statements)
+    define(tables)
+
+
+def test_damage_that_gets_as_far_as_the_screen_is_named(store):
+    retyped("UPDATE observations SET id = CAST(id AS BLOB)")
+    assert "is damaged" in cms("show", "s9", "--json", code=1).stderr
+
+
+def test_a_repair_passes_over_values_of_another_type(store):
+    remember("Use tabs", scope="user")
+    retyped(
+        "UPDATE memories SET created_at = x'00' WHERE text = 'Use tabs'",
+        "INSERT INTO decisions VALUES (x'00', 'rejected', 1)",
+    )
+    care.repair()
+    assert column("SELECT text FROM memories") == [STATED]
