@@ -41,7 +41,8 @@ def main() -> None:
 
         if not (found := damage_behind(error)):
             raise
-        sys.exit(f"cms: {found}")
+        print(f"cms: {found}", file=sys.stderr)
+        sys.exit(1)
     finally:
         gc.freeze()  # spares the interpreter a last walk over all that was imported
 

@@ -11,6 +11,7 @@ _JSON_COLUMNS = {
     "memories": ("tags", "evidence", "task", "log", "history"),
     "offers": ("files",),
     "indexed_files": ("state",),
+    "sightings": ("seen",),
 }
 
 
@@ -49,15 +50,14 @@ def content_faults(db: sqlite3.Connection) -> list[str]:
 
 
 def _reads(db: sqlite3.Connection, table: str) -> bool:
-    types = db.execute("SELECT type FROM pragma_table_info(?, 'main')", (table,)).fetchall()
-    packed = [place for place, (type,) in enumerate(types) if type == "ANY"]
+    types = db.execute("SELECT name, type FROM pragma_table_info(?, 'main')", (table,)).fetchall()
+    packed = [place for place, (_, type) in enumerate(types) if type == "ANY"]
+    in_json = [at for at, (name, _) in enumerate(types) if name in _JSON_COLUMNS.get(table, ())]
     try:
         for row in db.execute(f'SELECT * FROM main."{table}"'):
-            for place in packed:
-                unpacked(row[place])
-        for column in _JSON_COLUMNS.get(table, ()):
-            for (value,) in db.execute(f"SELECT {column} FROM main.{table}"):
-                json.loads(value or "0")
+            texts = {place: unpacked(row[place]) for place in packed}
+            for place in in_json:
+                json.loads(texts.get(place, row[place]) or "0")
     except (zlib.error, ValueError):
         return False
     except sqlite3.OperationalError as error:

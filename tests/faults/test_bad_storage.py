@@ -176,9 +176,13 @@ def unchecked(*statements):
         ("UPDATE observations SET origin = 999", ["search", "giraffe"]),
         ("UPDATE memories SET tags = '[x'", ["memories"]),
         ("""UPDATE memories SET log = '{"filez": []}'""", ["memories"]),
+        (
+            "UPDATE sightings SET seen = '[x'; REPLACE INTO unconcluded SELECT family FROM sightings",
+            ["sync"],
+        ),
         ("ALTER TABLE calls RENAME outcome TO outcomf", ["history"]),
     ],
-    ids=["reference", "json", "field", "column"],
+    ids=["reference", "json", "field", "packed json", "column"],
 )
 def test_an_impossible_value_is_named_as_damage(store, change, command):
     unchecked("PRAGMA legacy_alter_table = ON", change)
@@ -221,7 +225,7 @@ def test_damage_that_gets_as_far_as_the_screen_is_named(store):
 def test_a_repair_passes_over_values_of_another_type(store):
     remember("Use tabs", scope="user")
     retyped(
-        "UPDATE memories SET created_at = x'00' WHERE text = 'Use tabs'",
+        "UPDATE memories SET created_at = x'00', source = 7 WHERE text = 'Use tabs'",
         "INSERT INTO decisions VALUES (x'00', 'rejected', 1)",
     )
     care.repair()

@@ -1,6 +1,6 @@
 """Random bytes of the database are overwritten: a command answers, or says that it is damaged.
 
-OVERWRITES=300 is the long run.
+OVERWRITES=300 is the long run. A store has random ids, so one that fails is kept as seed-N.db.
 """
 
 import os
@@ -59,6 +59,8 @@ def test_a_command_answers_or_names_the_damage_and_the_hook_is_quiet(home, tmp_p
             shutil.rmtree(paths.data_folder())
             shutil.copytree(saved, paths.data_folder())
             store.write_bytes(overwritten(store.read_bytes(), seed))
+            shutil.copy(store, kept := tmp_path / f"seed-{seed}.db")
+            before = len(faults)
             for command in commands:
                 code, output, _ = run(*command)
                 is_named = "damaged" in output and "doctor --repair" in output
@@ -69,8 +71,11 @@ def test_a_command_answers_or_names_the_damage_and_the_hook_is_quiet(home, tmp_p
                     faults.append(f"seed {seed}, {command[0]}: {output[-500:]}")
             # It checks that the hook exits 0, with nothing on stderr.
             hook("UserPromptSubmit", prompt="Are totals rounded last?", cwd=shop)
-            if (repaired := run("doctor", "--repair")).code > 1 or run("integrity").code:
-                faults.append(f"seed {seed}, repair: {repaired.output[-300:]}")
+            repaired, checked = run("doctor", "--repair"), run("integrity")
+            if repaired.code > 1 or checked.code:
+                faults.append(f"seed {seed}, repair: {repaired.output[-900:]}{checked.output}")
+            if len(faults) == before:
+                kept.unlink()
     print(f"{ROUNDS * len(commands)} commands, of which {named} named the damage")
     assert named
     assert not faults, "\n".join(faults)

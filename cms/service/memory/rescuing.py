@@ -27,7 +27,8 @@ def rescue(db: sqlite3.Connection, damaged: Path) -> int:
                 continue
             memory.project = project
             # One that was only redacted is taken, and blanked with the rest.
-            with suppress(sqlite3.IntegrityError, TypeError):  # a field has another type by now
+            # A field may have another type by now.
+            with suppress(sqlite3.IntegrityError, AttributeError, TypeError):
                 if not forgotten.is_gone(memory):
                     count += stating.take_over(db, memory) != "unchanged"
     return count
