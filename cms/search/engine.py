@@ -5,12 +5,12 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from cms.search import fusion, scoring
+from cms.search import columns, fusion, scoring
 from cms.search.hits import Hit, is_older, load_passage, load_session
 from cms.search.kinds import Key, Kind
 from cms.search.matching import Collection
 from cms.search.query import MAX_QUERY_CHARS, Query, parse_query
-from cms.store.database import one_state
+from cms.store.database import damage, one_state
 from cms.text.words import words
 
 KINDS_OF_TYPE = {
@@ -51,7 +51,12 @@ def search(
     typing: bool = False,
 ) -> Found:
     with one_state(db):
-        return _search(db, text[:MAX_QUERY_CHARS], filters, limit, now, nearest, typing)
+        try:
+            return _search(db, text[:MAX_QUERY_CHARS], filters, limit, now, nearest, typing)
+        except (LookupError, TypeError, ValueError) as error:
+            if columns.wrong_blocks(db):  # their numbers have led nowhere
+                raise damage("a block of the search index is wrong") from error
+            raise
 
 
 def _search(

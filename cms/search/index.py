@@ -5,7 +5,7 @@ import sqlite3
 from cms.search import columns
 from cms.search.meaning import gists
 from cms.search.passages import SOURCES, Source
-from cms.store.database import insert_rows, last_number, meta, set_meta, transaction
+from cms.store.database import insert_rows, last_number, meta, one_state, set_meta, transaction
 from cms.text.words import count_words, spaced_words, words
 
 # Raise it when the words or the passages of a text change: the next sync then rebuilds the index.
@@ -90,15 +90,21 @@ def _add(db: sqlite3.Connection, source: Source, condition: str, *values: object
 def index_faults(db: sqlite3.Connection) -> list[str]:
     """Check the index's own structure, then that it holds every passage's words."""
     try:
-        db.execute("INSERT INTO passage_words (passage_words) VALUES ('integrity-check')")
-        (lacking,) = db.execute(
-            """SELECT (SELECT coalesce(sum(length), 0) FROM passages) - count(*)
-               FROM occurrences WHERE +doc IN (SELECT n FROM passages)"""
-        ).fetchone()
+        with transaction(db):  # FTS5 takes its check for a write; the rest keeps no writer out
+            db.execute("INSERT INTO passage_words (passage_words) VALUES ('integrity-check')")
+        with one_state(db):
+            return _gaps(db)
     except sqlite3.DatabaseError as error:
-        if error.sqlite_errorname.startswith("SQLITE_CORRUPT"):
+        if getattr(error, "sqlite_errorname", "").startswith("SQLITE_CORRUPT"):
             return [f"the full-text index is damaged ({error})"]
         raise
+
+
+def _gaps(db: sqlite3.Connection) -> list[str]:
+    (lacking,) = db.execute(
+        """SELECT (SELECT coalesce(sum(length), 0) FROM passages) - count(*)
+           FROM occurrences WHERE +doc IN (SELECT n FROM passages)"""
+    ).fetchone()
     faults = ["the full-text index lacks words of its passages"] if lacking else []
     if wrong := columns.wrong_blocks(db):
         faults.append(f"the full-text index has {wrong} blocks that differ from their passages")

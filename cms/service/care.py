@@ -132,9 +132,8 @@ def check_integrity() -> Json:
     try:
         with database.opened() as db:
             if not (faults := integrity.faults(db)):
-                with database.transaction(db):  # one state of the store; FTS5's check is a write
-                    _read_memories(db)
-                    faults = index_faults(db)
+                _read_memories(db)
+                faults = index_faults(db)
     except database.Damaged as error:
         faults = [error.finding]
     return {"ok": not faults, "problems": faults}

@@ -177,7 +177,8 @@ def unchecked(*statements):
         ("UPDATE memories SET tags = '[x'", ["memories"]),
         ("""UPDATE memories SET log = '{"filez": []}'""", ["memories"]),
         (
-            "UPDATE sightings SET seen = '[x'; REPLACE INTO unconcluded SELECT family FROM sightings",
+            "UPDATE sightings SET seen = '[x';"
+            "REPLACE INTO unconcluded SELECT family FROM sightings",
             ["sync"],
         ),
         ("ALTER TABLE calls RENAME outcome TO outcomf", ["history"]),

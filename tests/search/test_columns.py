@@ -61,6 +61,7 @@ def test_hits_past_the_first_that_are_sorted_come_in_order(session):
 def test_a_damaged_block_is_found_and_mended(session, blob):
     before = ranking()
     change(f"UPDATE passage_blocks SET keys = {blob}")
+    assert "is damaged" in cms("search", "walrus", code=1).stderr
     assert "blocks" in cms("integrity", code=1).stdout
     care.repair()
     assert ranking() == before
