@@ -175,7 +175,7 @@ def test_two_roles_share_some_memories_and_leave_the_users_store_alone(home):
 
 
 def test_the_docs_name_every_method_and_their_example_runs(shop, monkeypatch):
-    page = (ROOT / "docs/python.md").read_text("utf-8")
+    page = (ROOT / "docs/reference/python.md").read_text("utf-8")
     assert all(f"`{name}(" in page for name in vars(Client) if not name.startswith("_"))
     monkeypatch.chdir(shop)
     assert "VPN" in python("-c", re.search(r"```python\n(.*?)```", page, re.S)[1])

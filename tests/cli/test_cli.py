@@ -152,7 +152,7 @@ def test_help_explains_one_command_or_all():
 
 
 def test_every_command_and_option_has_help_and_is_in_the_reference():
-    reference = (ROOT / "docs" / "commands.md").read_text("utf-8")
+    reference = (ROOT / "docs" / "reference" / "commands.md").read_text("utf-8")
     commands = dict(get_command(build_app()).commands)
     for group in ("snapshot", "instincts", "guard", "change", "memories", "task", "project"):
         commands |= {f"{group} {name}": each for name, each in commands[group].commands.items()}

@@ -32,7 +32,7 @@ from tests.support import (
     write,
 )
 
-PAGE = ROOT / "docs" / "query.md"
+PAGE = ROOT / "docs" / "reference" / "sql.md"
 LONG = ("The cart keeps its prices in cents.\n" * 20)[:PACKED_FROM_CHARS]  # packed, and still whole
 
 
@@ -41,7 +41,7 @@ def answer(sql, **options):
 
 
 def reference():
-    """The end of docs/query.md."""
+    """The end of docs/reference/sql.md."""
     return "\n".join(
         f"### `{view['name']}`\n\n{view['meaning']}\n\n| Column | |\n|---|---|\n"
         + "".join(f"| `{column['name']}` | {column['meaning']} |\n" for column in view["columns"])

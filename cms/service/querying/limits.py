@@ -1,4 +1,4 @@
-"""What one query may take. docs/query.md states these."""
+"""What one query may take. docs/reference/sql.md states these."""
 
 USUAL_ROWS = 1000
 USUAL_SECONDS = 10.0

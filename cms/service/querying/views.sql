@@ -3,7 +3,7 @@
 --
 -- They are made anew for each query, so a change here needs no migration. Each hides the table of
 -- its name, which is why every table is written `main.table`. The comments in a list of columns
--- are the reference: catalog.py reads them, and a test holds docs/query.md to them.
+-- are the reference: catalog.py reads them, and a test holds docs/reference/sql.md to them.
 --
 -- `selected()` is the row number of the project in scope, or NULL for the whole store. Project 0
 -- stands for the user's own rows, which are always in scope. See connection.py for the functions.
