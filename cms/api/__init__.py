@@ -1,4 +1,4 @@
-"""cms from Python. What is named here is public and stays as it is; see docs/reference/python.md."""
+"""cms from Python. What is named here is public and stays so; see docs/reference/python.md."""
 
 from cms.api.client import Client
 from cms.api.results import Claim, Context, Hit, HitType, Kind, Memory, Record, Task

@@ -1,4 +1,4 @@
-"""The true outcome of a shell call, and of each of its steps. docs/outcomes.md gives the rules."""
+"""The true outcome of a shell call and of its steps. docs/guides/learning.md gives the rules."""
 
 import re
 from functools import lru_cache

@@ -9,7 +9,7 @@ from cms.service.syncing import sync
 from cms.sync import agents
 from tests.support import texts, write
 
-PAGE = Path(__file__).resolve().parents[2] / "docs" / "agents.md"
+PAGE = Path(__file__).resolve().parents[2] / "docs" / "architecture.md"
 
 
 def test_the_documented_agent_is_all_that_it_takes(home, monkeypatch):

@@ -1,4 +1,4 @@
-"""The limits of docs/limits.md, each tried past its bound under a memory and time cap."""
+"""Each size limit of docs/privacy-and-limits.md, tried past its bound with capped resources."""
 
 import json
 import os
