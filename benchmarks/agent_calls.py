@@ -9,14 +9,10 @@ on any difference. Run it with the Python that cms is installed in.
 
 import io
 import json
-import os
 import re
 import shutil
 import sqlite3
-import subprocess
 import sys
-import sysconfig
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
@@ -24,8 +20,8 @@ from pathlib import Path
 from typing import Any
 
 import zstandard
+from harness import CMS, scratch_home
 
-CMS = os.path.join(sysconfig.get_path("scripts"), "cms")
 SHELLS = ("shell", "container.exec", "shell_command", "exec_command")
 CODEX_EXIT = re.compile(r'(?:^Exit code: |^Process exited with code |"exit_code": ?)(-?\d+)', re.M)
 RUNNING = re.compile(r"^Process running with session ID (\d+)", re.M)
@@ -104,15 +100,13 @@ def counted(folder: Path) -> Calls:
 
 def stored(folder: Path) -> list[tuple[str, str, int | None]]:
     """Each run's id in the transcript, its status and its exit code."""
-    with tempfile.TemporaryDirectory() as home:
+    with scratch_home() as home:
         if (folder / "tmp").is_dir() and not any(folder.glob("*sessions")):
-            shutil.copytree(folder / "tmp", Path(home, ".gemini", "tmp"))
-        places = ("HOME", "USERPROFILE", "CLAUDE_CONFIG_DIR", "GEMINI_CLI_HOME")
-        scratch = dict.fromkeys(places, home) | {"CMS_HOME": os.path.join(home, "store")}
-        environment = os.environ | scratch | {"CODEX_HOME": str(folder)}
+            shutil.copytree(folder / "tmp", home.folder / ".gemini" / "tmp")
+        home.environment["CODEX_HOME"] = str(folder)
         for options in ([], ["--force"]):
-            subprocess.check_output([CMS, "sync", *options], env=environment, cwd=home)
-        with closing(sqlite3.connect(Path(home, "store", "memory.db"))) as db:
+            home.run(CMS, "sync", *options)
+        with closing(sqlite3.connect(home.store / "memory.db")) as db:
             runs = db.execute("SELECT call_id, status, exit_code FROM runs").fetchall()
     return [(id.partition("@")[0], status, code) for id, status, code in runs]
 

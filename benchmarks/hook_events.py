@@ -10,29 +10,16 @@ that cms is installed in.
 """
 
 import json
-import os
 import random
 import sqlite3
 import subprocess
 import sys
-import sysconfig
 import tempfile
-import time
 from pathlib import Path
 
+from harness import CMS, HOOK, Home, living_in_a_scratch_home, percentile
+
 SAMPLES = 60
-SCRIPTS = Path(sysconfig.get_path("scripts"))
-FLOOR = """import json, sqlite3, sys
-json.load(sys.stdin)
-print(sqlite3.connect("floor.db").execute("SELECT * FROM t('word') ORDER BY rank").fetchall())"""
-
-
-def timed(command: list[str], event: dict[str, object]) -> tuple[float, bool]:
-    started = time.perf_counter()
-    done = subprocess.run(
-        command, input=json.dumps(event).encode(), capture_output=True, check=True
-    )
-    return time.perf_counter() - started, bool(done.stdout)
 
 
 def lay_out(db: sqlite3.Connection, project: int, tree: Path) -> None:
@@ -61,7 +48,7 @@ def lay_out(db: sqlite3.Connection, project: int, tree: Path) -> None:
     db.execute("INSERT INTO project_aliases VALUES (?, 'checkout', ?)", (str(tree), project))
     index(project=str(tree))
     for kind, path in (("protect", "Makefile"), ("protect", "*.sql"), ("exclude", "secrets")):
-        command = [str(SCRIPTS / "cms"), "guard", kind, path, "--reason", "A benchmark"]
+        command = [CMS, "guard", kind, path, "--reason", "A benchmark"]
         subprocess.run(command, cwd=tree, check=True, capture_output=True)
 
 
@@ -85,12 +72,11 @@ def state_memories(db: sqlite3.Connection, project: int, tree: Path, count: int)
     return sentences[-SAMPLES:]
 
 
-def report(name: str, runs: list[tuple[list[str], dict[str, object]]]) -> None:
-    pairs = [(timed([sys.executable, "-c", FLOOR], {}), timed(*run)) for run in runs]
-    floor = sorted(seconds for (seconds, _), _ in pairs)[SAMPLES // 2]
-    ratios = sorted(seconds / floor for _, (seconds, _) in pairs)
-    answered = sum(spoke for _, (_, spoke) in pairs) / SAMPLES
-    p50, p95 = ratios[SAMPLES // 2], ratios[SAMPLES * 95 // 100]
+def report(home: Home, name: str, runs: list[tuple[list[str], dict[str, object]]]) -> None:
+    pairs = [(home.start_floor(), home.run(*command, given=event)) for command, event in runs]
+    floor = percentile((seconds for seconds, _ in pairs), 50)
+    p50, p95 = (percentile((ran.seconds / floor for _, ran in pairs), n) for n in (50, 95))
+    answered = sum(bool(ran.output) for _, ran in pairs) / len(pairs)
     print(f"{name:<22}{p50:>5.2f}x{p95:>5.2f}x  {answered:.0%}")
 
 
@@ -135,12 +121,8 @@ def events(db: sqlite3.Connection, project: int, cwd: str) -> dict[str, list[dic
 
 def main() -> None:
     projects = Path(sys.argv[1]).resolve()
-    with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as work:
-        os.environ.update(CMS_HOME=home, CLAUDE_CONFIG_DIR=str(projects.parent))
-        os.chdir(home)
-        sqlite3.connect("floor.db").executescript(
-            "CREATE VIRTUAL TABLE t USING fts5(a); INSERT INTO t VALUES ('word')"
-        )
+    with living_in_a_scratch_home() as home, tempfile.TemporaryDirectory() as work:
+        home.link_history(projects)
         from cms.service.syncing import exclusive, sync
         from cms.store import database, lock
 
@@ -159,16 +141,17 @@ def main() -> None:
                 "remember a claim": [[f"Target {n} is in `./Makefile`"] for n in range(SAMPLES)],
             }
             chosen = events(db, project, str(tree))
-        hook = [str(SCRIPTS / "cms-hook")]
+        hook = [HOOK]
         print(f"{'event':<22}{'p50':>6}{'p95':>6}  answered")
         with exclusive():  # so that no event starts a sync beside the timing
             for name, found in chosen.items():
-                Path("config.toml").write_text("[inject]\ndeny_dead_ends = true" * ("dead" in name))
-                report(name, [(hook, event) for event in found])
+                settings = "[inject]\ndeny_dead_ends = true" * ("dead" in name)
+                (home.store / "config.toml").write_text(settings)
+                report(home, name, [(hook, event) for event in found])
             lock.take_request()
-        remember = [str(SCRIPTS / "cms"), "remember", "-p", str(tree)]
+        remember = [CMS, "remember", "-p", str(tree)]
         for name, texts in stated.items() if count else ():
-            report(name, [([*remember, *words], {}) for words in texts])
+            report(home, name, [([*remember, *words], {}) for words in texts])
 
 
 if __name__ == "__main__":

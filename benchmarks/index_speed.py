@@ -18,6 +18,8 @@ import time
 from pathlib import Path
 from statistics import median
 
+from harness import CMS
+
 from cms.code.index.records import MAX_FILE_BYTES
 from cms.code.parsing.grammars import GRAMMARS
 from cms.code.parsing.languages import language_of
@@ -61,7 +63,7 @@ def lay_out(source: Path, tree: Path) -> list[Path]:
 
 def main() -> None:
     source = Path(sys.argv[1] if sys.argv[1:] else sysconfig.get_path("stdlib")).resolve()
-    index = (str(Path(sysconfig.get_path("scripts"), "cms")), "index", "-j")
+    index = (CMS, "index", "-j")
     with tempfile.TemporaryDirectory() as scratch:
         tree, empty, home = (Path(scratch, name) for name in ("tree", "empty", "home"))
         os.environ["CMS_HOME"] = str(home)

@@ -12,13 +12,12 @@ import json
 import os
 import subprocess
 import sys
-import sysconfig
 import time
 from statistics import median
 
+from harness import CMS
 from mcp import Client, StdioServerParameters
 
-CMS = os.path.join(sysconfig.get_path("scripts"), "cms")
 QUERIES = ("pytest failed", "git rebase", "ModuleNotFoundError", "fix the type errors", "cache")
 ROUNDS = 5
 HITS = 20

@@ -11,6 +11,7 @@ import json
 import math
 import re
 import sqlite3
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable
 
@@ -88,6 +89,8 @@ def score(found: list[Case], ranker: Ranker) -> dict[str, float]:
 def main() -> None:
     with database.opened() as db:
         found, plain = cases(db), plain_ranker(db)
+    if not found:
+        sys.exit("No long prompt has a related session: sync a larger history first.")
     scores = {"plain": score(found, plain), "cms": score(found, cms_ranker)}
     print(json.dumps({"queries": len(found)} | scores))
 

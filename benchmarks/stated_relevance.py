@@ -6,17 +6,19 @@ The memories of stated_relevance.txt are made up, each with two prompts that it 
 prompts in PROJECTS stand for those that it does not; a few of them do, so that rate is a ceiling.
 """
 
-import os
 import sys
 import tempfile
 from pathlib import Path
+
+from harness import living_in_a_scratch_home
 
 
 def main() -> None:
     lines = Path(__file__).with_suffix(".txt").read_text("utf-8").splitlines()
     cases = [[part.strip() for part in line.split("|")] for line in lines if line[:1] != "#"]
-    with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as work:
-        os.environ.update(CMS_HOME=home, CLAUDE_CONFIG_DIR=str(Path(sys.argv[1]).resolve().parent))
+    projects = Path(sys.argv[1]).resolve()
+    with living_in_a_scratch_home() as home, tempfile.TemporaryDirectory() as work:
+        home.link_history(projects)
         from cms.service.meaning.embedding import embed
         from cms.service.memory.remembering import remember
         from cms.service.previewing import context

@@ -7,15 +7,14 @@ with noise added: embedding them all would take half an hour, and change no timi
 """
 
 import json
-import os
 import random
 import statistics
-import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+
+from harness import scratch_home
 
 VERBS = "build test lint deploy migrate restart inspect compress upload benchmark".split()
 THINGS = """parser cache database invoices thumbnails scheduler certificates logs frontend
@@ -112,11 +111,10 @@ def measure() -> None:
 def main() -> None:
     if step := {"fill": fill_store, "measure": measure}.get("".join(sys.argv[1:])):
         return step()
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.update(CMS_HOME=f"{home}/cms", CLAUDE_CONFIG_DIR=home)
-        write_history(Path(home, "projects", "-srv-x"), int("".join(sys.argv[1:]) or 100_000))
+    with scratch_home() as home:
+        write_history(home.projects / "-srv-x", int("".join(sys.argv[1:]) or 100_000))
         for name in ("fill", "measure"):  # apart, so that the peak memory is the search's own
-            subprocess.run([sys.executable, __file__, name], check=True)
+            print(home.run(sys.executable, __file__, name).output.decode(), end="")
     return None
 
 

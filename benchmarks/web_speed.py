@@ -10,11 +10,9 @@ installed in, with Playwright beside it and Chromium on the PATH.
 """
 
 import json
-import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 import time
 from collections import defaultdict
 from contextlib import closing
@@ -23,9 +21,9 @@ from statistics import median, quantiles
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
+from harness import CMS
 from playwright.sync_api import sync_playwright
 
-CMS = os.path.join(sysconfig.get_path("scripts"), "cms")
 QUERIES = """pytest failed, git rebase, ModuleNotFoundError, fix the type errors, cache,
     npm install, permission denied, docker build, why is the test flaky, migration, git commit,
     README, timeout, import error, run the linter, databse conection, src/index.ts,
