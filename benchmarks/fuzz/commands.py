@@ -1,12 +1,17 @@
 """Any text as a shell call. It is only analysed, never run."""
 
+import os
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
+from unittest.mock import patch
 
 from benchmarks.fuzz.world import PROTECTED, World
 from cms.code.claims.commands import command_claims
 from cms.code.guard import book
 from cms.code.guard.shell.running import check_command
 from cms.code.guard.watch import Breach, PersonsCall, Watch
+from cms.store.checkouts import is_within
 from cms.sync.own_commands import without_own_words
 from cms.text import outcomes, shell
 from cms.text.clean import clean_output, output_kind
@@ -47,10 +52,22 @@ def guard(world: World, data: bytes) -> None:
 def _is_refused(world: World, command: str, powershell: bool = False) -> bool:
     """A call that is too large to follow is refused if it names what is ruled."""
     cwd = str(world.shop)
-    with suppress(Breach, PersonsCall):
+    listers = {name: _confined(getattr(os, name), world) for name in ("listdir", "scandir")}
+    with suppress(Breach, PersonsCall), patch.multiple(os, **listers):
         try:
             check_command(Watch(book.load(), cwd), command, cwd, powershell=powershell)
         except (OverflowError, RecursionError):
             return PROTECTED in command and not command.startswith(": '")
         return False
     return True
+
+
+def _confined(lister: Callable[[str], Any], world: World) -> Callable[[str], Any]:
+    """`/**` must not walk this machine's disk. In the hook, the guard's deadline ends that."""
+
+    def confined(folder: str) -> Any:
+        if not is_within(os.path.realpath(folder), str(world.home)):
+            raise PermissionError(folder)
+        return lister(folder)
+
+    return confined
