@@ -17,7 +17,9 @@ from cms.errors import CmsError
 
 # The one process that writes the database cannot keep up with more.
 MAX_WORKERS = 3
-GROUPS_AHEAD = 8
+# The workers go on while the caller is busy, until about this much of their results waits.
+AHEAD_BYTES = 24 << 20
+GROUPS_AHEAD = (4, 40)  # the least and the most
 _TIMED_OUT = 124  # an exit status
 _COMMAND = [sys.executable, "-P", "-m", "cms.workers"]
 Result = TypeVar("Result")
@@ -53,11 +55,15 @@ def in_workers(
 
     with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_WORKERS)) as threads:
         running: deque[Future[bytes]] = deque()
+        ahead = GROUPS_AHEAD[0]
         try:
             while groups or running:
-                while groups and len(running) < GROUPS_AHEAD:
+                while groups and len(running) < ahead:
                     running.append(threads.submit(delegate, groups.popleft()))
-                yield pickle.loads(running.popleft().result())
+                answer = running.popleft().result()
+                fitting = min(AHEAD_BYTES // len(answer), ahead + 2, GROUPS_AHEAD[1])
+                ahead = max(fitting, GROUPS_AHEAD[0])
+                yield pickle.loads(answer)
         finally:
             threads.shutdown(cancel_futures=True)
             for child in children.values():

@@ -37,7 +37,7 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit(EXIT_INTERRUPTED)
     except Exception as error:  # a damaged value may get as far as the screen
-        from cms.store.database import damage_behind
+        from cms.store.failures import damage_behind
 
         if not (found := damage_behind(error)):
             raise

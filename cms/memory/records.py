@@ -10,7 +10,7 @@ from cms.beliefs.lifecycle import CONFIRMED, CONFIRMED_CONFIDENCE
 from cms.code.claims.claim import PATH_EXISTS, Claim, pack
 from cms.settings import MEMORY_KINDS
 from cms.store.checkouts import is_outside
-from cms.store.database import damage
+from cms.store.failures import damage
 from cms.store.ids import stable_key
 
 KINDS = MEMORY_KINDS

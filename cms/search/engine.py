@@ -10,7 +10,8 @@ from cms.search.hits import Hit, is_older, load_passage, load_session
 from cms.search.kinds import Key, Kind
 from cms.search.matching import Collection
 from cms.search.query import MAX_QUERY_CHARS, Query, parse_query
-from cms.store.database import damage, one_state
+from cms.store.database import one_state
+from cms.store.failures import damage
 from cms.text.words import words
 
 KINDS_OF_TYPE = {

@@ -142,15 +142,15 @@ def _guesses(db: sqlite3.Connection, word: str, most_edits: int) -> dict[str, in
     if len(word) < 4 or is_unspaced(word[0]):
         return {}
     if word.isalpha():
-        near = _mended_later(db, word, most_edits if len(word) >= 8 else 1)
-        if near := near or (_mended_first(db, word) if len(word) >= 5 else {}):
+        near = _with_later_typo_mended(db, word, most_edits if len(word) >= 8 else 1)
+        if near := near or (_with_first_letter_mended(db, word) if len(word) >= 5 else {}):
             meant = max(sorted(near), key=near.__getitem__)
             stem = stems([meant])[meant]
             return _forms(db, {stem: [meant]})[stem]
     return _completions(db, word)  # the start of a word or of a commit hash
 
 
-def _mended_later(db: sqlite3.Connection, word: str, most_edits: int) -> dict[str, int]:
+def _with_later_typo_mended(db: sqlite3.Connection, word: str, most_edits: int) -> dict[str, int]:
     """The nearest words with the same first letter, where few typos are."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
@@ -162,7 +162,7 @@ def _mended_later(db: sqlite3.Connection, word: str, most_edits: int) -> dict[st
     return {found: known[found] for found, distance, _ in close if distance == close[0][1]}
 
 
-def _mended_first(db: sqlite3.Connection, word: str) -> dict[str, int]:
+def _with_first_letter_mended(db: sqlite3.Connection, word: str) -> dict[str, int]:
     """Those whose first letter was swapped, added, dropped or mistyped.
 
     Each is looked up, as reading the whole vocabulary takes half a second in a large history.

@@ -4,6 +4,7 @@ A passage never changes and its number is never used again, so catching up with 
 adding the words of the new ones. One that is gone has no kind in the columns, and scores nothing.
 """
 
+import os
 import sqlite3
 from array import array
 from collections import Counter
@@ -32,11 +33,16 @@ class Resident:
         self._tallies: dict[str, Tally] = {}  # the latest used last
         self._columns = Columns(0, array("i"), array("i"), array("i"))
         self._last = 0
+        self._store: object = None
 
     def catch_up(self, db: sqlite3.Connection, columns: Columns) -> None:
         """Call it inside the transaction that searches."""
         last = last_number(db, "passages")
-        if not (0 <= last - self._last <= MAX_NEW_PASSAGES and self._goes_on_in(columns)):
+        # A restore changes the schema's count, and a repair the file.
+        file = db.execute("PRAGMA database_list").fetchone()[2]
+        store = db.execute("PRAGMA schema_version").fetchone()[0], os.stat(file).st_ino
+        is_near = store == self._store and 0 <= last - self._last <= MAX_NEW_PASSAGES
+        if not (is_near and self._goes_on_in(columns)):
             self._tallies.clear()
         if self._tallies and last > self._last:
             from cms.search.passages import texts_after  # `cms search` need not load it
@@ -46,10 +52,10 @@ class Resident:
                     if tally := self._tallies.get(word):
                         tally.places.append(number - columns.first)
                         tally.counts.append(count)
-        self._columns, self._last = columns, last
+        self._store, self._columns, self._last = store, columns, last
 
     def _goes_on_in(self, now: Columns) -> bool:
-        """A store that was restored or repaired has given the same numbers to other passages."""
+        """A copy of the file that was put back has given the same numbers to other passages."""
         before, known = self._columns, self._last - self._columns.first + 1
         return before.first == now.first and all(
             old[:known] == new[:known]

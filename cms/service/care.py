@@ -14,7 +14,7 @@ from cms.service import learning, safekeeping
 from cms.service.forgetting import apply_tombstones, follow_clock
 from cms.service.scope import Json
 from cms.service.syncing import exclusive, run_stages
-from cms.store import database, integrity, snapshots, tombstones
+from cms.store import database, failures, integrity, snapshots, tombstones
 from cms.store.atomic import replace_file
 from cms.store.identity import project_with_id
 from cms.store.migrations import upgrade_copy
@@ -55,7 +55,7 @@ def restore_snapshot(name: str | None = None) -> Json:
         raise CmsError(
             f"There is no snapshot{f' {name}' if name else ''}. See `cms snapshot list`."
         )
-    with exclusive(), database.explained():
+    with exclusive(), failures.explained():
         stones = tombstones.load(_tombstones_seen())  # else it would bring forgotten text back
         with suppress(*UNREADABLE), closing(connect_readonly(paths.database())) as db:
             follow_clock(db, stones)
@@ -134,7 +134,7 @@ def check_integrity() -> Json:
             if not (faults := integrity.faults(db)):
                 _read_memories(db)
                 faults = index_faults(db)
-    except database.Damaged as error:
+    except failures.Damaged as error:
         faults = [error.finding]
     return {"ok": not faults, "problems": faults}
 
@@ -146,7 +146,7 @@ def _read_memories(db: sqlite3.Connection) -> None:
 
 def repair() -> list[str]:
     """Mend the store, and say what was done. Nothing is deleted."""
-    with exclusive(), database.explained():
+    with exclusive(), failures.explained():
         done = _mend_tombstones()
         is_sound = check_integrity()["ok"]
         if damaged := unfinished_repair():

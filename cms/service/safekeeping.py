@@ -12,7 +12,7 @@ from pathlib import Path
 
 from cms import clock, paths
 from cms.errors import CmsError
-from cms.store import database, essentials, journal, snapshots, tombstones
+from cms.store import database, essentials, failures, journal, snapshots, tombstones
 from cms.store.database import meta, set_meta
 from cms.store.readonly import connect_readonly
 from cms.store.tombstones import APPLIED
@@ -92,7 +92,7 @@ def holds_more(db: sqlite3.Connection, snapshot: Path) -> bool:
             theirs = {id for (id,) in copy.execute(sessions)}
             stated = {id for (id,) in copy.execute("SELECT id FROM memories")}
     except sqlite3.DatabaseError as error:
-        return not database.is_damage(error)
+        return not failures.is_damage(error)
     theirs -= {id for (id,) in db.execute("SELECT id FROM sessions")}
     known = "SELECT id FROM memories UNION ALL SELECT id FROM removed_memories"
     stated -= {id for (id,) in db.execute(known)}
@@ -155,7 +155,7 @@ def _touch(name: str) -> None:
 @contextmanager
 def _recording_faults() -> Iterator[None]:
     try:
-        with database.explained():
+        with failures.explained():
             yield
     except CmsError as error:
         journal.record_error("automatic snapshot", error)

@@ -23,7 +23,7 @@ from cms.service.meaning import embedding
 from cms.service.memory import upkeep
 from cms.service.scope import Json, select_project
 from cms.service.sharing import stage as sharing
-from cms.store import database, journal, lock
+from cms.store import database, failures, journal, lock
 from cms.store.database import meta, set_meta, transaction
 from cms.sync.barring import Barrier
 from cms.sync.ingest import Progress as Progress
@@ -59,7 +59,7 @@ def sync(
 @contextmanager
 def exclusive(on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
     """Keep every sync out meanwhile."""
-    with database.explained():
+    with failures.explained():
         if (held := lock.try_lock()) is None:
             on_wait()
             held = lock.wait_for_lock()
@@ -89,7 +89,7 @@ def run_stages(
                 for stage in ("outcomes", "mining", "graph"):
                     db.execute("DELETE FROM meta WHERE key = ?", (f"{stage}_version",))
         _follow_versions(db)
-        _follow_clock(db)
+        _revive_unexpired(db)
         prefixes = ("",) if project is None else _transcript_folders(db, project)
         with closing(ingest(db, exclude, progress, prefixes, barrier)) as commits:
             derived_up_to = 0
@@ -156,7 +156,7 @@ def _follow_versions(db: sqlite3.Connection) -> None:
             set_meta(db, "index_version", index.VERSION)
 
 
-def _follow_clock(db: sqlite3.Connection) -> None:
+def _revive_unexpired(db: sqlite3.Connection) -> None:
     """What expired only because the clock was ahead holds again once it has been set right."""
     if meta(db, "compacted_at") > (now := clock.now()):
         from cms.memory.compaction import revive_unexpired

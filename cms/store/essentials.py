@@ -9,7 +9,7 @@ from typing import NamedTuple
 import orjson
 
 from cms import clock, paths
-from cms.store import database, integrity
+from cms.store import database, failures, integrity
 from cms.store.ids import stable_key
 from cms.store.tombstones import APPLIED
 
@@ -120,7 +120,7 @@ def copy_to(path: Path, essentials: Essentials) -> None:
             rows = f"SELECT * FROM store.{table} WHERE {_ROWS.get(table, 'true')}"
             db.execute(f"INSERT INTO main.{table} {rows}")
         if faults := integrity.content_faults(db):  # it must not replace a sound one
-            raise database.Damaged(faults[0])
+            raise failures.Damaged(faults[0])
         kept = "SELECT * FROM store.meta WHERE key IN (?, 'revision')"
         db.execute(f"REPLACE INTO main.meta {kept}", (APPLIED,))
         db.execute("REPLACE INTO main.meta VALUES (?, ?)", (MARK, essentials.mark))

@@ -22,8 +22,8 @@ class Unlocked(Connection):
 
     def __init__(self, path: str) -> None:
         # In this order: a checkpoint that follows the look at the WAL must change a stamp.
-        self._stamps = {path: _stamp(path)}
-        wal = _stamp(f"{path}-wal")
+        self._stamps = {path: file_stamp(path)}
+        wal = file_stamp(f"{path}-wal")
         if not (wal and wal[0]):  # a writer's new WAL leaves the file as it is
             super().__init__(f"{_uri(path)}&immutable=1", uri=True)
             return
@@ -36,11 +36,11 @@ class Unlocked(Connection):
         super().close()
         stamps, self._stamps = self._stamps, {}
         for path, stamp in stamps.items():
-            if _stamp(path) != stamp:
+            if file_stamp(path) != stamp:
                 raise StoreFault(f"Another program wrote {path} while cms read it. Try again.")
 
 
-def _stamp(path: str) -> tuple[int, ...]:
+def file_stamp(path: str) -> tuple[int, ...]:
     try:
         status = os.stat(path)
     except FileNotFoundError:

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from cms.store import database, integrity
+from cms.store import database, failures, integrity
 from cms.store.readonly import SCHEMA_VERSION, connect_readonly
 
 # Those that others refer to come first.
@@ -42,7 +42,7 @@ def salvage(damaged: Path, check: Callable[[sqlite3.Connection], None] = lambda 
                 kept = "SELECT * FROM damaged.meta WHERE key NOT LIKE '%version'"
                 db.execute(f"REPLACE INTO main.meta {kept}")
         except sqlite3.DatabaseError as error:
-            if database.is_damage(error) or type(error) is sqlite3.IntegrityError:
+            if failures.is_damage(error) or type(error) is sqlite3.IntegrityError:
                 return False
             raise
         except UnicodeDecodeError:  # of SQLite's message on its schema

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cms import clock, paths
 from cms.errors import CmsError
-from cms.store import database, integrity, lock
+from cms.store import database, failures, integrity, lock
 from cms.store.readonly import connect_readonly, refuse_newer, schema_version
 
 AUTOMATIC = "auto"  # the reason in the name of one that holds only the essentials
@@ -139,7 +139,7 @@ def is_damaged() -> bool:
         with closing(database.connect()) as db:
             return bool(integrity.page_faults(db))
     except sqlite3.DatabaseError as error:
-        if database.is_damage(error):
+        if failures.is_damage(error):
             return True
         raise
 

@@ -17,6 +17,8 @@ COMMAND_CAP = 8_000
 DETAIL_CAP = 400
 EDIT_SIDE_CAP = 240
 
+ROW_BYTES = 100  # without its text
+
 OWN_PROGRAMS = ("cms", "cms-hook")
 
 
@@ -111,6 +113,11 @@ class Events:
         vars(self).update(state)
         self.observations = list(map(Observation._make, state["observations"]))
         self.calls = {call.call_id: call for call in map(Call._make, state["calls"])}
+
+    def size(self) -> int:
+        """About how many bytes of the store it will take."""
+        said = sum(len(row.text) + ROW_BYTES for row in self.observations)
+        return said + sum(len(call.output) + 2 * ROW_BYTES for call in self.calls.values())
 
     def add_result(self, result: Result) -> None:
         if call := self.calls.get(result.call_id):

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 
@@ -22,7 +22,9 @@ from cms.sync.unplaced import placeable, with_known_folders
 
 # Below this, starting worker processes costs more than they save.
 PARALLEL_FROM_BYTES = 16 << 20
-GROUP_BYTES = (2 << 20, 48 << 20)  # the least and the most
+GROUP_BYTES = (2 << 20, 6 << 20)  # the least and the most that a worker is given at once
+# Of what is kept. Large commits write less, but hold the lock longer.
+COMMIT_BYTES = 5 << 20
 
 
 @dataclass
@@ -71,15 +73,13 @@ def _ingest(
     groups = _grouped(changed, size)
     ledger = Ledger(db)
     with closing(_read(groups, agent.name, around, size)) as batches:
-        for pieces in batches:
+        for pieces in _commits(batches, groups):
             with transaction(db):
                 for piece in pieces:
                     barrier.sift(piece)
                     ledger.write(piece.events)
                     keep_cursor(db, barrier.stones, piece.cursor)
             for piece in pieces:
-                if piece.has_more:
-                    groups.appendleft([piece.cursor])
                 if piece.error:
                     progress.unreadable[piece.cursor.path + piece.suffix] = piece.error
                 if piece.bytes_read:
@@ -90,14 +90,29 @@ def _ingest(
             yield
 
 
+def _commits(batches: Iterable[list[Piece]], groups: deque[list[Cursor]]) -> Iterator[list[Piece]]:
+    """The first are small, so that the hook soon has something to go by."""
+    pieces: list[Piece] = []
+    committed = waiting = 0
+    for batch in batches:
+        groups.extendleft([piece.cursor] for piece in batch if piece.has_more)
+        pieces += batch
+        waiting += sum(piece.events.size() for piece in batch)
+        if waiting >= min(committed // 4, COMMIT_BYTES):
+            yield pieces
+            pieces, committed, waiting = [], committed + waiting, 0
+    if pieces:
+        yield pieces
+
+
 def _grouped(changed: list[tuple[Cursor, int]], total: int) -> deque[list[Cursor]]:
-    """A group is one commit. Large ones write less; small ones at each end keep every core busy."""
+    """Small ones at each end keep every core busy."""
     groups: deque[list[Cursor]] = deque()
     done = room = 0
     for cursor, due in changed:
         if room <= 0:
             groups.append([])
-            room = min(max(min(done // 4, (total - done) // 12), GROUP_BYTES[0]), GROUP_BYTES[1])
+            room = min(max(min(done, (total - done) // 12), GROUP_BYTES[0]), GROUP_BYTES[1])
         groups[-1].append(cursor)
         room -= due
         done += due

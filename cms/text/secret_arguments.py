@@ -28,6 +28,7 @@ _USER = r"""(?x)
   | pass(?:word|phrase) \ [^\s-]\S{0,80}\x20
   | plus \ (?:-[A-Za-z]\ ){0,3} \w{1,30} /
 """
+_REST_OF_A_TIME = r"\d\d:\d\d[\d.:+Z-]{0,20}"
 
 
 def random_argument(text: str, at: int) -> Span | None:
@@ -39,9 +40,14 @@ def random_argument(text: str, at: int) -> Span | None:
         return None
     if not (command := compiled(_COMMAND).search(before)) or compiled(_NAMES_AN_ID).search(before):
         return None
-    words = command["words"].lower()
+    words = " ".join(word for word in command["words"].lower().split() if not _is_a_folder(word))
     is_telling = compiled(_TELLING).search(words) and not compiled(_PROSE).search(words)
     return word.span() if is_telling else None
+
+
+def _is_a_folder(word: str) -> bool:
+    """`./internal/token` names code, where `secret/db` may name a vault's entry."""
+    return word.startswith(("./", "../", "/", "tests/", "test/", "src/"))
 
 
 def password_after_user(text: str, at: int) -> Span | None:
@@ -51,6 +57,8 @@ def password_after_user(text: str, at: int) -> Span | None:
     if not value or not looks_secret(password := value.text.partition("@")[0]):
         return None
     if not value.quoted and (is_code(value.text) or "/" in password):
+        return None
+    if password.startswith("/") or compiled(_REST_OF_A_TIME).fullmatch(password):
         return None
     start, end = value.span()
     return start, start + len(password) if text.startswith("plus", at) else end

@@ -17,7 +17,7 @@ from cms.service import care
 from cms.service.installing.doctor import diagnose
 from cms.service.memory.remembering import remember
 from cms.service.syncing import sync
-from cms.store import database
+from cms.store import database, failures, integrity
 from cms.store.packing import packed
 from tests.agents.mcp_support import connected, stdio
 from tests.support import ROOT, Transcript, ask, cms, column, contents, texts, wait_for_sync
@@ -231,3 +231,12 @@ def test_a_repair_passes_over_values_of_another_type(store):
     )
     care.repair()
     assert column("SELECT text FROM memories") == [STATED]
+
+
+def test_a_bug_stays_a_bug_and_the_store_is_read_through_once(monkeypatch):
+    sync()
+    checks, check = [], integrity.faults
+    monkeypatch.setattr(integrity, "faults", lambda db: checks.append(db) or check(db))
+    with pytest.raises(KeyError), failures.explained(), database.opened():
+        raise KeyError("a bug")
+    assert len(checks) == 1

@@ -180,3 +180,16 @@ def test_a_clock_that_is_behind_for_a_while_weakens_no_tombstone(shop, home):
         sync()
     care.restore_snapshot(str(earlier))
     assert kept() == [[], [], []]
+
+
+def test_a_record_from_the_future_weakens_no_tombstone(shop, home):
+    Transcript("ahead", shop, day=9000).prompt("Feed the future").save()
+    sync()
+    earlier = shutil.copy(care.take_snapshot()["path"], home / "earlier.db")
+    forget(project=str(shop))
+    Transcript("found", shop).prompt("An old transcript turns up").save()
+    sync()
+    Transcript("new", shop).live().prompt("Feed the wombats").save()
+    sync()
+    cms("import", earlier)
+    assert kept() == [["new"], [], []]

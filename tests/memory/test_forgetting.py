@@ -135,6 +135,15 @@ def test_a_prompt_takes_its_sessions_summary_and_title_along():
     assert_stays_gone()
 
 
+def test_a_session_keeps_its_title_when_its_fork_is_forgotten():
+    session = Transcript().prompt("Move the invoices into the archive").reply("They are moved.")
+    session.save().fork("s2").prompt("And the receipts").save()
+    session.raw({"type": "custom-title", "customTitle": "Mine", "sessionId": "s1"}).save()
+    sync()
+    cms("forget", "--session", "s2", "--yes")
+    assert rows("SELECT id, title FROM sessions") == [("s1", "Mine")]
+
+
 def test_the_late_result_of_a_forgotten_call_is_not_kept():
     session = Transcript().call("Bash", command=f"deploy {WORD}").save()
     forget([id_of(WORD)])

@@ -290,6 +290,14 @@ def test_the_users_title_beats_the_clients():
     assert show("s1")["title"] == "Mine"
 
 
+def test_a_title_that_comes_later_in_a_file_of_its_own_reaches_its_session():
+    Transcript().prompt("hello there").save()
+    sync()
+    Transcript("other").raw({"type": "ai-title", "aiTitle": "Late", "sessionId": "s1"}).save()
+    sync()
+    assert show("s1")["title"] == "Late"
+
+
 def test_a_shortened_copy_in_a_progress_record_never_replaces_the_result():
     agent = Transcript(name="s1/subagents/agent-x.jsonl", isSidechain=True, agentId="x")
     agent.call("Bash", command="pytest | cat")

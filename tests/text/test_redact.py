@@ -178,6 +178,9 @@ kubectl create secret generic db --from-literal=url=§
 """.strip().split("\n")
 
 ORDINARY = rf"""
+go test ./internal/token -run TestParseRS256JWTWithKID
+login: 2024-01-15T10:22:33Z
+login("alice", "/dashboard?x=1")
 az login --tenant {UUID}
 git log fix-login {HEX[:40]}
 git diff src/auth {HEX[:40]}

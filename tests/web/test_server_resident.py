@@ -74,8 +74,8 @@ def test_a_restore_is_noticed_even_if_the_counts_come_out_the_same(monkeypatch):
     monkeypatch.setattr(resident, "_kept", resident.Resident())
     remember("Something else entirely")
     cms("snapshot")
-    remember("coupon giraffe okapi")
+    remember("use coupon for builds")
     assert search("coupon").hits
     cms("snapshot", "restore")
-    remember("stripe marmot lemur")
+    remember("use stripe for builds")
     assert all("coupon" in hit["text"] for hit in search("coupon").hits)

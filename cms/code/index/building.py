@@ -16,7 +16,8 @@ from cms.code.index.listing import list_files
 from cms.code.parsing.languages import language_of
 from cms.errors import CmsError
 from cms.store import lock
-from cms.store.database import is_damage, transaction
+from cms.store.database import transaction
+from cms.store.failures import is_damage
 from cms.store.integrity import page_faults
 
 if TYPE_CHECKING:

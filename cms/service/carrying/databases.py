@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 
 from cms import paths
 from cms.errors import CmsError
-from cms.store import database, integrity
+from cms.store import database, failures, integrity
 from cms.store.migrations import upgrade_copy
 from cms.store.packing import unpacked
 from cms.store.readonly import refuse_newer, schema_version
@@ -61,7 +61,7 @@ def private_copy(source: str) -> Iterator[str]:
 @contextmanager
 def rehearsal() -> Iterator[sqlite3.Connection]:
     """A copy of this store that vanishes. The store is neither made, upgraded nor locked."""
-    with database.explained(), closing(database.connect_to("")) as db:
+    with failures.explained(), closing(database.connect_to("")) as db:
         if os.path.exists(paths.database()):
             with closing(database.connect()) as ours:
                 refuse_newer(schema_version(ours), paths.database())

@@ -15,7 +15,7 @@ from cms.service.code import files, lifelines, trees
 from cms.service.code.guarding import is_id_of, new_id, tidied
 from cms.service.code.standpoint import Standpoint
 from cms.service.scope import Json, only_a_person
-from cms.store import database
+from cms.store import failures
 
 NAMED_DEPENDENTS = 5
 
@@ -131,7 +131,7 @@ def list_leases(*, project: str | None = None, everywhere: bool = False, limit: 
 @contextmanager
 def _leases() -> Iterator[list[Lease]]:
     """Those that are in force, to change. Expired ones leave here, and are noted as abandoned."""
-    with database.explained():
+    with failures.explained():
         with book.Editing() as edited:
             expired = [lease for lease in edited.leases if lease.has_expired()]
             edited.leases[:] = [lease for lease in edited.leases if lease not in expired]

@@ -17,7 +17,7 @@ from cms.service.ids import MIN_PREFIX
 from cms.service.installing import wiring
 from cms.service.installing.hosts import CLAUDE, HOSTS
 from cms.service.scope import Json, only_a_person
-from cms.store import database
+from cms.store import database, failures
 from cms.text.clean import clean
 from cms.text.globs import is_glob
 from cms.text.strings import valid_unicode
@@ -35,7 +35,7 @@ def add_rules(
         raise UsageError(f"--hops must be from 0 to {MAX_HOPS}.")
     here = Standpoint(project)
     targets = dict.fromkeys(_target(here, each) for word in typed for each in _choices(here, word))
-    with database.explained(), book.Editing() as edited:
+    with failures.explained(), book.Editing() as edited:
         rules = [_set(edited.rules, *target, kind, reason, hops) for target in targets]
     if kind == EXCLUDE:
         _drop_excluded_documents()
@@ -65,7 +65,7 @@ def remove_rule(given: str, *, project: str | None = None) -> Json:
     only_a_person("lift a rule")
     here = Standpoint(project)
     targets = [_target(here, each) for each in _choices(here, given)]
-    with database.explained(), book.Editing() as edited:
+    with failures.explained(), book.Editing() as edited:
         found = [rule for rule in edited.rules if rule.id == given] or [
             rule for root, path, _ in targets for rule in _naming(edited.rules, root, path)
         ]

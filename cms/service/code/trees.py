@@ -12,7 +12,7 @@ from cms.code.index.tree import Tree, open_tree
 from cms.errors import CmsError, no_project
 from cms.service import indexing, reading
 from cms.service.scope import NO_PROJECT, refuse_excluded, select_project
-from cms.store import database
+from cms.store import database, failures
 from cms.store.checkouts import find_checkout, is_plain_home
 from cms.store.identity import find_root, project_folder
 from cms.text.strings import valid_unicode
@@ -52,9 +52,9 @@ def opened(root: str) -> Iterator[tuple[sqlite3.Connection, int, Tree]]:
 def _fresh_tree(db: sqlite3.Connection, project: int, root: str) -> Tree:
     """If the store is locked or read-only, only the lifelines lag."""
     try:
-        with database.explained(), database.unless_locked(db):
+        with failures.explained(), database.unless_locked(db):
             indexing.refresh(db, root)
-    except database.Unwritable:
+    except failures.Unwritable:
         return Tree(root, building.in_memory(root), Lifelines(db, project))
     return open_tree(root, db, project)
 

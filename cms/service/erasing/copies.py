@@ -13,7 +13,7 @@ from cms.search.index import rebuild_index
 from cms.service.erasing import leftovers, rows
 from cms.service.forgetting import IN_THE_PAGES, UNWIPED
 from cms.service.scope import Json
-from cms.store import database
+from cms.store import database, failures
 from cms.store.database import meta, set_meta
 from cms.store.migrations import upgrade_copy
 from cms.store.readonly import connect_readonly, refuse_newer, schema_version
@@ -55,7 +55,7 @@ def _review(path: Path, stones: Tombstones, clear: bool) -> str:
         except CmsError:  # of a newer format, which this cms must leave alone
             return HOLDS if in_bytes or _names_any(parts, stones) else ""
         except sqlite3.DatabaseError as error:
-            if not database.is_damage(error):
+            if not failures.is_damage(error):
                 raise
     if not (in_bytes or _names_any(parts, stones)):
         return ""

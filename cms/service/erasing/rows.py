@@ -159,11 +159,9 @@ def _erase_titles(db: sqlite3.Connection, stone: Tombstone, erased: Erased) -> N
     anchors = listed(stone.titles)
     erased.others += db.execute(f"DELETE FROM titles WHERE anchor IN {LISTED}", (anchors,)).rowcount
     # Those that another title names get it back when the sessions are settled.
-    db.execute(
-        f"""UPDATE sessions SET title = '' WHERE title != ''
-            AND n IN (SELECT session FROM anchors WHERE anchor IN {LISTED})""",
-        (anchors,),
-    )
+    untitled = f"""UPDATE sessions SET title = '' WHERE title != ''
+                   AND n IN (SELECT session FROM anchors WHERE anchor IN {LISTED}) RETURNING n"""
+    touch_sessions(db, column(db, untitled, anchors))
 
 
 def _erase_sessions(db: sqlite3.Connection, sessions: list[int], erased: Erased) -> None:

@@ -14,9 +14,11 @@ _OF_A_PROJECT = """SELECT created_at AS at FROM memories WHERE project = ?1
 
 
 def end_of_project(db: sqlite3.Connection, project: int, now: int) -> int:
-    """Not before the last that it has, which a clock that is behind would spare."""
-    sessions = "UNION ALL SELECT last_at FROM origins WHERE project = ?1"
-    (last,) = db.execute(f"SELECT max(at) FROM ({_OF_A_PROJECT} {sessions})", (project,)).fetchone()
+    """Not before the last that it has, which a clock that is behind would spare.
+
+    Its sessions do not count: each is forgotten by its id, and a transcript may bear any date.
+    """
+    (last,) = db.execute(f"SELECT max(at) FROM ({_OF_A_PROJECT})", (project,)).fetchone()
     return max(now, int(last or 0))
 
 

@@ -19,7 +19,7 @@ from cms.service.meaning import models
 from cms.service.memory import auditing
 from cms.service.scope import Json, select_project
 from cms.service.sharing import stage as sharing
-from cms.store import database, journal, snapshots, tombstones
+from cms.store import database, failures, journal, snapshots, tombstones
 from cms.sync.changes import changed_files
 
 TIMEOUT_SHARE = 0.1  # more timeouts than this deserve a warning
@@ -63,7 +63,7 @@ def diagnose(*, project: str | None = None, repair: bool = False) -> Json:
 
 def _guarded(check: Callable[[], Iterator[Finding]]) -> Iterator[Finding]:
     try:
-        with database.explained():
+        with failures.explained():
             yield from check()
     except CmsError as error:
         yield Finding("failed", str(error))

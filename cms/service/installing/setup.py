@@ -16,7 +16,7 @@ from cms.service.installing import server_entry, skill_file, wiring
 from cms.service.installing.client_settings import Change
 from cms.service.installing.hosts import CLAUDE, HOSTS, Host, Scope, host_named
 from cms.service.scope import Json
-from cms.store import database
+from cms.store import failures
 from cms.sync.ingest import Progress
 
 Step = Callable[..., Change]  # it takes `dry_run`
@@ -45,7 +45,7 @@ def install(
     if host.skills:
         path = skill_file.skill_path(host, scope, folder)
         steps["skill"] = partial(skill_file.install_skill, path)
-    with database.explained():
+    with failures.explained():
         report = _take(steps, host, dry_run)
         report["warnings"] += _scope_warnings(host, scope, folder, report["changed"])
         report["next_step"] = host.next_step if report["changed"] and host.next_step else None
@@ -77,7 +77,7 @@ def uninstall(
         steps["skill"] = partial(skill_file.uninstall_skill, path)
     steps["server"] = partial(server_entry.unregister, host.servers(scope, folder))
     steps["hooks"] = partial(wiring.uninstall_hooks, host.hooks_path(scope, folder), host)
-    with database.explained():
+    with failures.explained():
         report = _take(steps, host, dry_run)
     with suppress(CmsError):
         if host is CLAUDE and wiring.has_plugin(wiring.inspect_all(folder)):

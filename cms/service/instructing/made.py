@@ -8,7 +8,7 @@ from pathlib import Path
 from cms.errors import CmsError
 from cms.service.instructing import marked_block
 from cms.service.instructing.agents import SHARED, front_matter
-from cms.store import database, readonly
+from cms.store import database, failures, readonly
 from cms.store.ids import stable_key
 
 _OPENINGS = ("", f"@{SHARED}", f"@../{SHARED}")
@@ -29,7 +29,7 @@ def goes(path: Path, text: str) -> bool:
 
 
 def _was_made(path: Path) -> bool | None:
-    with database.explained():
+    with failures.explained():
         if (db := readonly.open_current()) is None:
             return None
         with closing(db):

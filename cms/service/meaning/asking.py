@@ -10,7 +10,8 @@ from cms.search import scoring
 from cms.search.fusion import Near, Nearest
 from cms.search.kinds import Kind
 from cms.search.meaning import embedder
-from cms.store.database import explained, unless_locked
+from cms.store.database import unless_locked
+from cms.store.failures import explained
 
 QUERY_CHARS = 1000
 _AROUND = "`'\"()[]{}<>,.;:!?*_-"

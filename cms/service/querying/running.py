@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from cms.errors import CmsError, UsageError
 from cms.service.querying import connection, faults, limits
-from cms.store.database import explained
+from cms.store.failures import explained
 
 Value = str | int | float | None
 
