@@ -82,6 +82,6 @@ def _print_report(report: Json, verbose: bool) -> None:
     ]
     screen.line(f"Checked {sources}: {', '.join(counts) or 'no claims about the code'}.")
     if any(each["id"] and each["verdict"] == "refuted" for each in listed):
-        screen.note("A refuted note is withheld from agents. `cms instincts reject ID` retires it.")
+        screen.note("A refuted note is withheld from agents. `cms review --reject ID` retires it.")
     if any(each["file"] and each["fails"] for each in listed):
         screen.note("To pass over a line that is right as it is, end it in <!-- cms: ignore -->.")

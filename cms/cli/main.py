@@ -54,7 +54,7 @@ def _run(name: str) -> None:
         command = getattr(__import__(f"cms.cli.{name}", fromlist=[name]), name)
         if (values := values_of(command, sys.argv[2:])) is not None:
             command(**values)
-            return
+            sys.exit(0)  # as Typer does
     from cms.cli.app import build_app
 
     build_app(name)(prog_name="cms")

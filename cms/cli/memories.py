@@ -71,7 +71,7 @@ def list_(
                 memory_screen.entry(row)
     if not rows:
         more = "`cms remember` states one." if every_status else "--all adds those not active."
-        screen.note(f"None. {more}")
+        screen.note(f"None. {more}" + " --everywhere adds other projects'." * (not everywhere))
     elif len(rows) == limit:
         screen.note(f"These are the first {limit}; -n lists more.")
 

@@ -16,7 +16,12 @@ Everywhere = Annotated[bool, Option("--everywhere", help="In every project.")]
 # For the commands that have no statuses to add, which is what --all means on the others.
 EverywhereOrAll = Annotated[bool, Option("--everywhere", "--all", help="In every project.")]
 NextActions = Annotated[
-    list[str] | None, Option("--next", metavar="TEXT", help="A next action; repeat it for more.")
+    list[str] | None,
+    Option(
+        "--next",
+        metavar="TEXT",
+        help="A next action, in place of the earlier ones; repeat it.",
+    ),
 ]
 Failed = Annotated[bool, Option("--failed", help="Only failed runs.")]
 Branch = Annotated[str | None, Option(metavar="NAME", help="Only what happened on this branch.")]

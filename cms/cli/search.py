@@ -1,6 +1,6 @@
 from typing import Annotated, Literal
 
-from cms.cli import screen
+from cms.cli import screen, unknown_project
 from cms.cli.options import AsJson, Branch, Client, Exact, Failed, Limit, Project, Since
 from cms.cli.parameters import Argument, Option
 from cms.service import searching
@@ -43,11 +43,13 @@ def search(
     )
     if result.warning:
         screen.note(result.warning)
+    is_unknown = not result.hits and unknown_project.remarked(project)
     if as_json:
         screen.print_json(result.hits)
         return
     if not result.hits:
-        screen.note(result.reason)
+        if not is_unknown:
+            screen.note(result.reason)
         return
     for typed, meant in result.corrections.items():
         screen.note(f'Read "{typed}" as "{meant}".')

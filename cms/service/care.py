@@ -217,7 +217,7 @@ def _add_newest_whole_ledger() -> list[str]:
 
 def _restore_newest_sound_snapshot() -> list[str]:
     done = []
-    lost = "are in the damaged file alone, if their transcripts are gone."
+    lost = "whose transcripts are gone, and memories on overwritten pages, are lost."
     for snapshot in _by_preference():
         try:
             snapshots.restore(snapshot, keep=False)
@@ -226,7 +226,7 @@ def _restore_newest_sound_snapshot() -> list[str]:
         else:
             done.append(f"Restored {snapshot.name}. Later sessions {lost}")
             return done + (_add_newest_whole_ledger() if snapshots.is_automatic(snapshot) else [])
-    return [*done, f"There is no sound snapshot. Old sessions {lost}"]
+    return [*done, f"There is no sound snapshot. Sessions {lost}"]
 
 
 def _by_preference() -> list[Path]:

@@ -39,7 +39,9 @@ def _columns(db: sqlite3.Connection) -> set[tuple[str, str]]:
 
 
 def page_faults(db: sqlite3.Connection) -> list[str]:
-    return [row[0] for row in db.execute("PRAGMA integrity_check(10)") if row[0] != "ok"]
+    """The first alone, as the others mostly follow from it."""
+    (report,) = db.execute("PRAGMA integrity_check(1)").fetchone()
+    return [] if report == "ok" else [report.rpartition("***\n")[2]]
 
 
 def content_faults(db: sqlite3.Connection) -> list[str]:

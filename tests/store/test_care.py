@@ -240,7 +240,7 @@ def test_damage_outside_the_ledger_loses_nothing_even_without_a_snapshot(sample_
 def test_repair_says_what_it_could_not_bring_back(sample_history):
     shutil.rmtree(sample_history)
     Path(paths.database()).write_bytes(b"junk" * 999)
-    assert "in the damaged file alone" in care.repair()[1]
+    assert "whose transcripts are gone" in care.repair()[1]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")

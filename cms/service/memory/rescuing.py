@@ -8,19 +8,25 @@ from cms.memory import records, stating
 from cms.memory.forgotten import Forgotten
 from cms.memory.records import EVERYWHERE, Memory
 from cms.service.memory.access import writing
+from cms.store.carving import carved
 from cms.store.identity import project_with_id
 from cms.store.readonly import connect_readonly
 from cms.store.salvage import UNREADABLE
 
-MAX_GAP = 20_000  # row numbers in a row that give nothing, after which no more are tried
-
 
 def rescue(db: sqlite3.Connection, damaged: Path) -> int:
     """Gives how many were new here, or later than the copy here."""
-    count = 0
-    with closing(connect_readonly(str(damaged.resolve()))) as old, writing(db):
+    with closing(connect_readonly(str(damaged.resolve()))) as old:
         with suppress(sqlite3.DatabaseError):
             old.execute("PRAGMA writable_schema = ON")  # or a file that was cut short is refused
+        count = _take_over(db, old)  # SQLite reads the WAL too, and knows the projects' aliases
+    with closing(carved(damaged, "memories", "projects")) as old:
+        return count + _take_over(db, old)
+
+
+def _take_over(db: sqlite3.Connection, old: sqlite3.Connection) -> int:
+    count = 0
+    with writing(db):
         forgotten = Forgotten(db)
         for memory in _readable(old):
             if (project := _project(db, old, memory)) is None:
@@ -35,15 +41,12 @@ def rescue(db: sqlite3.Connection, damaged: Path) -> int:
 
 
 def _readable(old: sqlite3.Connection) -> list[Memory]:
-    """Row by row if need be, so that a bad page costs only its own."""
+    """Row by row, so that a bad one costs only itself."""
+    found: list[Memory] = []
     with suppress(*UNREADABLE):
-        return list(records.select(old, "true"))
-    found, n, last = [], 0, 0
-    while (n := n + 1) < last + MAX_GAP:
-        with suppress(*UNREADABLE):
-            for memory in records.select(old, "n = ?", n):
-                found.append(memory)
-                last = n
+        for (n,) in old.execute("SELECT n FROM memories NOT INDEXED"):
+            with suppress(*UNREADABLE):
+                found += records.select(old, "n = ?", n)
     return found
 
 
