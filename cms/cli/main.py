@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import sys
 
 from cms.errors import CmsError, UsageError
@@ -54,7 +55,9 @@ def _run(name: str) -> None:
         command = getattr(__import__(f"cms.cli.{name}", fromlist=[name]), name)
         if (values := values_of(command, sys.argv[2:])) is not None:
             command(**values)
-            sys.exit(0)  # as Typer does
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(0)  # they leave nothing open, and tidying up takes a tenth of their time
     from cms.cli.app import build_app
 
     build_app(name)(prog_name="cms")

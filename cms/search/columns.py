@@ -25,16 +25,17 @@ class Columns(NamedTuple):
     origins: "array[int]"
 
 
-def load(db: sqlite3.Connection) -> Columns:
+def load(db: sqlite3.Connection, *, with_origins: bool = True) -> Columns:
     """Call it inside the transaction that searches."""
     blocks = _blocks(db)
     columns = Columns(blocks.start * BLOCK, array("i"), array("i"), array("i"))
-    stored = "SELECT keys, shapes, origins FROM passage_blocks WHERE block = ?"
+    wanted = columns[1:] if with_origins else columns[1:3]
+    stored = f"SELECT keys, shapes{', origins' * with_origins} FROM passage_blocks WHERE block = ?"
     for block in blocks:
         blobs = db.execute(stored, (block,)).fetchone() or _packed(db, block)
-        for column, blob in zip(columns[1:], blobs, strict=True):
+        for column, blob in zip(wanted, blobs, strict=False):
             column.frombytes(blob)
-    for column in columns[1:]:
+    for column in wanted:
         _to_or_from_little_endian(column)
     return columns
 

@@ -23,7 +23,7 @@ KINDS_OF_TYPE = {
     "session": set(Kind) - {Kind.INSTINCT, Kind.MEMORY, Kind.DOCUMENT},
     "all": set(Kind) - {Kind.EDIT},
 }
-FIRST_SORTED = 1000  # candidates; few searches load more
+LEADING_SHARE = 0.6  # of the best score; few searches load a candidate below it
 
 
 class Filters(NamedTuple):
@@ -75,9 +75,9 @@ def _search(
     if filters.failed and not by_session:
         kinds = kinds & KINDS_OF_TYPE["command"]
     query = parse_query(db, text, by_meaning=bool(nearest), typing=typing)
-    collection = Collection(db, kinds, filters.project, filters.branch, filters.client)
+    collection = Collection(db, kinds, filters.project, filters.branch, filters.client, by_session)
     if words(text):
-        matches = collection.match(query, by_session)
+        matches = collection.match(query)
         if nearest and matches.whole:
             near = nearest(kinds, collection.session_of, max(limit, fusion.CANDIDATES))
             if by_session:
@@ -166,7 +166,7 @@ class _Ranking:
 
 
 def _best_first(scores: dict[int, float]) -> Iterator[int]:
-    least = min(heapq.nlargest(FIRST_SORTED, scores.values()), default=0)
+    least = LEADING_SHARE * max(scores.values(), default=0)
     leading = [candidate for candidate, score in scores.items() if score >= least]
     yield from sorted(leading, key=scores.__getitem__, reverse=True)
     yield from sorted(scores, key=scores.__getitem__, reverse=True)[len(leading) :]

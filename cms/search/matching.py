@@ -55,13 +55,16 @@ class Collection:
         project: int | None,
         branch: str | None,
         client: str | None,
+        by_session: bool,
     ) -> None:
         self.db = db
         self.kinds = ",".join(map(str, kinds))
         self._selection = {"project": project, "branch": branch, "client": client}
         self._is_whole = (project, branch, client) == (None, None, None)
-        self._columns = columns.load(db)
+        self._by_session = by_session
         self._resident = resident.kept()
+        with_origins = by_session or not self._is_whole or bool(self._resident)
+        self._columns = columns.load(db, with_origins=with_origins)
         if self._resident:
             self._resident.catch_up(db, self._columns)
         totals = self._totals("kind, sum(passages), sum(words)", "kind").fetchall()
@@ -88,13 +91,13 @@ class Collection:
         lengths = f"session, total(words * CASE kind {weights} END)"
         return dict(map(tuple, self._totals(lengths, "session")))
 
-    def match(self, query: Query, by_session: bool) -> Matches:
+    def match(self, query: Query) -> Matches:
         matches = Matches()
         sessions: dict[int, float] = defaultdict(float)
         holder: dict[Key, int] = {}
         for term in query.terms:
             found = self._occurrences(term)
-            if by_session:
+            if self._by_session:
                 found = [(weight, list(counted)) for weight, counted in found]
                 self._add_to_sessions(sessions, self._in_sessions(found, holder), term.weight)
             in_passage = self._in_passages(found)

@@ -1,6 +1,11 @@
 """Ids that derive from what they name, so that they survive a rebuild and travel."""
 
-from hashlib import blake2b
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hashlib import blake2b
+else:  # the same function, without the OpenSSL that hashlib loads for its others
+    from _blake2 import blake2b
 
 
 def stable_id(*parts: str) -> str:

@@ -28,7 +28,9 @@ def changed_of(
 ) -> list[tuple[Cursor, int]]:
     # Only Claude Code names its folders after the projects.
     prefixes = prefixes if agent is CLAUDE else ("",)
-    stamps = dict(map(tuple, db.execute("SELECT path, stamp FROM indexed_files")))
+    rows = db.cursor()
+    rows.row_factory = None
+    stamps = dict(rows.execute("SELECT path, stamp FROM indexed_files"))
     changed = []
     for root in folders_of(agent):
         for path, status, size in _transcripts(agent, root, unreadable, prefixes):
@@ -56,29 +58,36 @@ def _stands_for(agent: Agent, entry: os.DirEntry[str]) -> str:
 
 
 def _transcripts(
-    agent: Agent, folder: str, unreadable: dict[str, str], prefixes: tuple[str, ...], depth: int = 0
+    agent: Agent, root: str, unreadable: dict[str, str], prefixes: tuple[str, ...]
 ) -> Iterator[tuple[str, os.stat_result, int]]:
     """Each with about how many bytes it holds. A compressed one goes by its plain path."""
+    folders = [(root, 0)]
+    for folder, depth in folders:
+        for entry in _entries(folder, unreadable):
+            if not (depth or entry.name.startswith(prefixes)):
+                continue
+            try:
+                entry.name.encode()
+                # A project's folder may be a link; deeper ones could loop.
+                if entry.is_dir(follow_symlinks=not depth):
+                    if not depth or (depth < MAX_DEPTH and entry.name not in agent.skipped_folders):
+                        folders.append((entry.path, depth + 1))
+                elif agent.is_transcript(entry.path) and entry.is_file():
+                    yield entry.path, (status := entry.stat()), status.st_size
+                elif agent.compresses and (plain := _stands_for(agent, entry)):
+                    yield plain, entry.stat(), entry.stat().st_size * compressed.USUAL_RATIO
+            except UnicodeEncodeError:
+                unreadable[ascii(entry.path)] = "Its name is not valid Unicode"
+            except OSError as error:
+                unreadable[entry.path] = error.strerror or str(error)
+
+
+def _entries(folder: str, unreadable: dict[str, str]) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as listing:
-            entries = [each for each in listing if depth or each.name.startswith(prefixes)]
+            return list(listing)
     except FileNotFoundError:
-        return
+        return []
     except OSError as error:
         unreadable[folder] = error.strerror or str(error)
-        return
-    for entry in entries:
-        try:
-            entry.name.encode()
-            # A project's folder may be a link; deeper ones could loop.
-            if entry.is_dir(follow_symlinks=depth == 0):
-                if depth == 0 or (depth < MAX_DEPTH and entry.name not in agent.skipped_folders):
-                    yield from _transcripts(agent, entry.path, unreadable, prefixes, depth + 1)
-            elif agent.is_transcript(entry.path) and entry.is_file():
-                yield entry.path, (status := entry.stat()), status.st_size
-            elif agent.compresses and (plain := _stands_for(agent, entry)):
-                yield plain, entry.stat(), entry.stat().st_size * compressed.USUAL_RATIO
-        except UnicodeEncodeError:
-            unreadable[ascii(entry.path)] = "Its name is not valid Unicode"
-        except OSError as error:
-            unreadable[entry.path] = error.strerror or str(error)
+        return []

@@ -2,13 +2,14 @@
 
 import os
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from cms.store.exclusions import excluded_by
-from cms.sync.agent import Agent, Surroundings
+from cms.sync.agent import Agent, Reading, Surroundings
 from cms.sync.claude.fields import label
-from cms.sync.claude.reader import CLIENT, VERSION, Reader, State
+from cms.sync.claude.state import CLIENT, VERSION, State
 from cms.sync.lines import read_lines
 
 
@@ -36,12 +37,18 @@ def _opening_folder(path: str) -> str:
     return ""
 
 
+def _reader(state: State, excluded_by: Callable[[str], str]) -> Reading:
+    from cms.sync.claude.reader import Reader  # a sync with nothing new does without it
+
+    return Reader(state, excluded_by)
+
+
 AGENT = Agent(
     name=CLIENT,
     version=VERSION,
     is_transcript=lambda path: path.endswith(".jsonl"),
     state=State,
     first_state=_first_state,
-    reader=Reader,
+    reader=_reader,
     skipped_folders=("tool-results", "memory"),
 )

@@ -5,15 +5,14 @@ Record types are chosen by allowlist: what a hook injected comes back under seve
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
 from cms import clock
 from cms.store.ids import anchor_of, stable_id
-from cms.sync.agent import BaseState
 from cms.sync.claude import results
 from cms.sync.claude.calls import ACTIONS, read_call
 from cms.sync.claude.fields import blocks, label, mapping, string, text_of
 from cms.sync.claude.results import Verdict
+from cms.sync.claude.state import CLIENT, OpenCall, State
 from cms.sync.events import (
     DETAIL_CAP,
     SPEECH_CAP,
@@ -33,9 +32,6 @@ from cms.text.prompts import typed_part
 from cms.text.strings import one_line
 from cms.text.tags import injected_ids, tagged, without_injections
 
-# Raise it when more or other things are read: the next sync then reads every transcript again.
-VERSION = 2
-CLIENT = "claude"
 INLINE_AGENT = "sidechain"  # early clients give a subagent no id
 MAX_OPEN_CALLS = 200
 MAX_QUEUED = 20
@@ -49,23 +45,9 @@ _TITLES = {
 _POLL_TOOLS = ("TaskOutput", "BashOutput")
 
 
-# The tool, the background task that it polls, and what `clean_output` is to make of its output.
-OpenCall = tuple[str, str, str]
 # Until its call is seen, a result is read as the kind that keeps the most.
 _UNSEEN: OpenCall = ("Bash", "", "log")
 _EXCLUDED: OpenCall = ("", "", "")
-
-
-@dataclass
-class State(BaseState):
-    entrypoint: str = ""
-    opened_at: int = 0
-    at: int = 0  # the last time seen, for records that have none
-    tick: str = ""  # the agent and millisecond of the last row
-    rows_in_tick: int = 0
-    warming_up: str = ""  # the subagent that was only asked to warm up
-    open_calls: dict[str, OpenCall] = field(default_factory=dict)  # by id
-    queue: list[str] = field(default_factory=list)  # typed while the agent was working
 
 
 def _content(record: Record) -> list[Record]:
