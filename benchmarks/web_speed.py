@@ -3,8 +3,7 @@
 usage: python benchmarks/web_speed.py [QUERY]...
 
 It reads the store of HOME or CMS_HOME, so sync some history first. Both sides search every
-project for the same number of hits, in turns. The API is asked each query twice, as it keeps
-the latest words in memory; the first time counts.
+project for the same number of hits, in turns.
 It exits 1 unless the API's p95 is under half of the command's. Run it with the Python that cms is
 installed in, with Playwright beside it and Chromium on the PATH.
 """
@@ -74,7 +73,7 @@ def time_searches(url: str, queries: list[str]) -> dict[str, list[float]]:
         command = [CMS, "search", "-j", "-n", str(HITS), "--", query]
         return json.loads(subprocess.check_output(command))
 
-    ways = {"cms search": by_the_command, "the API": by_the_api, "the API, again": by_the_api}
+    ways = {"cms search": by_the_command, "the API": by_the_api}
     times = defaultdict(list)
     for query in queries:
         best = set()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cms.search import columns, fusion, scoring
 from cms.search.hits import Hit, is_older, load_passage, load_session
 from cms.search.kinds import Key, Kind
-from cms.search.matching import Collection
+from cms.search.matching import Collection, Matches
 from cms.search.query import MAX_QUERY_CHARS, Query, parse_query
 from cms.store.database import one_state
 from cms.store.failures import damage
@@ -77,7 +77,13 @@ def _search(
     query = parse_query(db, text, by_meaning=bool(nearest), typing=typing)
     collection = Collection(db, kinds, filters.project, filters.branch, filters.client, by_session)
     if words(text):
-        matches = collection.match(query)
+        # Meaning adds to any score, and the other three need most passages anyway.
+        in_full = bool(nearest or by_session or filters.since or filters.failed)
+        matches = collection.match(query, in_full=in_full)
+        if matches.floor:
+            if hits := _Ranking(db, filters, now, {}).best_if_certain(matches, limit):
+                return Found(hits, query)
+            matches = collection.match(query)
         if nearest and matches.whole:
             near = nearest(kinds, collection.session_of, max(limit, fusion.CANDIDATES))
             if by_session:
@@ -132,6 +138,14 @@ class _Ranking:
             elif _order(hit) < _order(rival):
                 hits[hit.group] = hit
         return sorted(hits.values(), key=_order)[:limit]
+
+    def best_if_certain(self, matches: Matches, limit: int) -> list[Hit]:
+        """None, if a passage that was left out could be among them."""
+        floor = matches.floor
+        above = {key: score for key, score in matches.passages.items() if score > floor}
+        hits = self.best(above, self.passage, limit)
+        is_certain = len(hits) == limit and all(h.score > floor * scoring.MAX_BOOST for h in hits)
+        return hits if is_certain else []
 
     def passage(self, key: Key) -> Hit | None:
         if self.filters.since and is_older(self.db, key, self.filters.since):

@@ -6,15 +6,19 @@ sessions, and scores zero for a word that half of a small history holds.
 
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable
 from functools import cached_property
 
 from cms.search import columns, postings, resident, scoring
 from cms.search.kinds import REF_BITS, Key, Kind, key_of, kind_and_ref
 from cms.search.query import Query, Term
+from cms.search.shortlist import Places, Shortlist
 
-# For each form of a term: its weight, and the places in the columns that have it, with how often.
-Occurrences = list[tuple[float, Iterable[tuple[int, int]]]]
+# For each form of a term: its weight, and its places in the columns.
+Occurrences = list[tuple[float, Places]]
+Counted = list[tuple[float, Counter[int]]]
+COMMON_FROM = 5000  # occurrences; fewer are scored sooner than they are sifted
+MOST_COMMON_WORDS = 8  # of more, most passages have two
 _IN_SELECTION = """LEFT JOIN origins ON n = origin
     WHERE (:project IS NULL OR coalesce(project, -origin) = :project OR origin = 0)
     AND (:branch IS NULL OR branch = :branch)
@@ -26,6 +30,7 @@ class Matches:
         self.passages: dict[Key, float] = {}
         self.sessions: dict[int, float] = {}
         self.best_in_session: dict[int, Key] = {}
+        self.floor = 0.0  # no passage that was left out scores more
         self.whole = 0.0  # the score of an ordinary passage that has each of the query's words
         # For each word, its part in that, and the passages that have it.
         self.holders: list[tuple[float, dict[Key, float]]] = []
@@ -62,6 +67,7 @@ class Collection:
         self._selection = {"project": project, "branch": branch, "client": client}
         self._is_whole = (project, branch, client) == (None, None, None)
         self._by_session = by_session
+        self._read: dict[str, Places] = {}
         self._resident = resident.kept()
         with_origins = by_session or not self._is_whole or bool(self._resident)
         self._columns = columns.load(db, with_origins=with_origins)
@@ -91,17 +97,21 @@ class Collection:
         lengths = f"session, total(words * CASE kind {weights} END)"
         return dict(map(tuple, self._totals(lengths, "session")))
 
-    def match(self, query: Query) -> Matches:
+    def match(self, query: Query, *, in_full: bool = True) -> Matches:
+        """Unless `in_full`, it may leave out passages that score no more than its `floor`."""
         matches = Matches()
+        found = [self._occurrences(term) for term in query.terms]
+        holders = {} if in_full else self._shorten(query, found)
         sessions: dict[int, float] = defaultdict(float)
         holder: dict[Key, int] = {}
-        for term in query.terms:
-            found = self._occurrences(term)
+        for at, term in enumerate(query.terms):
+            counted = [(weight, Counter(places)) for weight, places in found[at]]
             if self._by_session:
-                found = [(weight, list(counted)) for weight, counted in found]
-                self._add_to_sessions(sessions, self._in_sessions(found, holder), term.weight)
-            in_passage = self._in_passages(found)
-            weight = term.weight * scoring.rarity(len(in_passage), self.size)
+                self._add_to_sessions(sessions, self._in_sessions(counted, holder), term.weight)
+            in_passage = self._in_passages(counted)
+            weight = term.weight * scoring.rarity(holders.get(at, len(in_passage)), self.size)
+            if at in holders:
+                matches.floor = max(matches.floor, weight * (scoring.SATURATION + 1))
             matches.holders += [] if term.phrase else [(weight, in_passage)]
             matches.passages = _sum(matches.passages, _saturated(in_passage, weight))
         passages, best = matches.passages, matches.best_in_session
@@ -115,38 +125,59 @@ class Collection:
 
     def _occurrences(self, term: Term) -> Occurrences:
         """In the selected origins."""
-        db, first = self.db, self._columns.first
-        found: Occurrences = []
         if term.phrase:
-            found.append((1, Counter(postings.of_phrase(db, term.phrase, first)).items()))
-        for form, weight in term.forms.items():
-            if self._resident:
-                found.append((weight, self._resident.counted(db, form)))
-            else:
-                found.append((weight, Counter(postings.of_word(db, form, first)).items()))
-        if self._is_whole:
-            return found
-        origins, selected = self._columns.origins, self.session_of
-        return [(w, [pair for pair in each if origins[pair[0]] in selected]) for w, each in found]
+            return [(1, self._places(term.phrase, postings.of_phrase))]
+        read = self._resident.of_word if self._resident else postings.of_word
+        return [(weight, self._places(form, read)) for form, weight in term.forms.items()]
 
-    def _in_passages(self, found: Occurrences) -> dict[Key, float]:
+    def _places(self, text: str, read: Callable[[sqlite3.Connection, str, int], Places]) -> Places:
+        if text not in self._read:
+            places = read(self.db, text, self._columns.first)
+            if not self._is_whole:
+                origins, selected = self._columns.origins, self.session_of
+                places = [place for place in places if origins[place] in selected]
+            self._read[text] = places
+        return self._read[text]
+
+    def _shorten(self, query: Query, found: list[Occurrences]) -> dict[int, int]:
+        """Cut down the common words' places, and give how many passages each of them was in."""
+        sizes = {
+            at: sum(len(places) for _, places in found[at])
+            for at, term in enumerate(query.terms)
+            if not term.phrase
+        }
+        # The rarest stays whole, or the floor would be too high to be of use.
+        common = [at for at in sorted(sizes, key=sizes.__getitem__)[1:] if sizes[at] >= COMMON_FROM]
+        if not 0 < len(common) <= MOST_COMMON_WORDS:
+            return {}
+        shortlist = Shortlist(
+            self._columns,
+            self._shares.average_length,
+            (places for at, each in enumerate(found) if at not in common for _, places in each),
+            ((places for _, places in found[at]) for at in common),
+        )
+        for at in common:
+            found[at] = [(weight, shortlist.among(places)) for weight, places in found[at]]
+        return dict(zip(common, shortlist.holders, strict=True))
+
+    def _in_passages(self, counted: Counted) -> dict[Key, float]:
         frequencies: dict[Key, float] = {}
         keys, shapes, shares = self._columns.keys, self._columns.shapes, self._shares
         so_far = frequencies.get
-        for weight, counted in found:
-            for place, count in counted:  # for a common word, tens of thousands
+        for weight, counts in counted:
+            for place, count in counts.items():  # for a common word, tens of thousands
                 if share := shares[shapes[place]]:
                     key = keys[place]
                     frequencies[key] = so_far(key, 0.0) + weight * count * share
         return frequencies
 
-    def _in_sessions(self, found: Occurrences, holder: dict[Key, int]) -> dict[int, float]:
+    def _in_sessions(self, counted: Counted, holder: dict[Key, int]) -> dict[int, float]:
         """It notes each passage's session in `holder` too."""
         frequencies: dict[int, float] = defaultdict(float)
         _, keys, shapes, origins = self._columns
         session_of, shares, worth = self.session_of, self._shares, scoring.IN_SESSION
-        for weight, counted in found:
-            for place, count in counted:
+        for weight, counts in counted:
+            for place, count in counts.items():
                 if shares[shape := shapes[place]]:
                     holder[keys[place]] = session = session_of[origins[place]]
                     frequencies[session] += weight * count * worth[shape >> REF_BITS]

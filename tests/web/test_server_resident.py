@@ -16,7 +16,7 @@ from tests.support import SHOP, Transcript, cms
 
 @pytest.fixture(autouse=True)
 def every_word_is_common(monkeypatch):
-    monkeypatch.setattr(resident, "COMMON_FROM", 1)
+    monkeypatch.setattr(resident, "KEPT_FROM", 1)
 
 
 def test_a_warm_server_reads_no_common_word_from_the_index(sample_history, monkeypatch):
@@ -32,9 +32,9 @@ def test_a_warm_server_reads_no_common_word_from_the_index(sample_history, monke
     assert warm == search("discount").hits and len(warm) > 1
 
 
-@pytest.mark.parametrize("room", [resident.MAX_PASSAGES, 5])
+@pytest.mark.parametrize("room", [resident.MAX_OCCURRENCES, 5])
 def test_kept_passages_follow_the_store(sample_history, monkeypatch, tmp_path, room):
-    monkeypatch.setattr(resident, "MAX_PASSAGES", room)
+    monkeypatch.setattr(resident, "MAX_OCCURRENCES", room)
     kept = resident.Resident()
 
     def hits(held):
