@@ -22,7 +22,7 @@ INSTRUMENTED = {
     "gemini": "sync.gemini",
     "shell": "text",
     "guard": "code.guard text.shell text.quoting text.wrappers",
-    "query": "search.query search.matching search.snippets text.words",
+    "query": "search.query search.typos search.matching search.snippets text.words",
     "claims": "code.claims",
     "redaction": "text.redact text.secret_arguments text.secret_names text.secret_shapes "
     "text.secret_values text.output",

@@ -6,8 +6,10 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
+from cms.search.typos import nearest_words
+from cms.search.vocabulary import exactly, starting_with
 from cms.text.stems import stems
-from cms.text.words import STOPWORDS, is_unspaced, last_unspaced, words
+from cms.text.words import STOPWORDS, is_unspaced, words
 
 MAX_QUERY_CHARS = 20_000  # the rest of a longer query is ignored
 MAX_TERMS = 80  # of a long query, the most telling ones
@@ -104,22 +106,11 @@ def _phrases(chunks: list[list[str]], is_long: bool) -> list[Term]:
     return [Term(weights[phrase], {}, phrase) for phrase in best]
 
 
-def starting_with(db: sqlite3.Connection, prefix: str) -> dict[str, int]:
-    """Indexed words, each with the number of passages that hold it."""
-    query = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term < ?"
-    return dict(map(tuple, db.execute(query, (prefix, prefix + "\U0010ffff"))))
-
-
-def _exactly(db: sqlite3.Connection, candidates: list[str]) -> dict[str, int]:
-    query = "SELECT term, doc FROM vocabulary WHERE term = ?"
-    return {term: count for word in candidates for term, count in db.execute(query, (word,))}
-
-
 def _forms(db: sqlite3.Connection, typed: dict[str, list[str]]) -> dict[str, dict[str, int]]:
     """For each stem, the indexed words that have it."""
     near = {}
     for stem, spellings in typed.items():
-        near[stem] = _exactly(db, spellings)
+        near[stem] = exactly(db, spellings)
         if len(stem) == 1 and is_unspaced(stem):  # the index holds such characters in pairs
             query = "SELECT term, doc FROM vocabulary WHERE term >= '\u0e00' AND instr(term, ?)"
             near[stem] = dict(map(tuple, db.execute(query, (stem,))))
@@ -127,7 +118,7 @@ def _forms(db: sqlite3.Connection, typed: dict[str, list[str]]) -> dict[str, dic
             # The stemmer may have changed the last letter: "retry" and "retries" give "retri".
             near[stem] |= starting_with(db, stem[:-1] if stem[-1] in "ie" else stem)
         elif stem.isalpha():
-            near[stem] |= _exactly(db, [stem + end for end in ("", "e", "s", "es", "ed", "ing")])
+            near[stem] |= exactly(db, [stem + end for end in ("", "e", "s", "es", "ed", "ing")])
     stem_of = stems([word for found in near.values() for word in found])
     return {
         stem: {
@@ -141,40 +132,11 @@ def _guesses(db: sqlite3.Connection, word: str, most_edits: int) -> dict[str, in
     """What a word that is nowhere in the history may have meant."""
     if len(word) < 4 or is_unspaced(word[0]):
         return {}
-    if word.isalpha():
-        near = _with_later_typo_mended(db, word, most_edits if len(word) >= 8 else 1)
-        if near := near or (_with_first_letter_mended(db, word) if len(word) >= 5 else {}):
-            meant = max(sorted(near), key=near.__getitem__)
-            stem = stems([meant])[meant]
-            return _forms(db, {stem: [meant]})[stem]
+    if word.isalpha() and (near := nearest_words(db, word, most_edits)):
+        meant = max(sorted(near), key=near.__getitem__)
+        stem = stems([meant])[meant]
+        return _forms(db, {stem: [meant]})[stem]
     return _completions(db, word)  # the start of a word or of a commit hash
-
-
-def _with_later_typo_mended(db: sqlite3.Connection, word: str, most_edits: int) -> dict[str, int]:
-    """The nearest words with the same first letter, where few typos are."""
-    from rapidfuzz import process
-    from rapidfuzz.distance import OSA
-
-    known = starting_with(db, word[0])
-    close = process.extract(
-        word, list(known), scorer=OSA.distance, score_cutoff=most_edits, limit=None
-    )
-    return {found: known[found] for found, distance, _ in close if distance == close[0][1]}
-
-
-def _with_first_letter_mended(db: sqlite3.Connection, word: str) -> dict[str, int]:
-    """Those whose first letter was swapped, added, dropped or mistyped.
-
-    Each is looked up, as reading the whole vocabulary takes half a second in a large history.
-    """
-    candidates = [word[1] + word[0] + word[2:], word[1:]]
-    following, letter = "SELECT substr(term, 1, 1) FROM occurrences WHERE term >= ? LIMIT 1", ""
-    while row := db.execute(following, (letter + "\U0010ffff" * bool(letter),)).fetchone():
-        if is_unspaced(letter := row[0]):  # thousands of characters, of which no word is made
-            letter = last_unspaced(letter)
-        else:
-            candidates += [letter + word, letter + word[1:]]
-    return _exactly(db, candidates)
 
 
 def _completions(db: sqlite3.Connection, start: str) -> dict[str, int]:

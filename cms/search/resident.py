@@ -7,12 +7,13 @@ adding the words of the new ones. One that is gone has no kind in the columns, a
 import os
 import sqlite3
 from array import array
+from bisect import bisect_right
 from collections.abc import Sequence
 
 from cms.search import postings
-from cms.search.columns import Columns, load
-from cms.search.query import starting_with
-from cms.store.database import last_number, one_state
+from cms.search.columns import Columns
+from cms.search.vocabulary import starting_with
+from cms.store.database import last_number
 from cms.text.words import STOPWORDS, words
 
 KEPT_FROM = 1000  # occurrences; a rarer word is read from the index in a moment
@@ -67,9 +68,11 @@ class Resident:
         return places
 
     def fetch(self, db: sqlite3.Connection, word: str) -> None:
-        with one_state(db):
-            self.catch_up(db, load(db))
-            self.of_word(db, word, self._columns.first)
+        """Outside a search. What a sync has added since the last one is left to the next."""
+        first = self._columns.first
+        self.of_word(db, word, first)
+        if places := self._places.get(word):
+            del places[bisect_right(places, self._last - first) :]
 
 
 def commonest_words(db: sqlite3.Connection, letter: str) -> list[str]:

@@ -15,6 +15,7 @@ from cms.web.app import create_app
 from cms.web.turns import in_turn
 
 NAME = "ui"  # of its token's file
+FIRST_PAGE_SECONDS = 2  # the browser's first requests go before the warming up
 PARTING_SECONDS = 2  # for a request that is being answered
 
 
@@ -48,6 +49,7 @@ class Server(uvicorn.Server):
             self.watcher.start()
             async with in_turn(self.app):
                 await asyncio.to_thread(self.watcher.follow_own_project)
+        await asyncio.sleep(FIRST_PAGE_SECONDS)
         steps, has_more = warming.steps(), True
         while has_more:
             async with in_turn(self.app):
