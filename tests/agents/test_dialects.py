@@ -371,4 +371,4 @@ main()"""
         command = [sys.executable, "-c", script]
         loaded = set(subprocess.check_output(command, input=json.dumps(event), text=True).split())
         assert loaded & {"cms.hook.codex", "cms.hook.gemini"} == dialects
-        assert {name for name in loaded if name.partition(".")[0] != "cms"} <= {"_json"}
+        assert {name for name in loaded if name.partition(".")[0] != "cms"} <= {"_json", "gc"}

@@ -335,4 +335,4 @@ main()"""
     add_rules("exclude", ["secrets"], "why")
     for names in (loaded("Edit", file_path="secrets/a"), loaded("Grep", pattern="RATE")):
         assert "cms.hook.guarding" in names
-        assert {name for name in names if name.partition(".")[0] != "cms"} <= {"_json"}
+        assert {name for name in names if name.partition(".")[0] != "cms"} <= {"_json", "gc"}

@@ -111,11 +111,18 @@ def test_a_damaged_store_is_named_and_the_server_outlasts_it(serve):
     assert server.post(RECALL, query="x")["items"] == []
 
 
-def test_a_bug_is_left_in_the_journal(serve):
+def test_a_table_that_is_gone_is_named_as_damage(serve):
     server = serve()
     server.post(REMEMBER, content="There is a store now.")
     rows("DROP TABLE link_jobs")
+    assert failure(server.request("GET", "/v1/memory/contextualize/feedbeef")) == (503, None)
+
+
+def test_a_bug_is_left_in_the_journal(serve, tmp_path):
+    bug = "from cms.service.graph import jobs\njobs.status = lambda *_, **__: {}['quagga']"
+    (tmp_path / "sitecustomize.py").write_text(bug)
+    server = serve(PYTHONPATH=str(tmp_path))
     assert failure(server.request("GET", "/v1/memory/contextualize/feedbeef")) == (500, None)
     ((_, source, cause),) = journal.read("errors", 0, 2)
-    assert source.startswith("ui ") and "link_jobs" in cause
+    assert source.startswith("ui ") and "quagga" in cause
     server.expects_a_traceback = True

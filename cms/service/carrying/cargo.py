@@ -11,6 +11,7 @@ from cms.memory.records import EVERYWHERE, Memory
 from cms.memory.shared import marks
 from cms.service.carrying.repositories import Repository, repositories_in
 from cms.store.checkouts import spelling
+from cms.store.salvage import UNREADABLE
 from cms.text.redact import redact
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ def of_database(theirs: sqlite3.Connection) -> Cargo:
             cargo.memories.append(portable.from_record(portable.to_record(memory), memory.project))
         except CmsError as error:
             raise CmsError(f"{bundle.naming('memories', index, id)} {error}") from None
-        except (ValueError, TypeError, KeyError, OverflowError, OSError):
+        except (*UNREADABLE, OverflowError, OSError):
             raise CmsError(f"{bundle.naming('memories', index, id)} Its row is damaged.") from None
     decided = "SELECT instinct, verdict, at FROM decisions WHERE verdict IN (?, ?)"
     cargo.decisions = list(map(tuple, theirs.execute(decided, (CONFIRMED, REJECTED))))
