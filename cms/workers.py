@@ -13,6 +13,7 @@ from collections import deque
 from collections.abc import Callable, Generator
 from typing import TypeVar
 
+from cms import priority
 from cms.errors import CmsError
 
 # The one process that writes the database cannot keep up with more.
@@ -124,8 +125,7 @@ def _serve_once() -> None:
 def _serve() -> None:
     """One worker: groups in on stdin, their results out on stdout."""
     gc.disable()  # parsing makes millions of objects; the few cycles are collected below
-    if sys.platform != "win32":
-        os.nice(10)  # the writer is the bottleneck, so it goes first
+    priority.lower_to(priority.READER)
     while True:
         work, group, shared = pickle.load(sys.stdin.buffer)
         answer = pickle.dumps([work(task, *shared) for task in group])

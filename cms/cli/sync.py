@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Annotated
 
+from cms import priority
 from cms.cli import progress as display
 from cms.cli import screen
 from cms.cli.options import AsJson, Project
@@ -64,12 +65,14 @@ def print_report(report: Json) -> None:
 
 @contextmanager
 def progress_shown(*, quiet: bool) -> Iterator[Callable[[Progress], None]]:
-    """Progress on stderr, once a sync proves to be a long one."""
+    """Once a sync proves to be a long one, it shows progress on stderr and gives way to hooks."""
     draw: display.Draw | None = None
     started = time.monotonic()
 
     def update(progress: Progress) -> None:
         nonlocal draw
+        if progress.bytes_due >= LONG_SYNC_BYTES:
+            priority.lower_to(priority.WRITER)
         if progress.tree:
             stack.close()
             if sys.stderr.isatty() and time.monotonic() - started > LONG_SYNC_SECONDS:

@@ -4,7 +4,7 @@ import os
 import sys
 import time
 
-from cms import paths
+from cms import paths, priority
 from cms.store import journal, lock
 
 # The client writes a turn's last lines a moment after its Stop event.
@@ -62,10 +62,10 @@ def _step_aside(held: int) -> None:
     os.environ.update(CODEX_HOME=paths.codex_folder(), GEMINI_CLI_HOME=paths.gemini_home())
     os.chdir(os.path.abspath(os.sep))
     os.set_inheritable(held, False)
+    priority.lower_to(priority.WRITER)
     if sys.platform != "win32":
         os.closerange(3, held)  # a pipe of the client's, held open, would keep it waiting
         os.closerange(held + 1, 256)
-        os.nice(5)
         if os.getsid(0) != os.getpid():
             os.setsid()
 
