@@ -1,6 +1,7 @@
 """The README and the manual lead only to files and headings that exist."""
 
 import re
+from functools import cache
 from itertools import pairwise
 from urllib.parse import unquote, urlsplit
 
@@ -27,6 +28,7 @@ def links(page):
                 yield file.resolve(), unquote(url.fragment)
 
 
+@cache
 def anchors(page):
     """As GitHub makes them of the headings."""
     tokens, found = parsed(page), set()
