@@ -101,11 +101,11 @@ def index_faults(db: sqlite3.Connection) -> list[str]:
 
 
 def _gaps(db: sqlite3.Connection) -> list[str]:
-    (lacking,) = db.execute(
-        """SELECT (SELECT coalesce(sum(length), 0) FROM passages) - count(*)
-           FROM occurrences WHERE +doc IN (SELECT n FROM passages)"""
-    ).fetchone()
-    faults = ["the full-text index lacks words of its passages"] if lacking else []
+    faults = []
+    counts = dict(map(tuple, db.execute("SELECT doc, count(*) FROM occurrences GROUP BY doc")))
+    lengths = db.execute("SELECT n, length FROM passages")
+    if wrong := sum(counts.get(number) != length for number, length in lengths):
+        faults.append(f"the full-text index lacks words of {wrong} passages")
     if wrong := columns.wrong_blocks(db):
         faults.append(f"the full-text index has {wrong} blocks that differ from their passages")
     for name, source in SOURCES.items():

@@ -152,6 +152,8 @@ def test_repair_sets_a_damaged_file_aside_and_recovers(sample_history, damage):
         "DELETE FROM passage_words_data WHERE id > 10",
         "INSERT INTO passage_words (passage_words) VALUES ('delete-all')",
         "DELETE FROM passages WHERE n % 2",
+        """UPDATE passages SET length = length + iif(n = (SELECT min(n) FROM passages), 1, -1)
+           WHERE n IN (SELECT min(n) FROM passages UNION SELECT max(n) FROM passages)""",
         "UPDATE passage_words_data SET block = x'ffffffffffffffffff' WHERE id = 10",
     ],
 )
