@@ -40,27 +40,30 @@ def status(*, project: str | None = None, agent: str | None = None, quick: bool 
     With `quick`, the ledger's rows are not counted, which takes long in a large store.
     """
     with reading.opened() as db:
-        db.execute("BEGIN")
-        scope: Json = {"project": select_project(db, project), "client": select_client(db, agent)}
-        names = ("sessions",) if quick else _COUNTS
-        counts: Json = {name: _count(db, name, scope) for name in names}
-        counts["agents"] = None if quick else _by_agent(db, scope, counts)
-        query = f"SELECT count(*) FROM instincts WHERE {_IN_PROJECT}"
-        counts["instincts"] = db.execute(query, scope).fetchone()[0]
-        busiest = db.execute(
-            f"""SELECT path, count(*) AS sessions
-                FROM sessions JOIN projects ON projects.n = project
-                WHERE {_IN_PROJECT} AND (:client IS NULL OR client = :client)
-                GROUP BY project ORDER BY 2 DESC, 1 LIMIT {BUSIEST_PROJECTS}""",
-            scope,
-        ).fetchall()
-        files, skipped = db.execute(
-            "SELECT count(nullif(offset, 0)), total(skipped_lines) FROM indexed_files"
-        ).fetchone()
-        synced_at = database.meta(db, "synced_at")
-        query = f"SELECT id, text, status FROM instincts WHERE status = 'active' AND {_IN_PROJECT}"
-        proven = [dict(row) for row in db.execute(query, scope)]
-        db.commit()  # a check may have to index
+        with database.one_state(db):  # no further, as a check may have to index
+            scope: Json = {
+                "project": select_project(db, project),
+                "client": select_client(db, agent),
+            }
+            names = ("sessions",) if quick else _COUNTS
+            counts: Json = {name: _count(db, name, scope) for name in names}
+            counts["agents"] = None if quick else _by_agent(db, scope, counts)
+            query = f"SELECT count(*) FROM instincts WHERE {_IN_PROJECT}"
+            counts["instincts"] = db.execute(query, scope).fetchone()[0]
+            busiest = db.execute(
+                f"""SELECT path, count(*) AS sessions
+                    FROM sessions JOIN projects ON projects.n = project
+                    WHERE {_IN_PROJECT} AND (:client IS NULL OR client = :client)
+                    GROUP BY project ORDER BY 2 DESC, 1 LIMIT {BUSIEST_PROJECTS}""",
+                scope,
+            ).fetchall()
+            files, skipped = db.execute(
+                "SELECT count(nullif(offset, 0)), total(skipped_lines) FROM indexed_files"
+            ).fetchone()
+            synced_at = database.meta(db, "synced_at")
+            query = f"""SELECT id, text, status FROM instincts
+                        WHERE status = 'active' AND {_IN_PROJECT}"""
+            proven = [dict(row) for row in db.execute(query, scope)]
         latest = health.latest_sessions(db, scope["project"], scope["client"])
         statuses = [row["status"] for row in verdicts.checked(db, proven, project)]
         stated = f"""SELECT count(*) FILTER (WHERE status = 'active') AS memories,
@@ -128,8 +131,7 @@ def replay(*, project: str | None = None, limit: int = 8) -> Json:
     """What cms would have warned of, had it been there for the whole history."""
     from cms.context import hindsight
 
-    with reading.opened() as db:
-        db.execute("BEGIN")
+    with reading.opened() as db, database.one_state(db):
         chosen = select_project(db, project)
         repeats = list(hindsight.repeats(db, chosen))
         known = [dict(row) for row in hindsight.rediscoveries(db, chosen)]

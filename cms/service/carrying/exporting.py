@@ -46,9 +46,8 @@ def export(
         )
     with database.opened() as db:
         home = None if everywhere else _chosen(db, project, project_only)
-        db.execute("BEGIN")  # one state of the store
-        contents = _Gathering(db, home, project_only).contents()
-        db.execute("COMMIT")
+        with database.one_state(db):
+            contents = _Gathering(db, home, project_only).contents()
         content, findings = bundle.rendered(contents), None
         if output:
             output = paths.absolute(output)

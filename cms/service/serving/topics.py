@@ -11,6 +11,7 @@ from contextlib import closing, suppress
 from functools import partial
 
 from cms import paths
+from cms.store.database import one_state
 from cms.store.readonly import connect_readonly
 from cms.store.tombstones import APPLIED
 
@@ -110,6 +111,5 @@ def _content(path: str) -> int:
 
 
 def _queried(queries: _Queries, path: str) -> Marks:
-    with closing(connect_readonly(path)) as db:
-        db.execute("BEGIN")
+    with closing(connect_readonly(path)) as db, one_state(db):
         return {topic: [db.execute(q).fetchone() for q in each] for topic, each in queries.items()}

@@ -11,6 +11,7 @@ from cms.service.scope import Json
 from cms.service.timeline import injections
 from cms.service.timeline.outline import FILTERS, Mark, Only, Outline, outline
 from cms.store.checkouts import is_outside, project_path
+from cms.store.database import one_state
 from cms.text.strings import valid_unicode
 
 # But for the entry sought, a longer one is cut and named in its entry's `cut`. `show` has it all.
@@ -30,8 +31,7 @@ def timeline(
 
     If the entry is gone but `id` names a session, the answer's `at` is null.
     """
-    with reading.opened() as db:
-        db.execute("BEGIN")  # one state of the store, even while a sync writes
+    with reading.opened() as db, one_state(db):
         n, at = _locate(db, id, at)
         session = sessions.described(db, n)
         whole = outline(db, n, session["id"])
