@@ -39,7 +39,7 @@ def in_workers(
     children: dict[int, subprocess.Popen[bytes]] = {}
 
     def delegate(group: list[Task]) -> bytes:
-        """Still pickled: as objects, the results that wait would take five times the memory."""
+        """Still pickled: as objects, the results that wait would take more memory."""
         if (thread := threading.get_ident()) not in children:
             pipe = subprocess.PIPE
             children[thread] = subprocess.Popen(_COMMAND, stdin=pipe, stdout=pipe)

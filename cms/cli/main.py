@@ -38,11 +38,12 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit(EXIT_INTERRUPTED)
     except Exception as error:  # a damaged value may get as far as the screen
+        from cms.cli.screen import note
         from cms.store.failures import damage_behind
 
         if not (found := damage_behind(error)):
             raise
-        print(f"cms: {found}", file=sys.stderr)
+        note(f"cms: {found}")
         sys.exit(1)
     finally:
         gc.freeze()  # spares the interpreter a last walk over all that was imported
@@ -57,7 +58,7 @@ def _run(name: str) -> None:
             command(**values)
             sys.stdout.flush()
             sys.stderr.flush()
-            os._exit(0)  # they leave nothing open, and tidying up takes a tenth of their time
+            os._exit(0)  # they leave nothing open, so the interpreter need not tidy up
     from cms.cli.app import build_app
 
     build_app(name)(prog_name="cms")

@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from cms.cli.parameters import Argument, Option, declared
 
-_UNDERSTOOD = {"help", "metavar", "min", "hidden"}
+_UNDERSTOOD = {"help", "metavar", "min"}
 
 
 class _NotPlain(Exception):

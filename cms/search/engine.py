@@ -140,7 +140,7 @@ class _Ranking:
         return sorted(hits.values(), key=_order)[:limit]
 
     def best_if_certain(self, matches: Matches, limit: int) -> list[Hit]:
-        """None, if a passage that was left out could be among them."""
+        """No hits, if a passage that was left out could be among them."""
         floor = matches.floor
         above = {key: score for key, score in matches.passages.items() if score > floor}
         hits = self.best(above, self.passage, limit)

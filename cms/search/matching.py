@@ -101,21 +101,23 @@ class Collection:
         """Unless `in_full`, it may leave out passages that score no more than its `floor`."""
         matches = Matches()
         found = [self._occurrences(term) for term in query.terms]
-        holders = {} if in_full else self._shorten(query, found)
+        shortened = {} if in_full else self._shorten(query, found)
         sessions: dict[int, float] = defaultdict(float)
-        holder: dict[Key, int] = {}
+        session_of_key: dict[Key, int] = {}
         for at, term in enumerate(query.terms):
             counted = [(weight, Counter(places)) for weight, places in found[at]]
             if self._by_session:
-                self._add_to_sessions(sessions, self._in_sessions(counted, holder), term.weight)
+                self._add_to_sessions(
+                    sessions, self._in_sessions(counted, session_of_key), term.weight
+                )
             in_passage = self._in_passages(counted)
-            weight = term.weight * scoring.rarity(holders.get(at, len(in_passage)), self.size)
-            if at in holders:
+            weight = term.weight * scoring.rarity(shortened.get(at, len(in_passage)), self.size)
+            if at in shortened:
                 matches.floor = max(matches.floor, weight * (scoring.SATURATION + 1))
             matches.holders += [] if term.phrase else [(weight, in_passage)]
             matches.passages = _sum(matches.passages, _saturated(in_passage, weight))
         passages, best = matches.passages, matches.best_in_session
-        for key, session in holder.items():
+        for key, session in session_of_key.items():
             if session not in best or passages[key] > passages[best[session]]:
                 best[session] = key
         matches.sessions = _blend(sessions, {s: passages[k] for s, k in best.items()})
@@ -171,15 +173,15 @@ class Collection:
                     frequencies[key] = so_far(key, 0.0) + weight * count * share
         return frequencies
 
-    def _in_sessions(self, counted: Counted, holder: dict[Key, int]) -> dict[int, float]:
-        """It notes each passage's session in `holder` too."""
+    def _in_sessions(self, counted: Counted, session_of_key: dict[Key, int]) -> dict[int, float]:
+        """It notes each passage's session in `session_of_key` too."""
         frequencies: dict[int, float] = defaultdict(float)
         _, keys, shapes, origins = self._columns
         session_of, shares, worth = self.session_of, self._shares, scoring.IN_SESSION
         for weight, counts in counted:
             for place, count in counts.items():
                 if shares[shape := shapes[place]]:
-                    holder[keys[place]] = session = session_of[origins[place]]
+                    session_of_key[keys[place]] = session = session_of[origins[place]]
                     frequencies[session] += weight * count * worth[shape >> REF_BITS]
         return frequencies
 

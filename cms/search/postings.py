@@ -15,7 +15,7 @@ def of_phrase(db: sqlite3.Connection, phrase: str, first: int) -> list[int]:
 
 
 def _listed(db: sqlite3.Connection, number: str, rows: str, text: str, first: int) -> list[int]:
-    # As one value: a row for each would cost five times as much.
+    # As one value: a row for each would cost more than the scan.
     query = f"SELECT json_group_array({number} - ?2) FROM {rows}"
     places: list[int] = json.loads(db.execute(query, (text, first)).fetchone()[0])
     return places

@@ -17,7 +17,7 @@ async def in_turn(app: Starlette) -> AsyncIterator[None]:
     async with app.state.turn:
         while not ONE_AT_A_TIME.acquire(blocking=False):  # a job's thread has it
             await asyncio.sleep(_RETRY_SECONDS)
-        gc.disable()  # a search makes many tuples and no cycles; collecting took a quarter of it
+        gc.disable()  # a search makes many objects and no cycles
         try:
             yield
         finally:
